@@ -16,6 +16,7 @@ class Span:
     line: int = 0
     column: int = 0
     text: str = field(default="", compare=False)  # the source line
+    instance: str = ""  # the module instance that the line built, as in "cpu.alu"; "" is the top
 
     def __str__(self) -> str:
         return ":".join(

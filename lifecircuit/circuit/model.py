@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import Literal
 
 from lifecircuit.diagnostics import Span
 from lifecircuit.life.gliders import Glider
@@ -47,6 +48,14 @@ class PortMap:
 
 
 @dataclass(frozen=True, slots=True)
+class Owner:
+    """The piece of the design that a part belongs to. Dots in the name lead through instances."""
+
+    kind: Literal["instance", "register", "memory", "clock"]
+    name: str
+
+
+@dataclass(frozen=True, slots=True)
 class PlacedPart:
     """A library part under `transform_cells`, whose own clock reads 0 at generation `time`."""
 
@@ -57,6 +66,7 @@ class PlacedPart:
     time: int  # modulo the stream period
     role: str = ""  # such as "not", "and", "split", "turn", "input a[0]", "register count[1]"
     span: Span | None = None
+    owner: Owner | None = None  # None: the top module's own logic
 
 
 @dataclass(frozen=True, slots=True)
