@@ -4,9 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from pathlib import PureWindowsPath
-from typing import Any, TypeVar
+from typing import Any, TypeVar, get_args, get_type_hints
 
-from lifecircuit.circuit.model import Blueprint, Label, Lane, PlacedPart, PortMap, Probe, Switch
+from lifecircuit.circuit.model import (
+    Blueprint,
+    Label,
+    Lane,
+    Owner,
+    PlacedPart,
+    PortMap,
+    Probe,
+    Switch,
+)
 from lifecircuit.diagnostics import Span
 from lifecircuit.life.gliders import HEADING_STEPS, PERIOD, SYMMETRIES, Glider
 from lifecircuit.life.pattern import Cell
@@ -112,6 +121,8 @@ def encode_blueprint(blueprint: Blueprint) -> dict[str, Any]:
     def place(span: Span | None) -> int | None:
         return None if span is None else spans.setdefault(span, len(spans))
 
+    owners: dict[Owner | None, int] = {None: 0}
+
     def stream(lane: Lane) -> list[int]:
         start = lane.start
         return [*map(int, (start.heading, start.i, start.j, start.time, lane.length))]
@@ -129,6 +140,9 @@ def encode_blueprint(blueprint: Blueprint) -> dict[str, Any]:
             [PureWindowsPath(span.file).name, span.line, span.column, span.text[:_LONGEST_LINE]]
             for span in spans
         ],
+        "instances": [span.instance for span in spans],
+        "owned": [owners.setdefault(part.owner, len(owners)) for part in blueprint.parts],
+        "owners": [[owner.kind, owner.name] for owner in owners if owner],
     }
 
 
@@ -146,19 +160,35 @@ def decode_blueprint(data: Any) -> Blueprint:
 
     spans = [Span(*row) for row in rows("spans", str, int, int, str)]
 
+    owners: list[Owner | None] = [None] * len(rows("parts", str, int, int, int, int, str, None))
+    if "owners" in data:
+        instances = _typed(_field(data, "instances"), list, "instances")
+        spans = [
+            Span(span.file, span.line, span.column, span.text, _typed(name, str, "an instance"))
+            for span, name in zip(spans, instances, strict=True)
+        ]
+        known = [None, *(Owner(*row) for row in rows("owners", str, str))]
+        if any(o and o.kind not in get_args(get_type_hints(Owner)["kind"]) for o in known):
+            raise ValueError("an owner is of no known kind")
+        owned = _typed(_field(data, "owned"), list, "owned")
+        owners = [known[_number(index, "an owner", 0, len(known) - 1)] for index in owned]
+
     def place(index: Any) -> Span:
         return spans[_number(index, "a source position", 0, len(spans) - 1)]
 
-    def part(name: str, symmetry: int, x: int, y: int, time: int, role: str, at: Any) -> PlacedPart:
+    def part(row: list[Any], owner: Owner | None) -> PlacedPart:
+        name, symmetry, x, y, time, role, at = row
         _number(symmetry, "a symmetry", 0, len(SYMMETRIES) - 1)
-        return PlacedPart(name, symmetry, x, y, time, role, None if at is None else place(at))
+        return PlacedPart(
+            name, symmetry, x, y, time, role, None if at is None else place(at), owner
+        )
 
     def lane(heading: int, i: int, j: int, time: int, length: int, signal: str) -> Lane:
         _number(heading, "a heading", 0, len(HEADING_STEPS) - 1)
         return Lane(Glider(heading, i, j, time), length, signal)
 
     return Blueprint(
-        tuple(part(*row) for row in rows("parts", str, int, int, int, int, str, None)),
+        tuple(part(*pair) for pair in zip(data["parts"], owners, strict=True)),
         tuple(lane(*row) for row in rows("lanes", int, int, int, int, int, str)),
         tuple(Label(*row) for row in rows("labels", str, int, int)),
         tuple((place(at), time) for at, time in rows("critical_path", int, int)),

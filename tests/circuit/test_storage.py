@@ -13,6 +13,7 @@ from lifecircuit.circuit.model import (
     Compiled,
     Label,
     Lane,
+    Owner,
     PlacedPart,
     PortMap,
     Probe,
@@ -27,7 +28,7 @@ from lifecircuit.netlist.nodes import Netlist, Node, Op
 
 def sample(name="a", width=2, file="design.hdl"):
     """Storage never runs the cells, so a block stands in for them."""
-    span = Span(file, 3, 5, "y = ~a; // é")
+    span = Span(file, 3, 5, "y = ~a; // é", name)
     nodes = (*[Node(Op.INPUT)] * width, Node(Op.NOT, (0,), span))
     netlist = Netlist(name, nodes, {name: tuple(range(width))}, {"y": (width,)})
     ports = PortMap(
@@ -42,7 +43,10 @@ def sample(name="a", width=2, file="design.hdl"):
         {"m[0]": (Probe(((4, 4),), phase=1000),)},
     )
     blueprint = Blueprint(
-        (PlacedPart("gun", 7, -4, 9, 119, name, span), PlacedPart("eater", 0, 0, 0, 0)),
+        (
+            PlacedPart("gun", 7, -4, 9, 119, name, span, Owner("memory", name)),
+            PlacedPart("eater", 0, 0, 0, 0),
+        ),
         (Lane(Glider(3, -2, 5, 60), 44, name),),
         (Label(name, 1, 2),),
         ((span, 200),),
