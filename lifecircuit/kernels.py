@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import sys
 from collections.abc import Callable
 from typing import Any
@@ -13,20 +14,22 @@ _listening = False
 def kernel(function: Callable[..., Any] | None = None, /, **options: Any) -> Any:
     """`numba.njit` without the GIL, cached on disk. Use `@kernel` or `@kernel(inline="always")`.
 
-    numba caches beside the source or else in the user's cache folder. Where neither can be
+    The cache is beside the source or else in the user's cache folder. Where neither can be
     written, the kernel is compiled afresh in each process.
     """
     if function is None:
         return lambda decorated: kernel(decorated, **options)
     import numba
 
+    from lifecircuit.kernel_cache import KernelCache
+
     _listen()
     # Unchecked division lets loops vectorise; no kernel is called through a C pointer.
     options = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True, **options}
-    try:
-        return numba.njit(function, cache=True, **options)
-    except RuntimeError:
-        return numba.njit(function, **options)
+    dispatcher = numba.njit(function, **options)
+    with contextlib.suppress(RuntimeError):
+        dispatcher._cache = KernelCache(function, options)
+    return dispatcher
 
 
 def announce_compilation(notice: Callable[[], None] | None = None) -> None:

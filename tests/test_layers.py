@@ -7,26 +7,31 @@ import sys
 import pytest
 
 LAYERS = [
-    {"diagnostics", "resources", "files", "options", "kernels"},
+    {"diagnostics", "resources", "files", "options", "kernels", "kernel_cache"},
     {"life"},
     {"engines"},
     {"netlist"},
     {"frontend"},
+    {"logic"},
     {"optimise"},
     {"library"},
     {"circuit"},
+    {"memory"},
     {"mapping"},
     {"layout"},
+    {"flow"},
     {"prove"},
+    {"gliders"},
     {"verify"},
     {"present"},
     {"api"},
     {"testing", "cli", "__init__", "__main__", "__version__"},
 ]
 RANK = {name: rank for rank, names in enumerate(LAYERS) for name in names}
-COMPILER = ("netlist", "frontend", "optimise", "library", "circuit", "mapping", "layout")
+BUILDERS = ("optimise", "memory", "mapping", "layout", "flow")
+COMPILER = ("netlist", "frontend", "logic", "library", "circuit", *BUILDERS)
 # The compiler never simulates, and the prover shares no logic with what it checks.
-FORBIDDEN = {(user, "engines") for user in COMPILER} | {("prove", "mapping"), ("prove", "layout")}
+FORBIDDEN = {(user, "engines") for user in COMPILER} | {("prove", name) for name in BUILDERS}
 
 
 def imported_packages(text):

@@ -65,3 +65,48 @@ def test_every_module_imports_where_nothing_can_be_cached(checkout, tmp_path):
         text=True,
     )
     assert done.stdout == f"{package}\n", done.stderr
+
+
+def write_package(folder, factor=2):
+    """A kernel that reaches its constant through a kernel in a second file and a third file."""
+    (folder / "package").mkdir(exist_ok=True)
+    head = "from lifecircuit.kernels import kernel\n"
+    files = {
+        "package/__init__.py": "",
+        "package/constants.py": f"FACTOR = {factor}\n",
+        "package/inner.py": f"{head}from package.constants import (\n    FACTOR,\n)\n"
+        "@kernel\ndef scale(n):\n    return FACTOR * n\n",
+        "package/outer.py": f"{head}from package import inner\n"
+        "@kernel\ndef twice(n):\n    return inner.scale(inner.scale(n))\n",
+        "script.py": "import sys\nfrom lifecircuit.kernels import announce_compilation\n"
+        "from package.outer import twice\nannounce_compilation()\n"
+        "print(*(twice(eval(word)) for word in sys.argv[1:]))\n",
+    }
+    for name, text in files.items():
+        (folder / name).write_text(text)
+    return folder / "script.py"
+
+
+def test_an_edit_to_an_imported_constant_compiles_the_kernel_again(tmp_path):
+    script = write_package(tmp_path, factor=10)
+    before = subprocess.run([sys.executable, script, "1"], capture_output=True, text=True)
+    assert before.stdout == "100\n"
+    write_package(tmp_path, factor=2)
+    assert [run(script, "1", "2") for _ in range(2)] == [1, 0]
+    stored = list(tmp_path.rglob("*.nbc"))
+    assert len(stored) == 2  # the stale ones are gone
+    for path in stored:
+        path.write_bytes(path.read_bytes()[:100])
+    assert run(script, "1", "2") == 1
+
+
+def test_cold_starts_at_once_keep_each_signature_apart(tmp_path):
+    script = write_package(tmp_path)
+    words = ["1", "0.5", "1j"]
+    starts = [
+        subprocess.Popen([sys.executable, script, word], stdout=subprocess.PIPE, text=True)
+        for word in words
+    ]
+    assert [start.communicate()[0] for start in starts] == ["4\n", "2.0\n", "4j\n"]
+    warm = subprocess.run([sys.executable, script, *words], capture_output=True, text=True)
+    assert (warm.stdout, warm.stderr) == ("4 2.0 4j\n", "")

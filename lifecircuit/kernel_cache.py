@@ -1,0 +1,113 @@
+"""Compiled kernels on disk, keyed on all the source that went into them.
+
+numba's own cache looks only at the file that defines a kernel, although constants, records and
+other kernels from any file are compiled into it. It also keeps an index that two processes can
+write in conflicting ways. Here each compiled form is one file, named by a hash and put in place
+whole.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import functools
+import hashlib
+import pickle
+import re
+import sys
+import uuid
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+import numba
+from numba.core import caching, serialize, types
+
+_IMPORT = re.compile(r"^[ \t]*(?:from +([\w.]+) +)?import +(\([^)]*\)|.*)", re.MULTILINE)
+
+
+class KernelCache(caching.FunctionCache):
+    """Takes the place of a dispatcher's cache. Raises RuntimeError if no folder is writable."""
+
+    def __init__(self, function: Callable[..., Any], options: dict[str, Any]) -> None:
+        super().__init__(function)
+        source = Path(function.__code__.co_filename)
+        name = re.sub(r"[<>]", "", f"{source.stem}.{function.__qualname__}")
+        self._cache_file = _Files(
+            Path(self.cache_path),
+            f"{name}.{sys.implementation.cache_tag}",
+            _digest_of_sources(function.__module__, source),
+            (function.__code__.co_firstlineno, sorted(options.items())),
+        )
+
+
+class _Files:
+    """The compiled forms of one kernel. A key is (argument types, processor, hashes of code)."""
+
+    def __init__(self, folder: Path, name: str, sources: str, variant: object) -> None:
+        self.folder, self.name, self.sources, self.variant = folder, name, sources, variant
+
+    def load(self, key: tuple[Any, ...]) -> Any:
+        try:
+            return pickle.loads(self._path(key).read_bytes())
+        except (OSError, EOFError, pickle.UnpicklingError):
+            return None
+
+    def save(self, key: tuple[Any, ...], compiled: Any) -> None:
+        path = self._path(key)
+        unfinished = path.with_suffix(f".{uuid.uuid4().hex}.tmp")
+        with contextlib.suppress(OSError):  # a full disk only means compiling again next time
+            for other in self.folder.glob(f"{self.name}.*"):
+                if self.sources not in other.name:
+                    other.unlink(missing_ok=True)
+            unfinished.write_bytes(serialize.dumps(compiled))
+            unfinished.replace(path)
+
+    def _path(self, key: tuple[Any, ...]) -> Path:
+        signature, *rest = key
+        text = repr((_describe(signature), rest, self.variant, numba.__version__))
+        return self.folder / f"{self.name}.{self.sources}.{_digest(text.encode())}.nbc"
+
+
+def _describe(kind: Any) -> object:
+    """A type as text, with the names of a tuple's fields, which numba's own text leaves out."""
+    if isinstance(kind, types.BaseNamedTuple):
+        return kind.instance_class.__module__, kind.name, kind.fields, _describe(kind.types)
+    if isinstance(kind, tuple | types.BaseTuple):
+        return [_describe(member) for member in kind]
+    return str(kind)
+
+
+@functools.cache
+def _digest_of_sources(module: str, source: Path) -> str:
+    """Hash a module and everything in its package that it imports, at any remove."""
+    root = source.parents[module.count(".") + (source.name == "__init__.py")]
+    digests = {}
+    waiting = [source]
+    while waiting:
+        path = waiting.pop()
+        if path not in digests:
+            digests[path], imported = _read(path, root)
+            waiting += imported
+    return _digest("".join(digests[path] for path in sorted(digests)).encode())
+
+
+@functools.cache
+def _read(path: Path, root: Path) -> tuple[str, list[Path]]:
+    """A file's hash, and the files under `root` that it imports."""
+    content = path.read_bytes()
+    stems = [root.joinpath(*name.split(".")) for name in _imported(content.decode())]
+    candidates = [file for stem in stems for file in (Path(f"{stem}.py"), stem / "__init__.py")]
+    return _digest(content), [file for file in candidates if file.is_file()]
+
+
+def _imported(text: str) -> Iterator[str]:
+    """Every dotted name that an import in `text` may mean. Parsing would slow each start."""
+    for package, names in _IMPORT.findall(text):
+        if package:
+            yield package
+        for name in re.findall(r"\w[\w.]*", names):
+            yield f"{package}.{name}" if package else name
+
+
+def _digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()[:20]
