@@ -181,7 +181,7 @@ def build(
     values = checked_inputs(netlist, values or {})
 
     from lifecircuit.layout.pipeline import lay_out
-    from lifecircuit.prove.rules import check_rules
+    from lifecircuit.prove.extract.rules import check_rules
 
     compiled = lay_out(netlist, options, progress)
     if values:
@@ -218,7 +218,7 @@ def _our_fault(cause: str) -> LifeCircuitError:
 
 def verify(compiled: Compiled, netlist: Netlist | None = None, **settings: Any) -> Verification:
     """Simulate, then check the design rules, which also cover parts that no vector reached."""
-    from lifecircuit.prove.rules import check_rules
+    from lifecircuit.prove.extract.rules import check_rules
 
     verification = simulate(compiled, netlist, **settings)
     if verification:

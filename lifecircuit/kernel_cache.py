@@ -20,7 +20,8 @@ from pathlib import Path
 from typing import Any
 
 import numba
-from numba.core import caching, serialize, types
+from numba.core import caching, serialize
+from numba.core.types.containers import BaseNamedTuple, BaseTuple
 
 _IMPORT = re.compile(r"^[ \t]*(?:from +([\w.]+) +)?import +(\([^)]*\)|.*)", re.MULTILINE)
 
@@ -70,9 +71,9 @@ class _Files:
 
 def _describe(kind: Any) -> object:
     """A type as text, with the names of a tuple's fields, which numba's own text leaves out."""
-    if isinstance(kind, types.BaseNamedTuple):
+    if isinstance(kind, BaseNamedTuple):
         return kind.instance_class.__module__, kind.name, kind.fields, _describe(kind.types)
-    if isinstance(kind, tuple | types.BaseTuple):
+    if isinstance(kind, tuple | BaseTuple):
         return [_describe(member) for member in kind]
     return str(kind)
 

@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
+from lifecircuit.logic.aig import Aig
 from lifecircuit.mapping import state
 from lifecircuit.mapping.builder import MINTERMS_PER_JUNCTION, NetworkBuilder, Signal
 from lifecircuit.mapping.network import Link, Network, Role, Tap
 from lifecircuit.mapping.prepare import Prepared
 from lifecircuit.netlist.nodes import Memory, Netlist
-from lifecircuit.optimise.aig import Aig
 from lifecircuit.options import Options
 
 

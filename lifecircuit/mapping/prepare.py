@@ -6,13 +6,13 @@ from collections import Counter
 from dataclasses import dataclass, field, replace
 
 from lifecircuit.diagnostics import LifeCircuitError
+from lifecircuit.logic.aig import from_netlist
 from lifecircuit.mapping.state import BANK_ADDRESS_BITS
 from lifecircuit.netlist.gates import ONE, ZERO, Gates
 from lifecircuit.netlist.memories import expand_memories
 from lifecircuit.netlist.nodes import Bus, Memory, Netlist, NodeId, Op, ReadPort, WritePort
 from lifecircuit.netlist.rewrite import renumber, replace_reads
 from lifecircuit.netlist.tables import decode, select_word
-from lifecircuit.optimise.aig import from_netlist
 
 MAX_GATES = 10_000
 _REGISTER_GATES, _COLUMN_GATES = 4, 6  # what a register bit and a loop of RAM count as

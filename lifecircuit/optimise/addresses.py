@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+from lifecircuit.logic.aig import FALSE, Aig, AigBuilder, cut_inputs, cut_outputs, from_netlist
 from lifecircuit.netlist.nodes import Netlist
-from lifecircuit.optimise.aig import FALSE, Aig, AigBuilder, cut_inputs, cut_outputs, from_netlist
 
 
 def untangle_addresses(aig: Aig, netlist: Netlist) -> Aig:

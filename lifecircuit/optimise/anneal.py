@@ -8,7 +8,7 @@ from functools import cache
 
 import numpy as np
 
-from lifecircuit.optimise.aig import Aig
+from lifecircuit.logic.aig import Aig
 from lifecircuit.optimise.cost import (
     FIXED_LEVELS,
     JUNCTION,

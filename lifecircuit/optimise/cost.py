@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections import Counter
 from dataclasses import dataclass
 
-from lifecircuit.optimise.aig import Aig
+from lifecircuit.logic.aig import Aig
 
 # Prices are in hundredths of a plain junction.
 JUNCTION = 100

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from lifecircuit.diagnostics import Span
-from lifecircuit.optimise.aig import Aig
-from lifecircuit.optimise.sweep import Sweeper
+from lifecircuit.logic.aig import Aig
+from lifecircuit.logic.sweep import Sweeper
 
 _CONFLICTS_INSIDE = 500
 _CONFLICTS_AT_OUTPUTS = 10_000

@@ -8,7 +8,7 @@ from typing import Any
 
 from aigverse import algorithms, networks
 
-from lifecircuit.optimise.aig import Aig, AigBuilder
+from lifecircuit.logic.aig import Aig, AigBuilder
 
 _MOST_ROUNDS = 4
 

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from dataclasses import replace
 
+from lifecircuit.logic.aig import Aig, from_netlist
+from lifecircuit.logic.sweep import Sweeper
 from lifecircuit.netlist.nodes import Netlist
 from lifecircuit.optimise.addresses import untangle_addresses
-from lifecircuit.optimise.aig import Aig, from_netlist
 from lifecircuit.optimise.anneal import Schedule, anneal
 from lifecircuit.optimise.cost import measure, score
 from lifecircuit.optimise.origins import reconcile
 from lifecircuit.optimise.restructure import flatten, shrink
-from lifecircuit.optimise.sweep import Sweeper
 from lifecircuit.options import Options
 
 _DEPTH_WEIGHT = {"area": 0.55, "speed": 2.5}

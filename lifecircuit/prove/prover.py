@@ -12,9 +12,9 @@ from lifecircuit.diagnostics import LifeCircuitError, Span
 from lifecircuit.life.pattern import Cell, as_cells
 from lifecircuit.netlist.nodes import Netlist
 from lifecircuit.netlist.simulate import Simulator
-from lifecircuit.prove.behaviour import check_behaviour
-from lifecircuit.prove.rules import check_rules
-from lifecircuit.prove.sites import Violation
+from lifecircuit.prove.check.behaviour import check_behaviour
+from lifecircuit.prove.extract.rules import check_rules
+from lifecircuit.prove.extract.sites import Violation
 
 TIME_LIMIT = 120.0  # seconds
 

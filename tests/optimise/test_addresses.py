@@ -1,6 +1,6 @@
 from lifecircuit.frontend.load import parse_design
+from lifecircuit.logic.aig import AigBuilder, from_netlist
 from lifecircuit.optimise.addresses import untangle_addresses
-from lifecircuit.optimise.aig import AigBuilder, from_netlist
 
 SOURCE = """module m(a, write) -> (y) {
     mem bits[2][1] = [0, 1];

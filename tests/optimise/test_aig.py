@@ -2,10 +2,10 @@ import random
 
 import pytest
 
+from lifecircuit.logic.aig import AigBuilder, cut_inputs, cut_outputs, from_netlist
 from lifecircuit.netlist.builder import Builder
 from lifecircuit.netlist.random import random_netlist
 from lifecircuit.netlist.simulate import Simulator
-from lifecircuit.optimise.aig import AigBuilder, cut_inputs, cut_outputs, from_netlist
 from lifecircuit.optimise.cost import measure
 
 

@@ -3,9 +3,9 @@ from dataclasses import replace
 import pytest
 
 from lifecircuit.diagnostics import Span
+from lifecircuit.logic.aig import from_netlist, random_vectors
 from lifecircuit.netlist.builder import Builder
 from lifecircuit.netlist.random import random_netlist
-from lifecircuit.optimise.aig import from_netlist, random_vectors
 from lifecircuit.optimise.anneal import Schedule, anneal
 from lifecircuit.optimise.cost import measure
 from lifecircuit.optimise.origins import reconcile

@@ -10,7 +10,7 @@ from lifecircuit.diagnostics import LifeCircuitError
 from lifecircuit.frontend.load import parse_design
 from lifecircuit.life.pattern import Pattern
 from lifecircuit.prove import prover
-from lifecircuit.prove.finding import Finding
+from lifecircuit.prove.check.finding import Finding
 from lifecircuit.prove.prover import prove
 from lifecircuit.verify.preset import with_inputs
 

@@ -15,11 +15,11 @@ from lifecircuit.library.font import lettering
 from lifecircuit.library.part import Kind, Output
 from lifecircuit.life.gliders import PERIOD, SAFE_CROSSING, Glider
 from lifecircuit.life.pattern import Pattern, as_cells, symmetric_difference
-from lifecircuit.prove.clearance import check_clearance
-from lifecircuit.prove.network import Role
-from lifecircuit.prove.rules import check_rules
-from lifecircuit.prove.sites import Link, Site, Violation
-from lifecircuit.prove.stages import Schedule
+from lifecircuit.prove.extract.clearance import check_clearance
+from lifecircuit.prove.extract.network import Role
+from lifecircuit.prove.extract.rules import check_rules
+from lifecircuit.prove.extract.sites import Link, Site, Violation
+from lifecircuit.prove.extract.stages import Schedule
 
 EAST = Glider(0, 0, 0, 0)
 BLOCK = np.array([(0, 0), (0, 1), (1, 0), (1, 1)])

@@ -9,11 +9,11 @@ from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from lifecircuit.prove.clock import LOOK_AHEAD, Clock
-from lifecircuit.prove.equivalence import Functions
-from lifecircuit.prove.finding import unproved
-from lifecircuit.prove.timed import Feed, StateBit, TimedLogic
-from lifecircuit.prove.waves import ON, Simulation, Wave, in_order
+from lifecircuit.prove.check.clock import LOOK_AHEAD, Clock
+from lifecircuit.prove.check.equivalence import Functions
+from lifecircuit.prove.check.finding import unproved
+from lifecircuit.prove.check.timed import Feed, StateBit, TimedLogic
+from lifecircuit.prove.check.waves import ON, Simulation, Wave, in_order
 
 
 @dataclass(frozen=True, slots=True)

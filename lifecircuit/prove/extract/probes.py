@@ -13,8 +13,8 @@ from lifecircuit.library.contract import BAND_WIDTH
 from lifecircuit.library.part import Part
 from lifecircuit.life.gliders import GENERATIONS_PER_UNIT, PERIOD, Glider, transform_cells
 from lifecircuit.life.pattern import Cell, Cells
-from lifecircuit.prove.lanes import track
-from lifecircuit.prove.sites import Link, Site, Violation
+from lifecircuit.prove.extract.lanes import track
+from lifecircuit.prove.extract.sites import Link, Site, Violation
 
 
 @cache

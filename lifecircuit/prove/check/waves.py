@@ -15,9 +15,9 @@ from itertools import count
 
 import networkx as nx
 
-from lifecircuit.optimise.aig import FALSE
-from lifecircuit.prove.equivalence import Functions
-from lifecircuit.prove.timed import Feed, Gate
+from lifecircuit.logic.aig import FALSE
+from lifecircuit.prove.check.equivalence import Functions
+from lifecircuit.prove.check.timed import Feed, Gate
 
 Value = tuple[int, int]
 UNKNOWN: Value = (FALSE, FALSE)

@@ -6,10 +6,10 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from math import lcm
 
-from lifecircuit.prove.equivalence import Functions
-from lifecircuit.prove.finding import unproved
-from lifecircuit.prove.timed import CONSTANT, TimedLogic
-from lifecircuit.prove.waves import OFF, Simulation, Wave, in_order, steady
+from lifecircuit.prove.check.equivalence import Functions
+from lifecircuit.prove.check.finding import unproved
+from lifecircuit.prove.check.timed import CONSTANT, TimedLogic
+from lifecircuit.prove.check.waves import OFF, Simulation, Wave, in_order, steady
 
 LOOK_AHEAD = 4  # the proof of a cycle may look this many cycles on from its start
 _MOST_CYCLES = 128

@@ -13,7 +13,7 @@ from lifecircuit.library.catalogue import parts
 from lifecircuit.library.part import Part
 from lifecircuit.life.gliders import PERIOD, SYMMETRIES, Glider, transform_cells
 from lifecircuit.life.pattern import Cell, as_cells
-from lifecircuit.prove.stages import Schedule, schedule_of, switch_schedule
+from lifecircuit.prove.extract.stages import Schedule, schedule_of, switch_schedule
 
 FARTHEST = 1 << 28  # so that two coordinates, or their sum and difference, fit one integer key
 

@@ -7,7 +7,7 @@ from collections import defaultdict
 
 from lifecircuit.library.part import Kind
 from lifecircuit.life.gliders import GENERATIONS_PER_UNIT, HEADING_NAMES, PERIOD, Glider
-from lifecircuit.prove.sites import Link, Site
+from lifecircuit.prove.extract.sites import Link, Site
 
 _LONGEST_FLIGHT = 1 << 24  # units of all lanes together, several times those of the largest design
 

@@ -10,10 +10,10 @@ from lifecircuit.library.board import unpack
 from lifecircuit.library.part import Kind
 from lifecircuit.life.gliders import GENERATIONS_PER_UNIT, PERIOD, Glider, transform_cells
 from lifecircuit.life.pattern import Cells
-from lifecircuit.prove.clearance import NEIGHBOURHOOD, key, unkey
-from lifecircuit.prove.lanes import gun_links
-from lifecircuit.prove.sites import Link, Site, Violation
-from lifecircuit.prove.stages import Schedule, stages_at
+from lifecircuit.prove.extract.clearance import NEIGHBOURHOOD, key, unkey
+from lifecircuit.prove.extract.lanes import gun_links
+from lifecircuit.prove.extract.sites import Link, Site, Violation
+from lifecircuit.prove.extract.stages import Schedule, stages_at
 
 
 def _keys(cells: Cells) -> list[int]:

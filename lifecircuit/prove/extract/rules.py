@@ -11,12 +11,12 @@ from lifecircuit.circuit.model import Compiled, PortMap, Probe
 from lifecircuit.library.part import Kind
 from lifecircuit.life.gliders import PERIOD
 from lifecircuit.life.pattern import Cells, Pattern
-from lifecircuit.prove.census import Census
-from lifecircuit.prove.clearance import check_clearance
-from lifecircuit.prove.lanes import trace_lanes
-from lifecircuit.prove.network import Feed, Network, Node, Role
-from lifecircuit.prove.probes import ProbeFinder
-from lifecircuit.prove.sites import FARTHEST, Link, Site, Violation, find_sites
+from lifecircuit.prove.extract.census import Census
+from lifecircuit.prove.extract.clearance import check_clearance
+from lifecircuit.prove.extract.lanes import trace_lanes
+from lifecircuit.prove.extract.network import Feed, Network, Node, Role
+from lifecircuit.prove.extract.probes import ProbeFinder
+from lifecircuit.prove.extract.sites import FARTHEST, Link, Site, Violation, find_sites
 
 _ROLES = {Kind.GUN: Role.GUN, Kind.LAMP: Role.LAMP}
 

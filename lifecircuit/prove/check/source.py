@@ -7,12 +7,12 @@ from dataclasses import dataclass
 from itertools import islice
 
 from lifecircuit.diagnostics import Span
+from lifecircuit.logic.aig import from_netlist
 from lifecircuit.netlist.memories import expand_memories
 from lifecircuit.netlist.nodes import Netlist
-from lifecircuit.optimise.aig import from_netlist
-from lifecircuit.prove.equivalence import Functions
-from lifecircuit.prove.finding import Finding, ProofStopped, unproved
-from lifecircuit.prove.timed import TimedLogic
+from lifecircuit.prove.check.equivalence import Functions
+from lifecircuit.prove.check.finding import Finding, ProofStopped, unproved
+from lifecircuit.prove.check.timed import TimedLogic
 
 Buses = dict[str, list[int]]
 _MOST_NAMED = 8  # values quoted in a message

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import time
 
-from lifecircuit.optimise.sweep import Sweeper
-from lifecircuit.prove.finding import Finding, ProofStopped
+from lifecircuit.logic.sweep import Sweeper
+from lifecircuit.prove.check.finding import Finding, ProofStopped
 
 _CONFLICTS_INSIDE = 1000  # for each guess that two inner signals are equal
 _CONFLICTS_BETWEEN_POLLS = 5000

@@ -13,15 +13,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from lifecircuit.circuit.model import PortMap
+from lifecircuit.logic.aig import FALSE
 from lifecircuit.netlist.nodes import Netlist
-from lifecircuit.optimise.aig import FALSE
-from lifecircuit.prove.clock import LOOK_AHEAD, Clock, run_clock
-from lifecircuit.prove.finding import Finding, ProofStopped, unproved
-from lifecircuit.prove.loops import Loop, Station, find_loops
-from lifecircuit.prove.network import Network
-from lifecircuit.prove.source import Source, Step
-from lifecircuit.prove.timed import CONSTANT, StateBit, TimedLogic, read_network
-from lifecircuit.prove.waves import (
+from lifecircuit.prove.check.clock import LOOK_AHEAD, Clock, run_clock
+from lifecircuit.prove.check.finding import Finding, ProofStopped, unproved
+from lifecircuit.prove.check.loops import Loop, Station, find_loops
+from lifecircuit.prove.check.source import Source, Step
+from lifecircuit.prove.check.timed import CONSTANT, StateBit, TimedLogic, read_network
+from lifecircuit.prove.check.waves import (
     FOREVER,
     OFF,
     UNKNOWN,
@@ -34,6 +33,7 @@ from lifecircuit.prove.waves import (
     known,
     steady,
 )
+from lifecircuit.prove.extract.network import Network
 
 
 def check_behaviour(

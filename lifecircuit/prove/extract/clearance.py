@@ -24,7 +24,7 @@ from lifecircuit.life.gliders import (
     transform_cells,
 )
 from lifecircuit.life.pattern import Cell, Cells
-from lifecircuit.prove.sites import Link, Site, Violation
+from lifecircuit.prove.extract.sites import Link, Site, Violation
 
 Numbers = NDArray[np.int64]
 

@@ -11,7 +11,7 @@ from collections.abc import Callable
 
 from pysat.solvers import Minisat22
 
-from lifecircuit.optimise.aig import FALSE, AigBuilder, random_vectors
+from lifecircuit.logic.aig import FALSE, AigBuilder, random_vectors
 
 _WIDTH = 2048
 _ONES = (1 << _WIDTH) - 1

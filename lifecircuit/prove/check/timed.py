@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 
 from lifecircuit.circuit.model import PortMap, Probe
 from lifecircuit.life.pattern import Cell
-from lifecircuit.prove import network as traced
+from lifecircuit.prove.extract import network as traced
 
 CONSTANT = 0  # the node that is always 0; its inverse is a gun
 

@@ -1,0 +1,1 @@
+"""The logical half of the proof: that timed network against the source."""

@@ -1,0 +1,1 @@
+"""The physical half of the proof: from the cells to a timed network."""
