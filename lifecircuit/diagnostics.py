@@ -1,7 +1,10 @@
-"""Source positions, and the one error type that users see."""
+"""Source positions, and the error and the warning that users see."""
 
 from __future__ import annotations
 
+import inspect
+import unicodedata
+import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
@@ -34,13 +37,58 @@ class LifeCircuitError(Exception):
         super().__init__(message, self.spans, hint)
 
     def __str__(self) -> str:
+        return self.report(markers=False)
+
+    def report(self, *, markers: bool = True) -> str:
+        """The text for a terminal, with a marker under each column."""
         lines = [f"error: {printable(self.message)}"]
         for span in self.spans:
-            quote = span.text.strip().expandtabs(1)[:_LONGEST_QUOTE]
-            lines.append(printable(f"  {span}   {quote}".rstrip()))
+            lines += _quoted(span)[: 2 if markers else 1]
         if self.hint:
             lines.append(f"help: {printable(self.hint)}")
         return "\n".join(lines)
+
+
+class LifeCircuitWarning(UserWarning):
+    """Input that is accepted, but may not do what its author meant."""
+
+    def __init__(self, message: str, span: Span | None = None, hint: str = ""):
+        self.message, self.span, self.hint = message, span, hint
+        super().__init__(message, span, hint)
+
+    @property
+    def place(self) -> str:
+        """The `file:line: ` that editors can follow."""
+        return f"{Span(self.span.file, self.span.line)}: " if self.span else ""
+
+    def __str__(self) -> str:
+        return printable(self.place + self.message + (f" ({self.hint})" if self.hint else ""))
+
+
+def warn(message: str, span: Span | None = None, hint: str = "") -> None:
+    """Issue a Python warning. The command line prints it, or fails on it under `--strict`."""
+    frame, level = inspect.currentframe(), 1
+    while frame and frame.f_globals.get("__name__", "").startswith(f"{__package__}."):
+        frame, level = frame.f_back, level + 1  # blame the caller of the library
+    warnings.warn(LifeCircuitWarning(message, span, hint), stacklevel=level)
+
+
+def _quoted(span: Span) -> list[str]:
+    """The place with its source line, and a marker under the column."""
+    text = printable(span.text.expandtabs(1).rstrip())
+    start, index = len(text) - len(text.lstrip()), span.column - 1
+    if index - start >= _LONGEST_QUOTE:
+        start = index - _LONGEST_QUOTE // 2
+    place = printable(f"  {span}   ")
+    lines = [(place + text[start : start + _LONGEST_QUOTE]).rstrip()]
+    if text and start <= index <= len(text):
+        lines.append(" " * sum(map(_columns, place + text[start:index])) + "^")
+    return lines
+
+
+def _columns(mark: str) -> int:
+    """How wide a terminal shows a character."""
+    return 0 if unicodedata.combining(mark) else 1 + (unicodedata.east_asian_width(mark) in "WF")
 
 
 def printable(text: str) -> str:

@@ -6,7 +6,6 @@ import atexit
 import gc
 import importlib
 import io
-import json
 import os
 import sys
 from collections.abc import Sequence
@@ -15,7 +14,8 @@ from typing import Any, NoReturn
 import click
 
 from lifecircuit import __version__
-from lifecircuit.cli.output import BAD_INPUT, BROKEN_PIPE, INTERRUPTED, WANTS_JSON
+from lifecircuit.cli.output import BAD_INPUT, BROKEN_PIPE, INTERRUPTED, WANTS_JSON, print_json
+from lifecircuit.cli.warning_log import STRICT, current_log, place_json
 from lifecircuit.diagnostics import LifeCircuitError
 from lifecircuit.kernels import announce_compilation
 
@@ -41,7 +41,10 @@ class _LazyGroup(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:
             return None
-        return importlib.import_module(f"{__name__}.{cmd_name}").command
+        command = importlib.import_module(f"{__name__}.{cmd_name}").command
+        if STRICT not in command.params:
+            command.params.append(STRICT)
+        return command
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         with formatter.section("Commands"):
@@ -50,7 +53,8 @@ class _LazyGroup(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         try:
             try:
-                return super().invoke(ctx)
+                with current_log().listening():
+                    return super().invoke(ctx)
             except LifeCircuitError as error:
                 _report(ctx, error)
             except MemoryError:
@@ -67,10 +71,10 @@ class _LazyGroup(click.Group):
 
 
 def _report(ctx: click.Context, error: LifeCircuitError) -> NoReturn:
-    click.echo(str(error), err=True)
+    click.echo(error.report(), err=True)
     if ctx.meta.get(WANTS_JSON):
-        places = [{"file": s.file, "line": s.line, "column": s.column} for s in error.spans]
-        click.echo(json.dumps({"error": error.message, "places": places, "hint": error.hint}))
+        places = [place_json(span) for span in error.spans]
+        print_json({"error": error.message, "places": places, "hint": error.hint})
     ctx.exit(BAD_INPUT)
 
 

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any, get_args
 import click
 
 from lifecircuit.cli.output import WANTS_JSON
+from lifecircuit.cli.warning_log import current_log
 from lifecircuit.files import check_destination
 from lifecircuit.options import Effort, Goal, Options
 
@@ -31,14 +32,34 @@ class Assignments(click.ParamType):
         pairs = []
         for item in value.split(","):
             name, _, text = (part.strip() for part in item.rpartition("="))
-            try:
-                number = int(text, 10 if text.isdecimal() else 0)
-            except ValueError:
-                name = ""
-            if not name:
-                self.fail(f"{item!r} is not like a=5, a=0x1f or a=0b101", param, ctx)
+            number = _number(text)
+            if not name or number is None:
+                self.fail(f"{item!r} is not like a=5, a=-3, a=0x1f or a=0b101", param, ctx)
             pairs.append((name, number))
         return pairs
+
+
+class _Definitions(click.ParamType):
+    """Like `Assignments`, but a value that is no number is text, and a bare name means 1."""
+
+    name = "NAME=VALUE"
+
+    def convert(self, value: str, param: Any, ctx: Any) -> list[tuple[str, int | str]]:
+        pairs: list[tuple[str, int | str]] = []
+        for item in re.split(r',(?=\s*[\w$]+\s*=(?:[^"]*"[^"]*")*[^"]*$)', value):
+            name, equals, text = (part.strip() for part in item.partition("="))
+            if not name or (equals and not text):
+                self.fail(f"{item!r} is not like N=5, N=0x1f or FILE=rom.hex", param, ctx)
+            quoted, number = re.fullmatch('"(.*)"', text), _number(text or "1")
+            pairs.append((name, quoted[1] if quoted else text if number is None else number))
+        return pairs
+
+
+def _number(text: str) -> int | None:
+    try:
+        return int(text, 10 if text.lstrip("+-").isdecimal() else 0)
+    except ValueError:
+        return None
 
 
 class _Bytes(click.ParamType):
@@ -52,11 +73,11 @@ class _Bytes(click.ParamType):
         return size
 
 
-def _assignments(*names: str, help: str) -> Callable[[_Handler], _Handler]:
-    def merge(_context: Any, _param: Any, lists: Any) -> dict[str, int]:
+def _assignments(kind: click.ParamType, *names: str, help: str) -> Callable[[_Handler], _Handler]:
+    def merge(_context: Any, _param: Any, lists: Any) -> dict[str, Any]:
         return dict(pair for pairs in lists for pair in pairs)
 
-    return click.option(*names, type=Assignments(), multiple=True, callback=merge, help=help)
+    return click.option(*names, type=kind, multiple=True, callback=merge, help=help)
 
 
 def _note_json(context: click.Context, _param: click.Parameter, wanted: bool) -> bool:
@@ -64,7 +85,9 @@ def _note_json(context: click.Context, _param: click.Parameter, wanted: bool) ->
     return wanted
 
 
-set_option = _assignments("--set", "values", help="Give an input a value. May be repeated.")
+set_option = _assignments(
+    Assignments(), "--set", "values", help="Give an input a value. May be repeated."
+)
 json_option = click.option(
     "--json",
     "as_json",
@@ -101,15 +124,16 @@ csv_option = click.option(
 class Sources:
     paths: tuple[Path, ...]
     top: str | None
-    defines: dict[str, int]
+    defines: dict[str, int | str]
     include: tuple[Path, ...]
 
     def load(self, *, fold: bool = True) -> Design:
         from lifecircuit.frontend.load import load_design
 
-        return load_design(
-            self.paths, top=self.top, defines=self.defines, include=self.include, fold=fold
-        )
+        with current_log().reading():
+            return load_design(
+                self.paths, top=self.top, defines=self.defines, include=self.include, fold=fold
+            )
 
 
 def source_options(
@@ -128,7 +152,12 @@ def source_options(
         @click.option(
             "--top", metavar="MODULE", help="The module to use. Default in HDL: the last."
         )
-        @_assignments("-D", "defines", help="Set a constant or parameter. May be repeated.")
+        @_assignments(
+            _Definitions(),
+            "-D",
+            "defines",
+            help="Set a constant or parameter to a number or text. May be repeated.",
+        )
         @click.option(
             "-I",
             "include",

@@ -4,18 +4,24 @@ from __future__ import annotations
 
 import json
 import sys
+import threading
+import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 import click
 
+from lifecircuit.cli.warning_log import current_log
 from lifecircuit.diagnostics import printable
-from lifecircuit.options import Progress, no_progress
+from lifecircuit.options import Progress
 
 CHECK_FAILED = 1  # the command ran, and the circuit is wrong
 BAD_INPUT = 2  # the command could not do its work; click uses the same code for bad usage
 INTERRUPTED = 130
 BROKEN_PIPE = 141
+TERMINATED = 143
+
+_QUIET_SECONDS = 10  # work that ends sooner prints no progress lines
 
 WANTS_JSON = "lifecircuit.json"  # the key in click's `Context.meta` that `--json` sets
 
@@ -29,7 +35,7 @@ def warn(text: str) -> None:
 
 
 def print_json(report: Mapping[str, object]) -> None:
-    click.echo(json.dumps(report))
+    click.echo(json.dumps({**report, **current_log().as_json()}))
 
 
 def print_facts(facts: Iterable[tuple[str, object]]) -> None:
@@ -48,10 +54,37 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None
 
 
 @contextmanager
+def _progress_lines() -> Iterator[Progress]:
+    """A thread prints them, because a stage may go for minutes without a report."""
+    latest, began, finished = ("Working", 0, 0), time.monotonic(), threading.Event()
+
+    def report(stage: str, done: int, total: int) -> None:
+        nonlocal latest
+        latest = stage, done, total
+
+    def print_lines() -> None:
+        while not finished.wait(_QUIET_SECONDS):
+            stage, done, total = latest
+            share = f" {100 * done // total}%" if total else ""
+            line = f"[{time.monotonic() - began:.0f} s] {stage[:1].upper()}{stage[1:]}{share}"
+            with suppress(OSError):  # nobody is reading
+                click.echo(printable(line), err=True)
+
+    printer = threading.Thread(target=print_lines, daemon=True)
+    printer.start()
+    try:
+        yield report
+    finally:
+        finished.set()
+        printer.join()
+
+
+@contextmanager
 def progress_bar() -> Iterator[Progress]:
-    """Show the present stage on a terminal, and nothing when stderr is a pipe or a file."""
+    """Show the present stage as a bar on a terminal, and as plain lines in a pipe or a file."""
     if not sys.stderr.isatty():
-        yield no_progress
+        with _progress_lines() as lines:
+            yield lines
         return
     from rich import console, progress
 
