@@ -98,7 +98,7 @@ json_option = click.option(
 )
 engine_option = click.option(
     "--engine",
-    type=click.Choice(["reference", "bitparallel", "hashlife"]),
+    type=click.Choice(["reference", "bitparallel", "hashlife", "gliders"]),
     help="The Life engine. Default: the fastest for the job.",
 )
 memory_option = click.option(
