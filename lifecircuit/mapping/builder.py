@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import deque
 from dataclasses import dataclass, field
 
+from lifecircuit.circuit.model import Owner
 from lifecircuit.diagnostics import Span
 from lifecircuit.mapping.network import Link, Network, Node, Pin, Role, Tap, Wire
 
@@ -51,12 +52,13 @@ class NetworkBuilder:
         self.network = Network()
         self.span: Span | None = None
         self.name = ""
+        self.owner: Owner | None = None
         self.one = Signal(Net())  # each reader gets a gun of its own
         self._nets: dict[Pin, Net] = {}
         self._reads: list[Signal] = []  # for each wire
 
     def node(self, role: Role) -> int:
-        self.network.nodes.append(Node(role, self.name, self.span))
+        self.network.nodes.append(Node(role, self.name, self.span, owner=self.owner))
         return len(self.network.nodes) - 1
 
     def connect(self, signal: Signal, sink: int, link: Link = Link.PLAIN) -> int:
@@ -92,6 +94,20 @@ class NetworkBuilder:
         node = self.node(Role.SPLIT)
         self.connect(signal, node, link)
         return self.output_of(node, 0), self.output_of(node, 1)
+
+    def delay(self, signal: Signal, slots: int) -> Signal:
+        """Lead a framed signal through a folded lane. The slot numbers stay as they are."""
+        node = self.node(Role.DELAY)
+        self.network.nodes[node].slots = slots
+        self.connect(signal, node)
+        return self.output_of(node).framed(signal.frame)
+
+    def register(self, pulse: Signal, level: Signal, start: bool) -> Signal:
+        node = self.node(Role.REGISTER)
+        self.network.nodes[node].start = start
+        self.connect(pulse, node)
+        self.connect(level, node, Link.SAMPLED)
+        return self.output_of(node)
 
     def tap(self, signal: Signal) -> Tap | None:
         """Where to watch a signal. Call it after `finish`."""

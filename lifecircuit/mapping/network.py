@@ -9,6 +9,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from enum import Enum, auto
 
+from lifecircuit.circuit.model import Owner
 from lifecircuit.diagnostics import Span
 
 Pin = tuple[int, int]  # a node and one of its outputs
@@ -22,6 +23,8 @@ class Role(Enum):
     OUTPUT = auto()
     LAMP = auto()  # dark while its input is on
     DROP = auto()  # an eater for a signal that nothing reads
+    DELAY = auto()  # a folded lane, which holds most of the length of a long framed path
+    REGISTER = auto()  # inputs: a pulse and a sampled level; the output holds that level
 
 
 class Link(Enum):
@@ -43,6 +46,7 @@ class Wire:
     frame: int = 1
     shift: int = 0
     loop: int = -1  # the loop that it is part of
+    start: tuple[bool, ...] = ()  # what a closing wire brings in each slot of its sink, repeating
 
 
 @dataclass(slots=True)
@@ -52,6 +56,10 @@ class Node:
     span: Span | None = None
     inputs: list[int] = field(default_factory=list)
     outputs: dict[int, int] = field(default_factory=dict)
+    owner: Owner | None = None
+    slots: int = 0  # of a delay: the most that it takes; the router may shorten it a little
+    lasting: int = 0  # slots for which its outputs may still change once its inputs are steady
+    start: bool = False  # of a register
 
     @property
     def is_junction(self) -> bool:
@@ -96,6 +104,7 @@ class Network:
     words: dict[str, list[Tap | None]] = field(default_factory=dict)
     clock: Pin | None = None  # where the pulse leaves the clock generator
     dividers: int = 0
+    period_step: int = 1  # the clock period is a multiple of so many slots
 
     def clock_nodes(self) -> set[int]:
         """The clock generator."""
