@@ -7,13 +7,25 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from lifecircuit.api import Circuit, compile, load, logic_bench
-    from lifecircuit.diagnostics import LifeCircuitError
+    from lifecircuit.diagnostics import LifeCircuitError, LifeCircuitWarning
     from lifecircuit.verify.bench import Bench
 
 __version__ = "0.1.0"
-__all__ = ["Bench", "Circuit", "LifeCircuitError", "compile", "load", "logic_bench"]
+__all__ = [
+    "Bench",
+    "Circuit",
+    "LifeCircuitError",
+    "LifeCircuitWarning",
+    "compile",
+    "load",
+    "logic_bench",
+]
 
-_HOMES = {"Bench": "verify.bench", "LifeCircuitError": "diagnostics"}
+_HOMES = {
+    "Bench": "verify.bench",
+    "LifeCircuitError": "diagnostics",
+    "LifeCircuitWarning": "diagnostics",
+}
 
 
 def __getattr__(name: str) -> object:

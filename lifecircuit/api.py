@@ -123,7 +123,7 @@ def compile(
     *,
     text: str | None = None,
     top: str | None = None,
-    defines: Mapping[str, int] | None = None,
+    defines: Mapping[str, int | str] | None = None,
     include: Paths = (),
     inputs: Mapping[str, int] | None = None,
     verify: bool = True,
@@ -154,7 +154,7 @@ def logic_bench(
     *,
     text: str | None = None,
     top: str | None = None,
-    defines: Mapping[str, int] | None = None,
+    defines: Mapping[str, int | str] | None = None,
     include: Paths = (),
 ) -> Bench:
     """A test bench over a design's logic alone. Nothing is laid out."""

@@ -13,13 +13,15 @@ from lifecircuit.library.catalogue import parts
 from lifecircuit.library.contract import BAND_WIDTH
 from lifecircuit.library.font import lettering
 from lifecircuit.library.part import Kind, Output
-from lifecircuit.life.gliders import PERIOD, SAFE_CROSSING, Glider
+from lifecircuit.life.gliders import PERIOD, SAFE_CROSSING, Glider, transform_cells
 from lifecircuit.life.pattern import Pattern, as_cells, symmetric_difference
+from lifecircuit.prove.extract import clearance
 from lifecircuit.prove.extract.clearance import check_clearance
 from lifecircuit.prove.extract.network import Role
 from lifecircuit.prove.extract.rules import check_rules
 from lifecircuit.prove.extract.sites import Link, Site, Violation
 from lifecircuit.prove.extract.stages import Schedule
+from lifecircuit.prove.extract.tables import NEIGHBOURHOOD
 
 EAST = Glider(0, 0, 0, 0)
 BLOCK = np.array([(0, 0), (0, 1), (1, 0), (1, 1)])
@@ -224,7 +226,7 @@ def test_parallel_lanes_must_keep_apart(gap):
     for side, stream in enumerate((EAST, Glider(2, 100, gap, 0))):
         schedule = Schedule(replace(parts()["gun"], outputs=(Output(stream, 0),)), (), (), {})
         ends = (Site(schedule, PlacedPart("", 0, 0, 0, 0), index=2 * side + n) for n in (0, 1))
-        lanes.append(Link(next(ends), 0, next(ends), 0, 60))
+        lanes.append(Link(next(ends), 0, next(ends), 0, 60, stream))
     with pytest.raises(Violation, match="too close") if gap < BAND_WIDTH else nullcontext():
         check_clearance([], lanes, as_cells([]))
 
@@ -233,6 +235,40 @@ def test_parts_must_not_touch(bench):
     bench.eat(EAST, 0)
     bench.eat(Glider(0, 0, 7, 0), 0)
     refused(bench.build(), "eater at .* touches the eater")
+
+
+def test_halos_are_compared_exactly_in_every_strip(monkeypatch):
+    monkeypatch.setattr(clearance, "_PARTS_PER_STRIP", 1)
+    draw, verdicts = random.Random(0), []
+    small = [part for part in parts().values() if part.kind is not Kind.LAMP]
+    for _ in range(300):
+        sites, halos = [], []
+        for index, part in enumerate(draw.choices(small, k=3)):
+            where = draw.randrange(8), draw.randint(-25, 25), draw.randint(-25, 25)
+            schedule = Schedule(part, (), (), {})
+            sites.append(Site(schedule, PlacedPart("", *where, 0), index=index))
+            cells = transform_cells(part.footprint, *where)[:, None] + NEIGHBOURHOOD
+            halos.append(set(map(tuple, cells.reshape(-1, 2).tolist())))
+        verdicts.append(len(set().union(*halos)) < sum(map(len, halos)))
+        with pytest.raises(Violation, match="touches") if verdicts[-1] else nullcontext():
+            check_clearance(sites, [], as_cells([]))
+    assert 50 < sum(verdicts) < 250
+
+
+@pytest.mark.parametrize("strip", [1, 7])
+def test_narrow_strips_miss_no_lane(make_bench, gates, monkeypatch, strip):
+    monkeypatch.setattr(clearance, "_PARTS_PER_STRIP", strip)
+    monkeypatch.setattr(clearance, "_CROSSING_STRIP", strip)
+    check_rules(replace(gates))
+    refused(flipped(gates, BLOCK + np.array([10, 12])), "lane from .* touches a still life")
+    refused(two_streams(make_bench(), Glider(1, 0, 0, 5)), "crosses")
+
+
+def test_a_pattern_is_read_once_unless_its_cells_change(gates):
+    copy = replace(gates, pattern=Pattern(gates.pattern.cells.copy()))
+    assert check_rules(copy) is check_rules(copy)
+    copy.pattern.cells[0] += 500
+    refused(copy, None)
 
 
 def test_a_lane_must_miss_other_parts(bench):

@@ -3,18 +3,19 @@
 A part's halo is its footprint and the cells next to it; a lane's band is the same for its gliders.
 Where no two of them overlap, each evolves as if it were alone. A part's contract covers its own
 lanes, and lanes at right angles may overlap if their gliders pass at different times.
+
+Halos and bands are both held as runs of cells along diagonals, keyed by (diagonal, place along it).
 """
 
 from __future__ import annotations
 
-from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache
+from itertools import pairwise
 
 import numpy as np
-from numpy.typing import NDArray
 
-from lifecircuit.library.board import grow, pack, unpack
+from lifecircuit.library.board import SIDE, grow, pack, unpack
 from lifecircuit.library.contract import BAND_WIDTH
 from lifecircuit.library.part import Part
 from lifecircuit.life.gliders import (
@@ -24,44 +25,29 @@ from lifecircuit.life.gliders import (
     transform_cells,
 )
 from lifecircuit.life.pattern import Cell, Cells
-from lifecircuit.prove.extract.sites import Link, Site, Violation
+from lifecircuit.prove.extract.sites import FARTHEST, Link, Site, Violation
+from lifecircuit.prove.extract.tables import (
+    NEIGHBOURHOOD,
+    Flags,
+    Numbers,
+    Shapes,
+    key,
+    pairs,
+    unkey,
+)
 
-Numbers = NDArray[np.int64]
-
-NEIGHBOURHOOD = np.array([(dx, dy) for dy in (-1, 0, 1) for dx in (-1, 0, 1)])
 _DIAGONALS = np.arange(BAND_WIDTH) - (BAND_WIDTH // 2 - 1)  # of a band, from its lane's number
-_ROW = 1 << 32
-_PAIRS_AT_ONCE = 1 << 20
+_STEP = 2  # units between neighbouring cells of a diagonal
+_PARTS_PER_STRIP = 10_000
+_CROSSING_STRIP = 512  # units
 _DECORATION = -1
 
-
-def key(major: Numbers, minor: Numbers) -> Numbers:
-    """One number for two coordinates, which sorts as the pair does."""
-    return major * _ROW + minor
-
-
-def unkey(keys: Numbers) -> Cells:
-    major = (keys + _ROW // 2) // _ROW
-    return np.stack([major, keys - major * _ROW], axis=-1)
+_Runs = tuple[Numbers, Numbers, Numbers]  # in order of place: owner, first key and last key
 
 
 def _cell(axis: int, across: int, along: int) -> Cell:
     u, v = (across, along) if axis else (along, across)
     return int(u + v) // 2, int(u - v) // 2
-
-
-def _pairs(first: Numbers, end: Numbers) -> Iterator[tuple[Numbers, Numbers]]:
-    """Every (n, m) with first[n] <= m < end[n], in batches."""
-    counts = np.maximum(end - first, 0)
-    totals = np.cumsum(counts)
-    cuts = np.flatnonzero(np.diff(totals // _PAIRS_AT_ONCE)) + 1
-    for batch in np.split(np.arange(len(counts)), cuts):
-        sizes = counts[batch]
-        before = np.cumsum(sizes) - sizes
-        yield (
-            np.repeat(batch, sizes),
-            np.arange(sizes.sum()) + np.repeat(first[batch] - before, sizes),
-        )
 
 
 class _Bands:
@@ -82,8 +68,8 @@ class _Bands:
         self.lane, self.low, self.high, self._pace, self._time = table.T[:5]
         self.ends = table[:, 5:]
 
-    def rows(self) -> tuple[Numbers, Numbers, Numbers]:
-        """Each diagonal of each band, in order: its lane's index, its first key and its last."""
+    def runs(self) -> _Runs:
+        """Each diagonal of each band."""
         index = np.repeat(np.arange(len(self.lane)), BAND_WIDTH)
         diagonal = (self.lane[:, None] + _DIAGONALS).ravel()
         first, last = key(diagonal, self.low[index]), key(diagonal, self.high[index])
@@ -104,8 +90,20 @@ def _ends(link: Link) -> tuple[int, int, int]:
     return link.source.index, link.sink.index, beyond.index
 
 
-def _strangers(ends: Numbers, other_ends: Numbers) -> NDArray[np.bool_]:
+def _strangers(ends: Numbers, other_ends: Numbers) -> Flags:
     return np.asarray((ends[:, :, None] != other_ends[:, None, :]).all(axis=(1, 2)))
+
+
+def _diagonal_keys(cells: Cells, axis: int) -> Numbers:
+    u, v = cells[:, 0] + cells[:, 1], cells[:, 0] - cells[:, 1]
+    return key(u, v) if axis else key(v, u)
+
+
+def _runs_of(cells: Cells, axis: int) -> Numbers:
+    """A row for each run of cells: its first key and its last."""
+    keys = np.unique(_diagonal_keys(cells, axis))
+    breaks = np.flatnonzero(np.diff(keys) != _STEP)
+    return np.stack([np.r_[keys[:1], keys[breaks + 1]], np.r_[keys[breaks], keys[-1:]]], axis=1)
 
 
 @cache
@@ -113,61 +111,67 @@ def _halo(part: Part) -> Cells:
     return unpack(grow(pack(part.footprint)))
 
 
-def _halos(sites: list[Site], decoration: Cells) -> tuple[Cells, Numbers]:
-    """Every cell of every halo, and the index of its site."""
-    groups: dict[tuple[Part, int], list[tuple[int, int, int]]] = defaultdict(list)
-    for site in sites:
-        groups[site.part, site.placed.symmetry].append((*site.place, site.index))
-    around = (decoration[:, None] + NEIGHBOURHOOD).reshape(-1, 2)
-    cells = [unkey(np.unique(key(*around.T)))]
-    owners = [np.full(len(cells[0]), _DECORATION)]
-    for (part, symmetry), members in groups.items():
-        halo, table = transform_cells(_halo(part), symmetry), np.array(members)
-        cells.append((table[:, None, :2] + halo).reshape(-1, 2))
-        owners.append(np.repeat(table[:, 2], len(halo)))
-    return np.concatenate(cells), np.concatenate(owners)
+@cache
+def _halo_runs(part: Part, symmetry: int, axis: int) -> Numbers:
+    return _runs_of(transform_cells(_halo(part), symmetry), axis)
+
+
+def _strips(sites: list[Site], decoration: Cells, axis: int) -> Iterator[tuple[int, int, _Runs]]:
+    """The runs of all halos, for one range of keys at a time so that memory stays small."""
+    kinds: dict[tuple[Part, int], int] = {}
+    kind = np.array(
+        [kinds.setdefault((site.part, site.placed.symmetry), len(kinds)) for site in sites], int
+    )
+    shapes = Shapes([_halo_runs(part, symmetry, axis) for part, symmetry in kinds])
+    origins = _diagonal_keys(np.array([site.place for site in sites], int).reshape(-1, 2), axis)
+    diagonals = unkey(origins)[:, 0]
+    still = _runs_of((decoration[:, None] + NEIGHBOURHOOD).reshape(-1, 2), axis)
+    inner = np.sort(diagonals)[_PARTS_PER_STRIP::_PARTS_PER_STRIP]
+    for low, high in pairwise([-4 * FARTHEST, *inner, 4 * FARTHEST]):
+        near = np.flatnonzero((diagonals >= low - SIDE) & (diagonals < high + SIDE))
+        owners, runs = [np.full(len(still), _DECORATION)], [still]
+        for position, rows in shapes.copies(kind[near]):
+            owners.append(near[position])
+            runs.append(rows + origins[owners[-1], None])
+        owner, (first, last) = np.concatenate(owners), np.concatenate(runs).T
+        start, end = key(np.array([low, high]), -4 * FARTHEST).tolist()
+        inside = np.flatnonzero((start <= first) & (first < end))
+        order = inside[np.argsort(first[inside])]
+        yield start, end, (owner[order], first[order], last[order])
 
 
 def check_clearance(sites: list[Site], links: list[Link], decoration: Cells) -> None:
-    cells, owners = _halos(sites, decoration)
-    u, v = cells[:, 0] + cells[:, 1], cells[:, 0] - cells[:, 1]
     along_u, along_v = _Bands(links, 0), _Bands(links, 1)
-    for bands, keys in ((along_u, key(v, u)), (along_v, key(u, v))):
-        order = np.argsort(keys)
-        _check_halos(sites, bands, keys[order], owners[order])
-        _check_parallel(bands)
+    for bands in (along_u, along_v):
+        index, first, last = bands.runs()
+        for start, end, halos in _strips(sites, decoration, bands.axis):
+            strip = slice(*np.searchsorted(first, [start, end]))
+            _check_halos(sites, bands, (index[strip], first[strip], last[strip]), halos)
+        _check_parallel(bands, (index, first, last))
     _check_crossings(along_u, along_v)
 
 
-def _check_halos(sites: list[Site], bands: _Bands, keys: Numbers, owners: Numbers) -> None:
+def _check_halos(sites: list[Site], bands: _Bands, lanes: _Runs, halos: _Runs) -> None:
     def name(owner: int) -> str:
         return "a still life" if owner == _DECORATION else str(sites[owner])
 
-    for shared in np.flatnonzero(keys[1:] == keys[:-1])[:1]:
-        place = _cell(bands.axis, *unkey(keys[shared]))
+    owners, starts, ends = halos
+    for shared in np.flatnonzero(starts[1:] <= ends[:-1])[:1]:
+        place = _cell(bands.axis, *unkey(starts[shared + 1]))
         other, owner = sorted(owners[shared : shared + 2])
         raise sites[owner].violation(f"touches {name(other)}, at {place}")
-    if not len(keys):
-        return
-    # A band needs to look at only one cell in each run of cells with the same owner.
-    opens = np.r_[True, owners[1:] != owners[:-1]]
-    run_of, run_starts = np.cumsum(opens) - 1, np.flatnonzero(opens)
-    index, first, last = bands.rows()
-    first, end = np.searchsorted(keys, first), np.searchsorted(keys, last, side="right")
-    met = first < end
-    index, first, end = index[met], first[met], end[met]
-    for row, run in _pairs(run_of[first], run_of[end - 1] + 1):
-        cell = np.maximum(run_starts[run], first[row])
-        for bad in np.flatnonzero(_strangers(bands.ends[index[row]], owners[cell, None]))[:1]:
-            place = _cell(bands.axis, *unkey(keys[cell[bad]]))
+    index, first, last = lanes
+    for row, run in pairs(np.searchsorted(ends, first), np.searchsorted(starts, last, "right")):
+        for bad in np.flatnonzero(_strangers(bands.ends[index[row]], owners[run, None]))[:1]:
+            place = _cell(bands.axis, *unkey(max(starts[run[bad]], first[row[bad]])))
             link = bands.links[index[row[bad]]]
-            raise _lane_fault(link, f"touches {name(owners[cell[bad]])}", place)
+            raise _lane_fault(link, f"touches {name(owners[run[bad]])}", place)
 
 
-def _check_parallel(bands: _Bands) -> None:
-    index, first, last = bands.rows()
+def _check_parallel(bands: _Bands, lanes: _Runs) -> None:
+    index, first, last = lanes
     following = np.arange(1, len(first) + 1)
-    for row, later in _pairs(following, np.searchsorted(first, last, side="right")):
+    for row, later in pairs(following, np.searchsorted(first, last, side="right")):
         one, other = index[row], index[later]
         for bad in np.flatnonzero(_strangers(bands.ends[one], bands.ends[other]))[:1]:
             place = _cell(bands.axis, *unkey(first[later[bad]]))
@@ -176,11 +180,17 @@ def _check_parallel(bands: _Bands) -> None:
 
 
 def _check_crossings(along_u: _Bands, along_v: _Bands) -> None:
-    order = np.argsort(along_v.lane, kind="stable")
-    first = np.searchsorted(along_v.lane[order], along_u.low - _DIAGONALS[-1])
-    end = np.searchsorted(along_v.lane[order], along_u.high - _DIAGONALS[0], side="right")
-    for one, rank in _pairs(first, end):
-        other = order[rank]
+    # Each lane along v is listed in every strip that it reaches, so a search finds only near ones.
+    lowest = (along_v.low - _DIAGONALS[-1]) // _CROSSING_STRIP
+    highest = (along_v.high - _DIAGONALS[0]) // _CROSSING_STRIP
+    listed, strip = map(np.concatenate, zip(*pairs(lowest, highest + 1), strict=True))
+    keys = key(strip, along_v.lane[listed])
+    order = np.argsort(keys, kind="stable")
+    keys, listed, own_strip = keys[order], listed[order], along_u.lane // _CROSSING_STRIP
+    first = np.searchsorted(keys, key(own_strip, along_u.low - _DIAGONALS[-1]))
+    end = np.searchsorted(keys, key(own_strip, along_u.high - _DIAGONALS[0]), side="right")
+    for one, rank in pairs(first, end):
+        other = listed[rank]
         j = along_u.lane[one]
         meet = (along_v.low[other] <= j + _DIAGONALS[-1]) & (
             j + _DIAGONALS[0] <= along_v.high[other]

@@ -9,7 +9,8 @@ from lifecircuit.library.part import Kind
 from lifecircuit.life.gliders import GENERATIONS_PER_UNIT, HEADING_NAMES, PERIOD, Glider
 from lifecircuit.prove.extract.sites import Link, Site
 
-_LONGEST_FLIGHT = 1 << 24  # units of all lanes together, several times those of the largest design
+# Units of all lanes together, so that a small file cannot claim any amount of memory.
+_FLIGHT, _FLIGHT_PER_PART = 1 << 24, 1 << 12
 
 
 def track(glider: Glider) -> tuple[tuple[int, int], int]:
@@ -22,7 +23,7 @@ class _Tracer:
     def __init__(self, sites: list[Site]):
         self._sites = sites
         self._sinks: dict[tuple[int, int], list[tuple[int, int, int]]] = defaultdict(list)
-        self._flight = 0
+        self._flight, self._longest = 0, _FLIGHT + _FLIGHT_PER_PART * len(sites)
         for site in sites:
             for number, glider in enumerate(site.part.inputs):
                 lane, along = track(site.port(glider))
@@ -43,9 +44,9 @@ class _Tracer:
         if number in sink.inputs:
             raise sink.violation(f"is fed on one lane by {sink.inputs[number].source} and {source}")
         self._flight += end - along
-        if self._flight > _LONGEST_FLIGHT:
-            raise source.violation(f"makes the lanes longer than {_LONGEST_FLIGHT:,} units in all")
-        link = Link(source, output, sink, number, end - along)
+        if self._flight > self._longest:
+            raise source.violation(f"makes the lanes longer than {self._longest:,} units in all")
+        link = Link(source, output, sink, number, end - along, glider)
         source.outputs[output] = sink.inputs[number] = link
         _time(link, glider.time + GENERATIONS_PER_UNIT * link.length)
         return link

@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from functools import cache
-
-import numpy as np
+from functools import cache, cached_property
+from itertools import product
 
 from lifecircuit.circuit.model import Probe
-from lifecircuit.library.board import GLIDER_PERIOD
+from lifecircuit.library.board import GLIDER_PERIOD, SIDE
 from lifecircuit.library.contract import BAND_WIDTH
 from lifecircuit.library.part import Part
 from lifecircuit.life.gliders import GENERATIONS_PER_UNIT, PERIOD, Glider, transform_cells
@@ -91,6 +90,18 @@ class ProbeFinder:
                         lanes.add(lane)
         return lanes
 
+    @cached_property
+    def _still(self) -> set[Cell]:
+        return {(x, y) for x, y in self._decoration.tolist()}
+
+    @cached_property
+    def _squares(self) -> dict[Cell, list[Site]]:
+        squares = defaultdict(list)
+        for site in self._sites:
+            squares[site.placed.x // SIDE, site.placed.y // SIDE].append(site)
+        return squares
+
     def _is_bare(self, cell: Cell) -> bool:
-        still = bool(np.any((self._decoration == cell).all(axis=1)))
-        return not still and not any(_covers(site, cell) for site in self._sites)
+        around = product(*({(at - SIDE // 2) // SIDE, (at + SIDE // 2) // SIDE} for at in cell))
+        near = (site for x, y in around for site in self._squares.get((x, y), ()))
+        return cell not in self._still and not any(_covers(site, cell) for site in near)

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from dataclasses import replace
+import zlib
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from functools import lru_cache
 
 import numpy as np
 
@@ -17,37 +19,64 @@ from lifecircuit.prove.extract.lanes import trace_lanes
 from lifecircuit.prove.extract.network import Feed, Network, Node, Role
 from lifecircuit.prove.extract.probes import ProbeFinder
 from lifecircuit.prove.extract.sites import FARTHEST, Link, Site, Violation, find_sites
+from lifecircuit.prove.extract.stages import Stage
 
 _ROLES = {Kind.GUN: Role.GUN, Kind.LAMP: Role.LAMP}
 
 
-def check_rules(compiled: Compiled) -> Network:
-    """Show that the cells will always act as a network of parts, or raise Violation."""
+@dataclass(frozen=True, slots=True, eq=False)
+class Extraction:
+    """What the cells are made of. It is shared between callers, so none may change it."""
+
+    sites: list[Site]
+    links: list[Link]
+    decoration: Cells
+    closed: set[Site]  # the switches whose eaters are there
+    stages: Mapping[Site, Stage]  # the state of every other part at the first whole slot
+
+
+def extract(compiled: Compiled) -> Extraction:
+    """Show that the cells are parts and lanes that keep clear of one another, or raise Violation.
+
+    The last result is kept, because a compile checks, proves and simulates the same pattern.
+    """
+    return _extract(compiled, zlib.crc32(np.ascontiguousarray(compiled.pattern.cells).data))
+
+
+@lru_cache(maxsize=1)
+def _extract(compiled: Compiled, _checksum: int) -> Extraction:
     _check_frame(compiled.pattern, compiled.ports)
     sites = find_sites(compiled)
     census = Census(_at_whole_slot(compiled.pattern))
-    for site in sites:
-        census.find_part(site)
+    census.find_parts(sites)
     links = trace_lanes(sites)
-    for link in links:
-        census.find_gliders(link)
+    census.find_gliders(links)
     decoration = census.decoration()
     check_clearance(sites, links, decoration)
     for site in sites:
         census.check_history(site)
+    return Extraction(sites, links, decoration, census.closed, census.stages)
 
-    folding = _Folding(sites)
+
+def check_rules(compiled: Compiled) -> Network:
+    """Show that the cells will always act as a network of parts, or raise Violation."""
+    return _network(compiled, extract(compiled))
+
+
+@lru_cache(maxsize=1)
+def _network(compiled: Compiled, found: Extraction) -> Network:
+    folding = _Folding(found.sites)
     nodes = [folding.node(site) for site in folding.numbers]
     for site, number in folding.numbers.items():
         if site.bit:
             name, index = site.bit
             value = bool(compiled.ports.values.get(name, 0) >> index & 1)
-            nodes[number] = replace(nodes[number], inverted=value == (site in census.closed))
-    finder = ProbeFinder(sites, links, decoration)
+            nodes[number] = replace(nodes[number], inverted=value == (site in found.closed))
+    finder = ProbeFinder(found.sites, found.links, found.decoration)
     probes: dict[Probe, Feed | None] = {}
     for label, probe in _probes(compiled.ports):
-        found = finder.find(probe, label)
-        probes[probe] = folding.feed(*found) if found else None
+        watched = finder.find(probe, label)
+        probes[probe] = folding.feed(*watched) if watched else None
     return Network(tuple(nodes), probes)
 
 

@@ -72,16 +72,12 @@ class Link:
     sink: Site
     input: int
     length: int  # in units of u or v
+    glider: Glider  # what the source sends in slot 0
     contents: list[bool] = field(default_factory=list)  # as `Feed.contents`
 
     @property
     def when(self) -> int:
         return self.source.part.outputs[self.output].when
-
-    @property
-    def glider(self) -> Glider:
-        """What the source sends in slot 0."""
-        return self.source.port(self.source.part.outputs[self.output].glider)
 
     @property
     def window(self) -> range:

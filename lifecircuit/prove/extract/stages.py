@@ -7,7 +7,7 @@ cell has just one owner. A part acts at its last entry: by then it has all its i
 from __future__ import annotations
 
 from dataclasses import dataclass, field, replace
-from functools import cache
+from functools import cache, cached_property
 
 from lifecircuit.library.board import glider_at, is_free, pack, step
 from lifecircuit.library.catalogue import parts
@@ -25,7 +25,7 @@ class Stage:
     visible: int  # the same, and any of its outputs that are leaving its footprint
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(frozen=True, eq=False)
 class Schedule:
     """A part's times on its own clock. The slot that they describe starts at `opens`."""
 
@@ -34,11 +34,11 @@ class Schedule:
     exits: tuple[int, ...]
     trials: dict[int, Trial] = field(repr=False)
 
-    @property
+    @cached_property
     def opens(self) -> int:
         return min(self.entries, default=0)
 
-    @property
+    @cached_property
     def acts(self) -> int:
         return max(self.entries, default=0)
 
