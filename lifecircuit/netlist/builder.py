@@ -4,12 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
-from lifecircuit.diagnostics import LifeCircuitError
-from lifecircuit.netlist.gates import Gates
+from lifecircuit.diagnostics import LifeCircuitError, Span
+from lifecircuit.netlist.formats import Format
+from lifecircuit.netlist.gates import ONE, Gates
+from lifecircuit.netlist.masks import MaskedWrite, joined, whole_word
 from lifecircuit.netlist.nodes import (
     Bus,
     Display,
+    Key,
     Memory,
     Netlist,
     NodeId,
@@ -22,7 +26,7 @@ from lifecircuit.netlist.rewrite import remove_dead_logic
 from lifecircuit.netlist.wires import Wire, resolve_wires
 
 MAX_WIDTH = 4096
-MAX_MEMORY_BITS = 1 << 16
+MAX_MEMORY_BITS = 1 << 20
 
 
 class Builder(Gates):
@@ -33,13 +37,25 @@ class Builder(Gates):
         self.name = name
         self.wires: dict[NodeId, Wire] = {}
         self.displays: list[Display] = []
+        self.formats: dict[str, Format] = {}
+        self.keys: list[Key] = []
+        self.instance = ""  # if set, it goes into the position of everything that is made
+        self._placed: dict[tuple[Span, str], Span] = {}
         self._inputs: dict[str, Bus] = {}
         self._outputs: dict[str, Bus] = {}
         self._signals: dict[str, Bus] = {}
         self._registers: dict[str, Register] = {}
         self._memories: dict[str, Memory] = {}
         self._reads: dict[str, dict[Bus, Bus]] = {}
-        self._writes: dict[str, list[WritePort]] = {}
+        self._writes: dict[str, list[tuple[MaskedWrite, Span | None]]] = {}
+
+    def position(self) -> Span | None:
+        if not (self.instance and self.span):
+            return self.span
+        key = self.span, self.instance
+        if key not in self._placed:
+            self._placed[key] = replace(self.span, instance=self.instance)
+        return self._placed[key]
 
     def input(self, name: str, width: int = 1) -> Bus:
         self._check_new("input", name, name in self._inputs, width)
@@ -74,7 +90,7 @@ class Builder(Gates):
         """Return the state of a new register, which keeps its value until `set_next`."""
         self._check_new("register", name, name in self._registers, width)
         state = tuple(self.add(Op.STATE) for _ in range(width))
-        self._registers[name] = Register(name, state, state, start, self.span)
+        self._registers[name] = Register(name, state, state, start, self.position())
         return state
 
     def set_next(self, name: str, bus: Sequence[NodeId]) -> None:
@@ -82,7 +98,7 @@ class Builder(Gates):
 
     def memory(self, name: str, width: int, start: Sequence[int]) -> None:
         self._check_new("memory", name, name in self._memories, width)
-        self._memories[name] = Memory(name, width, tuple(start), span=self.span)
+        self._memories[name] = Memory(name, width, tuple(start), span=self.position())
         self._reads[name], self._writes[name] = {}, []
 
     def read(self, name: str, address: Sequence[NodeId]) -> Bus:
@@ -94,17 +110,37 @@ class Builder(Gates):
         return ports[address]
 
     def write(
-        self, name: str, enable: NodeId, address: Sequence[NodeId], data: Sequence[NodeId]
+        self,
+        name: str,
+        enable: NodeId,
+        address: Sequence[NodeId],
+        data: Sequence[NodeId],
+        mask: Sequence[NodeId] | None = None,
     ) -> None:
-        self._writes[name].append(WritePort(enable, tuple(address), tuple(data)))
+        """`mask` has a node for each bit of the word; a bit is written only while its node is on.
+
+        A later write wins. Masked writes that follow each other at one address share a port.
+        """
+        writes = self._writes[name]
+        write = MaskedWrite(enable, tuple(address), tuple(data), tuple(mask or [ONE] * len(data)))
+        last = writes[-1][0] if writes else None
+        if last and last.address == write.address and not (last.is_whole and write.is_whole):
+            write = joined(self, writes.pop()[0], write)
+        writes.append((write, self.position()))
 
     def finish(self) -> Netlist:
         """Connect the wires, put the gates in order and remove dead logic."""
+        return remove_dead_logic(self.connect())
+
+    def connect(self) -> Netlist:
+        """As `finish`, but keep the dead logic, so that every named wire can be watched."""
+        self.instance = ""
+        writes = {name: self._write_ports(name) for name in self._memories}
         memories = tuple(
             replace(
                 memory,
                 reads=tuple(ReadPort(*port) for port in self._reads[name].items()),
-                writes=tuple(self._writes[name]),
+                writes=writes[name],
             )
             for name, memory in self._memories.items()
         )
@@ -117,10 +153,16 @@ class Builder(Gates):
             memories,
             self._signals,
             tuple(self.displays),
+            self.formats,
+            tuple(self.keys),
         )
-        if self.wires:
-            netlist = resolve_wires(netlist, self.wires, self.fold)
-        return remove_dead_logic(netlist)
+        return resolve_wires(netlist, self.wires, self.fold) if self.wires else netlist
+
+    def _write_ports(self, name: str) -> tuple[WritePort, ...]:
+        ports: list[WritePort] = []
+        for write, self.span in self._writes[name]:
+            ports.append(whole_word(self, write, ports, partial(self.read, name)))
+        return tuple(ports)
 
     def _check_new(self, kind: str, name: str, taken: bool, width: int) -> None:
         if taken:

@@ -35,8 +35,11 @@ class Gates:
                 self.span,
                 "make its buses, loops or memories smaller",
             )
-        self.nodes.append(Node(op, inputs, self.span))
+        self.nodes.append(Node(op, inputs, self.position()))
         return len(self.nodes) - 1
+
+    def position(self) -> Span | None:
+        return self.span
 
     @contextmanager
     def folding(self) -> Iterator[None]:

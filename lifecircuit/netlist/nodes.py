@@ -2,14 +2,18 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import Enum
 
 from lifecircuit.diagnostics import Span
+from lifecircuit.netlist.formats import PLAIN, Format
 
 NodeId = int
 Bus = tuple[NodeId, ...]  # least significant bit first
+CORNERS = ("top_left", "top_right", "bottom_left", "bottom_right")
+_WORD = re.compile(r"(.+)\[(?:0x([0-9a-fA-F]{1,16})|([0-9]{1,20}))\]")
 
 
 class Op(Enum):
@@ -75,12 +79,31 @@ class Display:
     """How an output is shown in the cells.
 
     `segments`: each 7 bits (a to g, a lowest) are one digit, the lowest digit on the right.
-    `pixels`: rows of `columns` lamps, bit 0 at the top left.
+    `pixels`: rows of `columns` lamps, with bit 0 in `corner` and bit 1 beside it.
     """
 
     output: str
     kind: str
     columns: int = 0
+    corner: str = CORNERS[0]
+    decimal_of: str = ""  # the output whose value these digits spell, if they were made for one
+
+    def reading_order(self, width: int) -> list[int]:
+        """The bit that each pixel shows, from left to right and then from top to bottom."""
+        down = -1 if self.corner.startswith("bottom") else 1
+        across = -1 if self.corner.endswith("right") else 1
+        columns = self.columns or width
+        rows = range(0, width, columns)[::down]
+        return [row + column for row in rows for column in range(columns)[::across]]
+
+
+@dataclass(frozen=True, slots=True)
+class Key:
+    """While `key` is held in the page, `input` has `value`. Releasing it returns the input to 0."""
+
+    key: str  # as a browser's `KeyboardEvent.key` spells it; letters are in lower case
+    input: str
+    value: int = 1
 
 
 @dataclass(frozen=True, slots=True)
@@ -93,6 +116,19 @@ class Netlist:
     memories: tuple[Memory, ...] = ()
     signals: Mapping[str, Bus] = field(default_factory=dict)  # named wires; they keep nothing alive
     displays: tuple[Display, ...] = ()
+    formats: Mapping[str, Format] = field(default_factory=dict)  # by name; plain ones are left out
+    keys: tuple[Key, ...] = ()
+
+    def format(self, name: str) -> Format:
+        """How a port, register, named wire or memory reads as a value."""
+        return self.formats.get(name, PLAIN)
+
+    def word_named(self, name: str) -> tuple[Memory, int] | None:
+        """The memory and the address that a name such as `ram[16]` or `ram[0x10]` stands for."""
+        if found := _WORD.fullmatch(name):
+            address = int(found[2], 16) if found[2] else int(found[3])
+            return next(((m, address) for m in self.memories if m.name == found[1]), None)
+        return None
 
     @property
     def is_sequential(self) -> bool:

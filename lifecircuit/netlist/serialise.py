@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+from dataclasses import astuple
 from pathlib import PureWindowsPath
 from typing import Any, TypeVar
 
 from lifecircuit.diagnostics import LifeCircuitError, Span
+from lifecircuit.netlist.formats import Format
 from lifecircuit.netlist.gates import MAX_NODES
 from lifecircuit.netlist.nodes import (
     Bus,
     Display,
+    Key,
     Memory,
     Netlist,
     Node,
@@ -26,14 +29,14 @@ _LONGEST_LINE = 200
 
 def to_json(netlist: Netlist) -> dict[str, Any]:
     """A value for `json.dumps`. Positions keep their line and its text, but no directories."""
-    places: dict[tuple[str, int, str], int] = {}
+    places: dict[tuple[str | int, ...], int] = {}
 
     def place(span: Span | None) -> int:
         if span is None:
             return 0
         # Windows paths split at both kinds of slash.
         key = (PureWindowsPath(span.file).name, span.line, span.text.strip()[:_LONGEST_LINE])
-        return places.setdefault(key, len(places) + 1)
+        return places.setdefault((*key, span.instance) if span.instance else key, len(places) + 1)
 
     spans = {span: place(span) for span in dict.fromkeys(node.span for node in netlist.nodes)}
     return {
@@ -61,7 +64,12 @@ def to_json(netlist: Netlist) -> dict[str, Any]:
             ]
             for memory in netlist.memories
         ],
-        "displays": [[d.output, d.kind, d.columns] for d in netlist.displays],
+        "displays": [list(astuple(display)) for display in netlist.displays],
+        "formats": [
+            [name, f.signed, [list(member) for member in f.names], f.element]
+            for name, f in netlist.formats.items()
+        ],
+        "keys": [list(astuple(key)) for key in netlist.keys],
         "places": [list(key) for key in places],
     }
 
@@ -89,6 +97,10 @@ def _numbers(value: Any) -> Bus:
     return tuple(_typed(item, int) for item in _typed(value, list))
 
 
+def _texts(values: list[Any]) -> list[str]:
+    return [_typed(value, str) for value in values]
+
+
 def _buses(pairs: Any) -> dict[str, Bus]:
     return {_typed(name, str): _numbers(bus) for name, bus in pairs}
 
@@ -97,8 +109,9 @@ def _read(data: Any) -> Netlist:
     if len(data["nodes"]) > MAX_NODES:
         raise ValueError(f"it has more than {MAX_NODES:,} nodes")
     spans: dict[int, Span | None] = {0: None}
-    for file, line, text in data["places"]:
-        spans[len(spans)] = Span(_typed(file, str), _typed(line, int), 0, _typed(text, str))
+    for file, line, text, *instance in data["places"]:
+        place = Span(_typed(file, str), _typed(line, int), 0, _typed(text, str), *_texts(instance))
+        spans[len(spans)] = place
     nodes = tuple(
         Node(Op(op), tuple(index - back for back in _numbers(inputs)), spans[place])
         for index, (op, place, *inputs) in enumerate(data["nodes"])
@@ -119,8 +132,20 @@ def _read(data: Any) -> Netlist:
         for name, width, start, reads, writes, place in data["memories"]
     )
     displays = tuple(
-        Display(_typed(output, str), _typed(kind, str), _typed(columns, int))
-        for output, kind, columns in data["displays"]
+        Display(_typed(output, str), _typed(kind, str), _typed(columns, int), *_texts(rest))
+        for output, kind, columns, *rest in data["displays"]
+    )
+    formats = {
+        _typed(name, str): Format(
+            _typed(signed, bool),
+            tuple((_typed(member, str), _typed(code, int)) for member, code in members),
+            _typed(element, int),
+        )
+        for name, signed, members, element in data.get("formats", ())
+    }
+    keys = tuple(
+        Key(_typed(key, str), _typed(name, str), _typed(value, int))
+        for key, name, value in data.get("keys", ())
     )
     return Netlist(
         _typed(data["name"], str),
@@ -131,4 +156,6 @@ def _read(data: Any) -> Netlist:
         memories,
         _buses(data["signals"]),
         displays,
+        formats,
+        keys,
     )

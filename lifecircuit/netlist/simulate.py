@@ -54,6 +54,14 @@ class Simulator:
             )
         return self.value(self._buses[name])
 
+    def force(self, state: Bus, value: int) -> None:
+        """Change a register without a clock edge."""
+        self._store(state, value)
+
+    def force_word(self, memory: str, address: int, value: int) -> None:
+        self.words[memory][address] = value
+        self._settled = False
+
     def value(self, bus: Bus) -> int:
         if not self._settled:
             self._settle()

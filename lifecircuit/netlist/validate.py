@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from lifecircuit.netlist.builder import MAX_WIDTH
 from lifecircuit.netlist.gates import GATE_ARITY
-from lifecircuit.netlist.nodes import Bus, Display, Memory, Netlist, Op
+from lifecircuit.netlist.nodes import CORNERS, Bus, Display, Memory, Netlist, Op
 
 SEGMENTS = 7
 
@@ -37,6 +37,11 @@ def validate(netlist: Netlist) -> None:
         _check_memory(netlist, memory)
     for display in netlist.displays:
         _check_display(netlist, display)
+    for name, form in netlist.formats.items():
+        _require(0 <= form.element <= MAX_WIDTH, f"`{name}` has impossible elements")
+    for key in netlist.keys:
+        fits = key.input in netlist.inputs and key.value >> len(netlist.inputs[key.input]) == 0
+        _require(fits, f"the key `{key.key}` does not fit an input")
 
 
 def _require(condition: bool, complaint: str) -> None:
@@ -67,3 +72,5 @@ def _check_display(netlist: Netlist, display: Display) -> None:
     width = len(netlist.outputs.get(display.output, ()))
     unit = {"segments": SEGMENTS, "pixels": display.columns}.get(display.kind, 0)
     _require(0 < unit <= width and width % unit == 0, f"`{display.output}` cannot be displayed")
+    _require(display.corner in CORNERS, f"`{display.output}` starts in no corner")
+    _require(display.decimal_of in ("", *netlist.outputs), f"`{display.output}` shows no output")

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import operator
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 
 from lifecircuit.diagnostics import LifeCircuitError
-from lifecircuit.frontend.syntax import suggestion
-from lifecircuit.netlist.nodes import Netlist
+from lifecircuit.netlist.nodes import Memory, Netlist
 from lifecircuit.netlist.simulate import Simulator
+from lifecircuit.verify.signals import Signals, name_hint
 from lifecircuit.verify.table import Table
 
 _MAX_TABLE_BITS = 16
@@ -20,6 +19,7 @@ class Bench(ABC):
 
     def __init__(self, netlist: Netlist) -> None:
         self.netlist = netlist
+        self._signals = Signals(netlist)
         self._inputs = dict.fromkeys(netlist.inputs, 0)
         self._cycle = 0
 
@@ -28,7 +28,9 @@ class Bench(ABC):
         """The number of clock edges so far."""
         return self._cycle
 
-    def set(self, name: str | None = None, value: int | None = None, /, **values: int) -> None:
+    def set(
+        self, name: str | None = None, value: int | str | None = None, /, **values: int | str
+    ) -> None:
         """Change inputs, as `set("a", 5)` or `set(a=5, b=3)`. The others keep their values."""
         if name is not None:
             if value is None:
@@ -36,17 +38,27 @@ class Bench(ABC):
             values[name] = value
         self._inputs |= checked_inputs(self.netlist, values)
 
+    def set_state(self, name: str, value: int | str) -> None:
+        """Change a register, or a word such as `ram[16]`, without a clock edge."""
+        signal = self._signals.find(name)
+        if not signal.is_state:
+            raise LifeCircuitError(
+                f"`{name}` is not a register or a word of memory", hint="inputs change with set()"
+            )
+        self._force(signal.name, signal.format.bits(value, signal.width, f"state `{name}`"))
+
     def get(self, name: str) -> int:
-        """The settled value of an output, register, input or named wire."""
-        netlist = self.netlist
-        if name in netlist.inputs and name not in netlist.outputs:
+        """The settled value of an output, register, input, named wire or word such as `ram[16]`."""
+        signal = self._signals.find(name)
+        return signal.number(self.bits(name))
+
+    def bits(self, name: str) -> int:
+        """As `get`, but a signed value comes as its two's complement."""
+        if name in self.netlist.inputs and name not in self.netlist.outputs:
             return self._inputs[name]
-        registers = [register.name for register in netlist.registers]
-        if name not in netlist.outputs and name not in netlist.signals and name not in registers:
-            known = [*netlist.outputs, *registers, *netlist.inputs, *netlist.signals]
-            raise LifeCircuitError(f"there is no signal `{name}`", hint=name_hint(name, known))
+        signal = self._signals.find(name)
         self.settle()
-        return self._read(name)
+        return self._read_word(*signal.word) if signal.word else self._read(name)
 
     def tick(self, cycles: int = 1) -> None:
         """Let clock edges pass, with the inputs held."""
@@ -74,7 +86,8 @@ class Bench(ABC):
         try:
             for word in range(1 << bits):
                 self._inputs = split_word(self.netlist, word)
-                table.append(self._inputs | {name: self.get(name) for name in self.netlist.outputs})
+                names = (*self.netlist.inputs, *self.netlist.outputs)
+                table.append({name: self.get(name) for name in names})
         finally:
             self._inputs = held
         return table
@@ -85,6 +98,15 @@ class Bench(ABC):
 
     @abstractmethod
     def _read(self, name: str) -> int: ...
+
+    def _read_word(self, memory: Memory, address: int) -> int:
+        return self._read(f"{memory.name}[{address}]")
+
+    def _force(self, name: str, bits: int) -> None:
+        raise LifeCircuitError(
+            f"`{name}` cannot be set in this pattern: only its inputs have switches",
+            hint="use the logic bench, or `set` it in a `test` block of the source",
+        )
 
     @abstractmethod
     def _tick(self) -> None: ...
@@ -110,6 +132,15 @@ class LogicBench(Bench):
     def _read(self, name: str) -> int:
         return self._simulator.get(name)
 
+    def _read_word(self, memory: Memory, address: int) -> int:
+        return self._simulator.words[memory.name][address]
+
+    def _force(self, name: str, bits: int) -> None:
+        if word := self._signals.find(name).word:
+            self._simulator.force_word(word[0].name, word[1], bits)
+        else:
+            self._simulator.force(self._signals.states[name], bits)
+
     def _tick(self) -> None:
         self.settle()
         self._simulator.tick()
@@ -119,21 +150,16 @@ class LogicBench(Bench):
         self._applied = dict(self._inputs)
 
 
-def checked_inputs(netlist: Netlist, values: Mapping[str, int]) -> dict[str, int]:
-    """Refuse an unknown name or a value that does not fit."""
+def checked_inputs(netlist: Netlist, values: Mapping[str, int | str]) -> dict[str, int]:
+    """The bits of each value. Refuse an unknown name or a value that does not fit."""
     checked = {}
     for name, given in values.items():
         if name not in netlist.inputs:
             raise LifeCircuitError(
                 f"there is no input `{name}`", hint=name_hint(name, netlist.inputs)
             )
-        checked[name], width = int(operator.index(given)), len(netlist.inputs[name])
-        if checked[name] >> width:
-            shown = checked[name] if checked[name].bit_length() <= 256 else "the value"
-            raise LifeCircuitError(
-                f"{shown} does not fit the {width}-bit input `{name}`",
-                hint=f"give a value from 0 to {(1 << width) - 1}",
-            )
+        width = len(netlist.inputs[name])
+        checked[name] = netlist.format(name).bits(given, width, f"input `{name}`")
     return checked
 
 
@@ -147,9 +173,3 @@ def split_word(netlist: Netlist, word: int) -> dict[str, int]:
     for name in reversed(values):
         word, values[name] = divmod(word, 1 << len(netlist.inputs[name]))
     return values
-
-
-def name_hint(name: str, known: Iterable[str]) -> str:
-    names = list(dict.fromkeys(known))
-    listed = ", ".join(names[:12]) + (", ..." if names[12:] else "")
-    return suggestion(name, names, f"choose from {listed}" if names else "the design has none")

@@ -59,7 +59,7 @@ def test_cells_and_logic_agree_on_any_order_of_calls(compiled):
     [
         (lambda b: b.set(aa=1), "did you mean `a`"),
         (lambda b: b.set(b=1, a=4), "from 0 to 3"),
-        (lambda b: b.set(a=-1), "does not fit"),
+        (lambda b: b.set(a=-3), "from -2 to 3"),
         (lambda b: b.set(sum=1), "no input `sum`"),
         (lambda b: b.get("summ"), "did you mean `sum`"),
         (lambda b: b.tick(-1), "backwards"),

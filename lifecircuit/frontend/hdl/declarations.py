@@ -66,7 +66,7 @@ def declare_memory(evaluator: Evaluator, item: tree.Declarator) -> Mem:
             item.name.span,
             f"write `mem {item.name.text}[words][width];`",
         )
-    evaluator.context.budget.spend(words * width, item.name.span)
+    evaluator.context.budget.spend(words + words * width // 8, item.name.span)
     given = evaluator.listing(item.value) if item.value else List(())
     name = evaluator.context.unique(evaluator.scope.prefix + item.name.text)
     evaluator.context.builder.span = item.name.span

@@ -9,8 +9,9 @@ from lifecircuit.diagnostics import LifeCircuitError, Span
 from lifecircuit.frontend.hdl.arithmetic import one_of
 from lifecircuit.frontend.hdl.values import extend
 from lifecircuit.netlist.builder import Builder
-from lifecircuit.netlist.gates import ONE
-from lifecircuit.netlist.nodes import Bus, NodeId, Op, WritePort
+from lifecircuit.netlist.gates import ONE, ZERO
+from lifecircuit.netlist.masks import MaskedWrite, joined
+from lifecircuit.netlist.nodes import Bus, NodeId, Op
 
 
 class Change(NamedTuple):
@@ -27,7 +28,7 @@ class Effects:
     def __init__(self, builder: Builder, names: Mapping[NodeId, str]) -> None:
         self._builder, self._names = builder, names
         self.changes: dict[NodeId, Change] = {}  # by wire or register bit
-        self.writes: dict[str, list[WritePort]] = {}  # by memory
+        self.writes: dict[str, list[MaskedWrite]] = {}  # by memory
 
     def change(self, bit: NodeId, change: Change) -> None:
         """A later update of a register wins over an earlier one, unless it always would."""
@@ -47,8 +48,11 @@ class Effects:
             change = Change(enable, data, change.span)
         self.changes[bit] = change
 
-    def write(self, memory: str, port: WritePort) -> None:
-        self.writes.setdefault(memory, []).append(port)
+    def write(self, memory: str, port: MaskedWrite) -> None:
+        ports = self.writes.setdefault(memory, [])
+        if ports and ports[-1].address == port.address:
+            port = joined(self._builder, ports.pop(), port)
+        ports.append(port)
 
     def choose(self, branches: Sequence[tuple[NodeId, Effects]], complete: bool) -> None:
         """Add branches of which at most one is taken; exactly one, if they are `complete`."""
@@ -68,8 +72,16 @@ class Effects:
                 ports = [(taken, queue[turn]) for taken, queue in queues if turn < len(queue)]
                 enable = self._enable([(taken, p.enable) for taken, p in ports], everywhere)
                 address = self._bus([(taken, p.address) for taken, p in ports])
-                data_bus = self._bus([(taken, p.data) for taken, p in ports])
-                self.write(memory, WritePort(enable, address, data_bus))
+                mask = self._bus([(taken, p.mask) for taken, p in ports])
+                self.write(memory, MaskedWrite(enable, address, self._data(ports), mask))
+
+    def _data(self, ports: Sequence[tuple[NodeId, MaskedWrite]]) -> Bus:
+        """A branch has no say in a bit that it masks."""
+        data = []
+        for bit in range(len(ports[0][1].data)):
+            choices = [(taken, p.data[bit]) for taken, p in ports if p.mask[bit] != ZERO]
+            data.append(one_of(self._builder, choices) if choices else ZERO)
+        return tuple(data)
 
     def _enable(self, choices: Sequence[tuple[NodeId, NodeId]], everywhere: int | None) -> NodeId:
         builder = self._builder

@@ -11,15 +11,14 @@ from lifecircuit.frontend.hdl.binding import bind, check_recursion, parameter_sc
 from lifecircuit.frontend.hdl.context import Context
 from lifecircuit.frontend.hdl.effects import Change, Effects
 from lifecircuit.frontend.hdl.expressions import Evaluator
-from lifecircuit.frontend.hdl.indexing import address
 from lifecircuit.frontend.hdl.limits import INSTANCE_WORK, STORED_BIT_WORK
 from lifecircuit.frontend.hdl.scope import Scope, Symbol, in_dependency_order
-from lifecircuit.frontend.hdl.targets import Target, describe, resolve_target
+from lifecircuit.frontend.hdl.targets import Target, describe, resolve_target, word_write
 from lifecircuit.frontend.hdl.unroll import Placed, unroll
-from lifecircuit.frontend.hdl.values import List, Mem, Number, Signal, as_signal, fit
+from lifecircuit.frontend.hdl.values import List, Number, Signal, as_signal, fit
 from lifecircuit.frontend.syntax import nearest, suggestion
 from lifecircuit.netlist.gates import ONE
-from lifecircuit.netlist.nodes import Bus, NodeId, WritePort
+from lifecircuit.netlist.nodes import Bus, NodeId
 
 
 class Instance:
@@ -49,6 +48,7 @@ class Instance:
         self.outputs = {port.name.text: self._port(port, "output") for port in module.outputs}
 
     def build(self) -> None:
+        self._enter()
         placed = unroll(self._context, self.scope, self.module.body, self._declare)
         self._find_undeclared(placed)
         self._infer_widths()
@@ -56,11 +56,15 @@ class Instance:
         self._connect()
         while self._children:  # connecting the inputs of one may call for more
             child, call, scope = self._children.popleft()
+            self._enter()
             for name, value in bind(call, call.arguments, list(child.inputs), "input").items():
                 wires = child.inputs[name].bits
                 bits = self._evaluator(scope).bits(value, len(wires), f"the input `{name}`")
                 self.drive(wires, bits, call.span)
             child.build()
+
+    def _enter(self) -> None:
+        self._builder.instance = self.scope.prefix.removesuffix(".")
 
     def drive(self, wires: Bus, bits: Bus, span: Span) -> None:
         self._builder.span = span
@@ -182,7 +186,7 @@ class Instance:
                 case tree.Assignment():
                     self._assign(evaluator, statement.target, statement.value, False, effects)
                 case tree.Update():
-                    self._update(evaluator, statement, effects)
+                    self._assign(evaluator, statement.target, statement.value, True, effects)
                 case tree.Unpacking():
                     self._unpack(evaluator, statement, effects)
                 case tree.Conditional() | tree.Switch():
@@ -207,21 +211,12 @@ class Instance:
     def _store(self, target: Target, bits: Bus, span: Span, effects: Effects) -> None:
         self._context.budget.spend(STORED_BIT_WORK * len(bits), span)
         self._builder.span = span
-        for enable, offset, place in target.places:
-            for bit, data in zip(place.bits, bits[offset:], strict=False):
-                effects.change(bit, Change(enable, data, span))
-
-    def _update(self, evaluator: Evaluator, update: tree.Update, effects: Effects) -> None:
-        left = update.target
-        if isinstance(left, tree.Index) and isinstance(left.base, tree.Name):
-            symbol = evaluator.scope.find(left.base.text)
-            if symbol and isinstance(memory := symbol.value, Mem):
-                position = address(memory, evaluator.scalar(left.position), left)
-                data = evaluator.bits(update.value, memory.width, f"a word of `{left.base.text}`")
-                self._context.budget.spend(STORED_BIT_WORK * len(data), update.span)
-                effects.write(memory.name, WritePort(ONE, position, data))
-                return
-        self._assign(evaluator, left, update.value, True, effects)
+        for place in target.places:
+            if place.word:
+                effects.write(place.word.memory.name, word_write(place, bits))
+                continue
+            for bit, data in zip(place.signal.bits, bits[place.offset :], strict=False):
+                effects.change(bit, Change(place.when, data, span))
 
     def _unpack(self, evaluator: Evaluator, statement: tree.Unpacking, effects: Effects) -> None:
         outputs = evaluator.outputs(statement.value)
@@ -295,7 +290,7 @@ class Instance:
             builder.set_next(name, [self._next(bit, changes.get(bit)) for bit in state])
         for name, ports in self._effects.writes.items():
             for port in ports:
-                builder.write(name, port.enable, port.address, port.data)
+                builder.write(name, *port)
         for port_node in self.module.outputs:
             self._check_driven(port_node.name)
 

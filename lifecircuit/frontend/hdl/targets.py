@@ -7,30 +7,43 @@ from typing import NamedTuple
 from lifecircuit.diagnostics import LifeCircuitError
 from lifecircuit.frontend.hdl import tree
 from lifecircuit.frontend.hdl.expressions import Evaluator, article
-from lifecircuit.frontend.hdl.indexing import check_index, elements, slice_value
+from lifecircuit.frontend.hdl.indexing import address, check_index, elements, slice_value
 from lifecircuit.frontend.hdl.limits import STORED_BIT_WORK
-from lifecircuit.frontend.hdl.values import Number, Signal
-from lifecircuit.netlist.gates import ONE
-from lifecircuit.netlist.nodes import NodeId
+from lifecircuit.frontend.hdl.values import Mem, Number, Signal
+from lifecircuit.netlist.gates import ONE, ZERO
+from lifecircuit.netlist.masks import MaskedWrite
+from lifecircuit.netlist.nodes import Bus, NodeId
 from lifecircuit.netlist.tables import decode
 
 
-class Target(NamedTuple):
-    """Bit `offset + i` of the value goes to bit `i` of a place, if the place's condition is on."""
+class Word(NamedTuple):
+    memory: Mem
+    address: Bus
 
+
+class Place(NamedTuple):
+    """Bit `offset + i` of the value goes to bit `i` of `signal`, if `when` is on."""
+
+    when: NodeId
+    offset: int
+    signal: Signal
+    word: Word | None = None  # if set, the bits of `signal` are positions in this word
+
+
+class Target(NamedTuple):
     width: int
-    places: list[tuple[NodeId, int, Signal]]  # condition, offset, bits
+    places: list[Place]
 
 
 def resolve_target(evaluator: Evaluator, node: tree.Expression, clocked: bool) -> Target:
     if isinstance(node, tree.Name):
         signal = _whole(evaluator, node, clocked)
-        return Target(len(signal.bits), [(ONE, 0, signal)])
+        return Target(len(signal.bits), [Place(ONE, 0, signal)])
     if isinstance(node, tree.Concatenation):
         width, places = 0, []
         for item in reversed(node.items):
             part = resolve_target(evaluator, item, clocked)
-            places += [(when, width + offset, bits) for when, offset, bits in part.places]
+            places += [place._replace(offset=width + place.offset) for place in part.places]
             width += part.width
         return Target(width, places)
     assert isinstance(node, tree.Index | tree.Slice)
@@ -38,36 +51,54 @@ def resolve_target(evaluator: Evaluator, node: tree.Expression, clocked: bool) -
         raise LifeCircuitError(
             "part of a `{...}` cannot be assigned to", node.span, "name the bits that you mean"
         )
+    if clocked and isinstance(node, tree.Index) and isinstance(node.base, tree.Name):
+        symbol = evaluator.scope.find(node.base.text)
+        if symbol and isinstance(memory := symbol.value, Mem):
+            word = Word(memory, address(memory, evaluator.scalar(node.position), node))
+            positions = Signal.whole(tuple(range(memory.width)))
+            return Target(memory.width, [Place(ONE, 0, positions, word)])
     places = []
-    for when, _, base in resolve_target(evaluator, node.base, clocked).places:
+    for place in resolve_target(evaluator, node.base, clocked).places:
         if isinstance(node, tree.Slice):
-            piece = slice_value(
-                base, evaluator.integer(node.high), evaluator.integer(node.low), node
-            )
+            high, low = evaluator.integer(node.high), evaluator.integer(node.low)
+            piece = slice_value(place.signal, high, low, node)
             assert isinstance(piece, Signal)
-            places.append((when, 0, piece))
+            places.append(place._replace(signal=piece))
         else:
-            places += _indexed(evaluator, when, base, node, clocked)
-    return Target(len(places[0][2].bits), places)
+            places += _indexed(evaluator, place, node, clocked)
+    return Target(len(places[0].signal.bits), places)
+
+
+def word_write(place: Place, bits: Bus) -> MaskedWrite:
+    """The write of a value's `bits` to a place in a memory."""
+    assert place.word
+    given = dict(zip(place.signal.bits, bits[place.offset :], strict=False))
+    positions = range(place.word.memory.width)
+    data = tuple(given.get(bit, ZERO) for bit in positions)
+    mask = tuple(place.when if bit in given else ZERO for bit in positions)
+    return MaskedWrite(ONE, place.word.address, data, mask)
 
 
 def describe(node: tree.Expression) -> str:
     return f"`{node.text}`" if isinstance(node, tree.Name) else "the left side"
 
 
-def _indexed(
-    evaluator: Evaluator, when: NodeId, base: Signal, node: tree.Index, clocked: bool
-) -> list[tuple[NodeId, int, Signal]]:
+def _indexed(evaluator: Evaluator, place: Place, node: tree.Index, clocked: bool) -> list[Place]:
     position = evaluator.scalar(node.position) if clocked else evaluator.number(node.position)
+    base = place.signal
     if isinstance(position, Number):
         check_index(position.value, len(base.bits) // base.stride, node)
         start = position.value * base.stride
-        return [(when, 0, Signal.whole(base.bits[start : start + base.stride]))]
+        return [place._replace(signal=Signal.whole(base.bits[start : start + base.stride]))]
     builder = evaluator.context.builder
-    evaluator.context.budget.spend(STORED_BIT_WORK * len(base.bits), node.span)
+    work = len(base.bits) * (place.word.memory.width if place.word else 1)
+    evaluator.context.budget.spend(STORED_BIT_WORK * work, node.span)
     with builder.folding():
         return [
-            (builder.and_(when, decode(builder, position.bits, index)), 0, Signal.whole(bits))
+            place._replace(
+                when=builder.and_(place.when, decode(builder, position.bits, index)),
+                signal=Signal.whole(bits),
+            )
             for index, bits in enumerate(elements(base))
         ]
 
@@ -80,7 +111,7 @@ def _whole(evaluator: Evaluator, name: tree.Name, clocked: bool) -> Signal:
         return symbol.value
     hints = {
         "register": f"a register changes at the clock edge: `{name.text} <= ...;`",
-        "memory": f"write one whole word at the clock edge: `{name.text}[address] <= ...;`",
+        "memory": f"write one word at the clock edge: `{name.text}[address] <= ...;`",
         "wire": f"use `=`, or declare it as `{declaration}`",
         "output": f"use `=`, or make it a register: `{declaration}`",
     }
