@@ -160,7 +160,8 @@ class Builder(Gates):
 
     def _write_ports(self, name: str) -> tuple[WritePort, ...]:
         ports: list[WritePort] = []
-        for write, self.span in self._writes[name]:
+        for write, span in self._writes[name]:
+            self.span = span
             ports.append(whole_word(self, write, ports, partial(self.read, name)))
         return tuple(ports)
 

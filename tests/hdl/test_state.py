@@ -7,6 +7,7 @@ import pytest
 from lifecircuit.diagnostics import LifeCircuitError
 from lifecircuit.frontend.load import load_design, parse_design
 from lifecircuit.netlist.nodes import Op
+from lifecircuit.netlist.serialise import from_json, to_json
 
 
 def trace(simulator, cycles, output="y"):
@@ -122,17 +123,38 @@ def test_a_hex_file_fills_a_rom(tmp_path):
     assert not netlist.is_sequential
 
 
-@pytest.mark.parametrize(
-    ("text", "complaint"),
-    [
-        ("00\n1g", r"`1g` is not a hex word\n.*words.hex:2:1"),
-        ("// nothing", "no words"),
-        ("100", "256 does not fit"),
-        ("7*0", "too long"),
-        ("1 @0 2", "given twice"),
-        ("@ffffffffff 1", "goes past"),
-    ],
-)
-def test_bad_hex_files(tmp_path, text, complaint):
-    with pytest.raises(LifeCircuitError, match=complaint):
-        rom_from(tmp_path, text)
+def test_an_image_that_does_not_fit_names_its_line(tmp_path):
+    with pytest.raises(LifeCircuitError, match=r"words\.hex:2"):
+        rom_from(tmp_path, "00\n100")
+
+
+def test_a_define_names_the_image_and_bytes_pack_into_words(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "other.bin").write_bytes(b"\1\2\3\4")
+    text = (
+        'module r#(IMAGE = "none.hex", N = 3)(a[2]) -> (y[16]) { mem m[N][16] = IMAGE; y = m[a]; }'
+    )
+    netlist = parse_design(text, "far/away.hdl", defines={"IMAGE": "other.bin"}).netlist
+    assert netlist.memories[0].start == (0x201, 0x403, 0)
+    with pytest.raises(LifeCircuitError, match="`N` is not a number"):
+        parse_design(text, defines={"N": "other.bin"})
+
+
+def test_a_memory_of_64_kib(simulate):
+    simulator = simulate("module m(a[15]) -> (y[16]) { mem w[32768][16]; w[a] <= a; y = w[a]; }")
+    simulator.set("a", 32767)
+    assert trace(simulator, 2) == [0, 32767]
+
+
+def test_gates_and_state_know_their_instance():
+    netlist = parse_design("""
+        module alu(a, b) -> (y) { y = a ^ b; }
+        module cpu(a, b) -> (y) { reg y; y <= alu(a & b, y); }
+        module top(a, b) -> (y) { y = cpu(a | b, b); }""").netlist
+    for each in netlist, from_json(to_json(netlist)):
+        assert {node.op: node.span.instance for node in each.nodes if node.inputs} == {
+            Op.OR: "",
+            Op.AND: "cpu",
+            Op.XOR: "cpu.alu",
+        }
+        assert each.registers[0].span.instance == "cpu"

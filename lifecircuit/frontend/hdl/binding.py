@@ -11,7 +11,7 @@ from lifecircuit.frontend.hdl.context import Context
 from lifecircuit.frontend.hdl.expressions import Evaluator
 from lifecircuit.frontend.hdl.limits import MAX_INSTANCE_DEPTH
 from lifecircuit.frontend.hdl.scope import Scope
-from lifecircuit.frontend.hdl.values import List, Number, settled
+from lifecircuit.frontend.hdl.values import Known, settled
 from lifecircuit.frontend.syntax import suggestion
 
 if TYPE_CHECKING:
@@ -46,7 +46,7 @@ def bind(
 def parameter_scope(
     context: Context,
     module: tree.Module,
-    given: Mapping[str, Number | List],
+    given: Mapping[str, Known],
     prefix: str,
     called_at: Span | None,
 ) -> Scope:

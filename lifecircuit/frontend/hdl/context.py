@@ -9,10 +9,10 @@ from pathlib import Path
 from lifecircuit.diagnostics import LifeCircuitError, Span
 from lifecircuit.frontend import hierarchy
 from lifecircuit.frontend.hdl import tree
-from lifecircuit.frontend.hdl.hexfile import read_hex
 from lifecircuit.frontend.hdl.limits import Budget
 from lifecircuit.frontend.hdl.scope import Scope
-from lifecircuit.frontend.hdl.values import List, Number
+from lifecircuit.frontend.hdl.values import Image, List, Number
+from lifecircuit.frontend.images import read_image
 from lifecircuit.netlist.builder import Builder
 
 
@@ -26,18 +26,21 @@ class Context:
         self.budget = Budget()
         self._include = include
         self._names: Counter[str] = Counter()
-        self._hex_files: dict[Path, List] = {}
+        self._images: dict[tuple[Image, int | None, int | None], List] = {}
 
     def unique(self, name: str) -> str:
         """`name` the first time, then `name$2`, `name$3` and so on."""
         self._names[name] += 1
         return name if self._names[name] == 1 else f"{name}${self._names[name]}"
 
-    def hex_file(self, file: tree.HexFile) -> List:
-        path = find_file(file.path, file.span, self._include)
-        if path not in self._hex_files:
-            self._hex_files[path] = List(tuple(map(Number, read_hex(path))))
-        return self._hex_files[path]
+    def image(self, file: tree.FileName) -> Image:
+        return Image(find_file(file.path, file.span, self._include))
+
+    def words(self, image: Image, width: int | None = None, depth: int | None = None) -> List:
+        key = image, width, depth
+        if key not in self._images:
+            self._images[key] = List(tuple(map(Number, read_image(image.path, width, depth))))
+        return self._images[key]
 
 
 def find_file(name: str, span: Span, include: Sequence[Path]) -> Path:

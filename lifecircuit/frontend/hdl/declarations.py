@@ -5,7 +5,7 @@ from __future__ import annotations
 from lifecircuit.diagnostics import LifeCircuitError
 from lifecircuit.frontend.hdl import tree
 from lifecircuit.frontend.hdl.expressions import Evaluator
-from lifecircuit.frontend.hdl.values import List, Mem, Number, Signal, fit_number
+from lifecircuit.frontend.hdl.values import Image, List, Mem, Number, Signal, fit_number
 from lifecircuit.netlist.builder import MAX_MEMORY_BITS, MAX_WIDTH
 from lifecircuit.netlist.nodes import Display
 from lifecircuit.netlist.validate import SEGMENTS
@@ -48,6 +48,8 @@ def bit_names(name: str, width: int, stride: int) -> list[str]:
 def declare_register(evaluator: Evaluator, item: tree.Declarator, name: str) -> Signal:
     width, stride = bus_shape(evaluator, item)
     given = evaluator.constant(item.value) if item.value else Number(0)
+    if isinstance(given, Image):
+        given = evaluator.context.words(given, stride, width // stride)
     if isinstance(given, List):
         words = _start_words(item, given, width // stride, stride)
         start = sum(word << index * stride for index, word in enumerate(words))
@@ -67,7 +69,7 @@ def declare_memory(evaluator: Evaluator, item: tree.Declarator) -> Mem:
             f"write `mem {item.name.text}[words][width];`",
         )
     evaluator.context.budget.spend(words + words * width // 8, item.name.span)
-    given = evaluator.listing(item.value) if item.value else List(())
+    given = evaluator.listing(item.value, width, words) if item.value else List(())
     name = evaluator.context.unique(evaluator.scope.prefix + item.name.text)
     evaluator.context.builder.span = item.name.span
     evaluator.context.builder.memory(name, width, _start_words(item, given, words, width))

@@ -2,19 +2,17 @@
 
 from __future__ import annotations
 
-import operator
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from lifecircuit.diagnostics import LifeCircuitError, Span
 from lifecircuit.frontend.hdl import tree
 from lifecircuit.frontend.hdl.context import Context
+from lifecircuit.frontend.hdl.defines import read_defines
 from lifecircuit.frontend.hdl.expressions import Evaluator
 from lifecircuit.frontend.hdl.instance import Instance
-from lifecircuit.frontend.hdl.limits import check_number
 from lifecircuit.frontend.hdl.scope import Scope, declared_twice
 from lifecircuit.frontend.hdl.testbench import build_case
-from lifecircuit.frontend.hdl.values import Number
 from lifecircuit.frontend.syntax import suggestion
 from lifecircuit.netlist.builder import Builder
 from lifecircuit.netlist.testcases import Design
@@ -36,16 +34,13 @@ def build_design(
     builder = Builder(module.name.text, fold=fold)
     context = Context(builder, modules, include)
     constants = [item for item in items if isinstance(item, tree.Constant)]
-    settings = _settings(defines, constants, module)
-    Evaluator(context, context.globals).define_constants(
-        [
-            c._replace(value=tree.Literal(c.span, settings[c.name.text], 0))
-            if c.name.text in settings
-            else c
-            for c in constants
-        ]
+    settings = read_defines(defines, constants, module)
+    evaluator = Evaluator(context, context.globals)
+    evaluator.define_constants(
+        [c._replace(value=settings.get(c.name.text, c.value)) for c in constants]
     )
-    instance = Instance(context, module, {name: Number(v) for name, v in settings.items()})
+    parameters = {name: evaluator.constant(node) for name, node in settings.items()}
+    instance = Instance(context, module, parameters)
     for port in module.inputs:
         builder.span = port.name.span
         wires = instance.inputs[port.name.text].bits
@@ -83,26 +78,6 @@ def _top(modules: Mapping[str, tree.Module], top: str | None, file: Span) -> tre
         hint = suggestion(top, modules, f"the modules are: {', '.join(modules)}")
         raise LifeCircuitError(f"there is no module `{top}`", file, hint)
     return modules[top or list(modules)[-1]]
-
-
-def _settings(
-    defines: Mapping[str, int | str], constants: Sequence[tree.Constant], module: tree.Module
-) -> dict[str, int]:
-    known = [*(c.name.text for c in constants), *(name.text for name, _ in module.parameters)]
-    file = Span(module.name.span.file)
-    settings = {}
-    for name, value in defines.items():
-        if name not in known:
-            hint = suggestion(name, known, f"-D can set: {', '.join(known) or 'nothing here'}")
-            raise LifeCircuitError(f"there is no constant or parameter `{name}`", file, hint)
-        try:
-            settings[name] = int(value, 0) if isinstance(value, str) else operator.index(value)
-        except ValueError:
-            raise LifeCircuitError(
-                f"the value for `{name}` is not a number", file, "write it like 12, 0b1100 or 0xc"
-            ) from None
-        check_number(settings[name].bit_length(), file)
-    return settings
 
 
 def _tests(files: Files, top: tree.Module) -> Iterator[tree.Test]:

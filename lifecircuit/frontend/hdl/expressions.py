@@ -15,6 +15,8 @@ from lifecircuit.frontend.hdl.operators import Operators
 from lifecircuit.frontend.hdl.patterns import Arms
 from lifecircuit.frontend.hdl.scope import Scope, Symbol, in_dependency_order
 from lifecircuit.frontend.hdl.values import (
+    Image,
+    Known,
     List,
     Mem,
     Number,
@@ -44,7 +46,7 @@ class Evaluator:
     def value(self, node: tree.Expression, target: int | None = None) -> Value:
         """`target` is the width that the value is about to be assigned to, if it is."""
         value = self._evaluate(node, target)
-        work = 0 if isinstance(value, List | Mem) else width_of(value)
+        work = width_of(value) if isinstance(value, Scalar) else 0
         if isinstance(value, Number) and work <= _SMALL_NUMBER_BITS:
             work = 0
         self.context.budget.spend(EXPRESSION_WORK + work, node.span)
@@ -52,8 +54,8 @@ class Evaluator:
 
     def scalar(self, node: tree.Expression, target: int | None = None) -> Scalar:
         value = self.value(node, target)
-        if isinstance(value, List | Mem):
-            kind = "list" if isinstance(value, List) else "memory"
+        if not isinstance(value, Scalar):
+            kind = "memory" if isinstance(value, Mem) else "list"
             raise LifeCircuitError(
                 f"a whole {kind} cannot be used here", node.span, "pick one word with `[index]`"
             )
@@ -70,9 +72,9 @@ class Evaluator:
             )
         return self.operators(node.span).condition(value)
 
-    def constant(self, node: tree.Expression) -> Number | List:
+    def constant(self, node: tree.Expression) -> Known:
         value = Evaluator(self.context, self.scope).value(node)
-        assert isinstance(value, Number | List)
+        assert isinstance(value, Known)
         return value
 
     def number(self, node: tree.Expression) -> Number:
@@ -83,8 +85,11 @@ class Evaluator:
     def integer(self, node: tree.Expression) -> int:
         return self.number(node).value
 
-    def listing(self, node: tree.Expression) -> List:
+    def listing(self, node: tree.Expression, *shape: int) -> List:
+        """`shape` is the width and the number of the words that the list will fill."""
         value = self.constant(node)
+        if isinstance(value, Image):
+            return self.context.words(value, *shape)
         if not isinstance(value, List):
             raise LifeCircuitError(
                 "a list is needed here", node.span, 'write `[1, 2, 3]` or `"words.hex"`'
@@ -116,7 +121,7 @@ class Evaluator:
 
     def passes(self, loop: tree.Loop) -> Iterator[Scope]:
         """A scope for each pass of a loop."""
-        items: Iterator[Number | List]
+        items: Iterator[Known]
         if isinstance(loop.over, tree.Range):
             start, stop = self.integer(loop.over.start), self.integer(loop.over.stop)
             count, items = max(stop - start, 0), map(Number, range(start, stop))
@@ -157,8 +162,8 @@ class Evaluator:
                 return self._name(node)
             case tree.Literal():
                 return Number(node.value, node.width)
-            case tree.HexFile():
-                return self.context.hex_file(node)
+            case tree.FileName():
+                return self.context.image(node)
             case tree.Listing():
                 return List(tuple(map(self.constant, node.items)))
             case tree.Concatenation():

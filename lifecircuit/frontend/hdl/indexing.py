@@ -7,6 +7,7 @@ from lifecircuit.frontend.hdl import tree
 from lifecircuit.frontend.hdl.context import Context
 from lifecircuit.frontend.hdl.limits import MAX_NUMBER_BITS
 from lifecircuit.frontend.hdl.values import (
+    Image,
     List,
     Mem,
     Number,
@@ -26,6 +27,8 @@ from lifecircuit.netlist.tables import look_up, select, select_word
 def index_value(context: Context, base: Value, position: Scalar, node: tree.Index) -> Value:
     builder = context.builder
     builder.span = node.span
+    if isinstance(base, Image):
+        base = context.words(base)
     if isinstance(base, Mem):
         return Signal.whole(builder.read(base.name, address(base, position, node)))
     if isinstance(position, Number):

@@ -15,7 +15,7 @@ from lifecircuit.frontend.hdl.limits import INSTANCE_WORK, STORED_BIT_WORK
 from lifecircuit.frontend.hdl.scope import Scope, Symbol, in_dependency_order
 from lifecircuit.frontend.hdl.targets import Target, describe, resolve_target, word_write
 from lifecircuit.frontend.hdl.unroll import Placed, unroll
-from lifecircuit.frontend.hdl.values import List, Number, Signal, as_signal, fit
+from lifecircuit.frontend.hdl.values import Known, Signal, as_signal, fit
 from lifecircuit.frontend.syntax import nearest, suggestion
 from lifecircuit.netlist.gates import ONE
 from lifecircuit.netlist.nodes import Bus, NodeId
@@ -28,7 +28,7 @@ class Instance:
         self,
         context: Context,
         module: tree.Module,
-        parameters: Mapping[str, Number | List],
+        parameters: Mapping[str, Known],
         prefix: str = "",
         callers: tuple[tuple[Instance, Span], ...] = (),
     ) -> None:

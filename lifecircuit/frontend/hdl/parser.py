@@ -85,8 +85,8 @@ def _build(rule: str, span: Span, parts: list[Any]) -> Any:
             return _literal(span, token)
         case "wildcard", [token]:
             return tree.Wildcard(span, token[2:].replace("_", ""))
-        case "hex_file", [token]:
-            return tree.HexFile(span, token[1:-1])
+        case "file_name", [token]:
+            return tree.FileName(span, token[1:-1])
         case "include", [token]:
             return tree.Import(span, token[1:-1])
         case "test", [token, body]:

@@ -21,7 +21,7 @@ class Literal(NamedTuple):
     width: int  # as written in binary or hex; 0 for decimal
 
 
-class HexFile(NamedTuple):
+class FileName(NamedTuple):
     span: Span
     path: str
 
@@ -105,7 +105,7 @@ class Selection(NamedTuple):
 Expression = (
     Name
     | Literal
-    | HexFile
+    | FileName
     | Listing
     | Concatenation
     | Unary

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from pathlib import Path
 
 from lifecircuit.diagnostics import LifeCircuitError, Span
 from lifecircuit.netlist.builder import MAX_WIDTH
@@ -37,7 +38,14 @@ class Signal:
 
 @dataclass(frozen=True, slots=True)
 class List:
-    items: tuple[Number | List, ...]
+    items: tuple[Known, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Image:
+    """A file of words. It is read where it is used, because bytes pack by a memory's width."""
+
+    path: Path
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,7 +56,8 @@ class Mem:
 
 
 Scalar = Number | Signal
-Value = Number | Signal | List | Mem
+Known = Number | List | Image  # at compile time
+Value = Known | Signal | Mem
 
 
 def extend(bits: Bus, width: int) -> Bus:
@@ -115,6 +124,6 @@ def count_bits(count: int) -> str:
     return "1 bit" if count == 1 else f"{count} bits"
 
 
-def settled(value: Number | List) -> Number | List:
+def settled(value: Known) -> Known:
     """A constant that is given a name must fit where it is used, however it was worked out."""
     return Number(value.value, value.width) if isinstance(value, Number) else value

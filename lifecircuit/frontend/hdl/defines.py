@@ -1,0 +1,44 @@
+"""Values from `-D`, as the expressions that take the place of those in the source."""
+
+from __future__ import annotations
+
+import operator
+import os
+from collections.abc import Mapping, Sequence
+
+from lifecircuit.diagnostics import LifeCircuitError, Span
+from lifecircuit.frontend.hdl import tree
+from lifecircuit.frontend.hdl.limits import check_number
+from lifecircuit.frontend.syntax import suggestion
+
+
+def read_defines(
+    defines: Mapping[str, int | str], constants: Sequence[tree.Constant], module: tree.Module
+) -> dict[str, tree.Expression]:
+    defaults: dict[str, tree.Expression | None] = {c.name.text: c.value for c in constants}
+    defaults |= {name.text: default for name, default in module.parameters}
+    file = Span(module.name.span.file)
+    settings: dict[str, tree.Expression] = {}
+    for name, value in defines.items():
+        if name not in defaults:
+            listed = ", ".join(defaults) or "nothing here"
+            hint = suggestion(name, defaults, f"-D can set: {listed}")
+            raise LifeCircuitError(f"there is no constant or parameter `{name}`", file, hint)
+        try:
+            number = int(value, 0) if isinstance(value, str) else operator.index(value)
+        except ValueError:
+            settings[name] = _text(name, str(value), defaults[name], file)
+        else:
+            check_number(number.bit_length(), file)
+            settings[name] = tree.Literal(file, number, 0)
+    return settings
+
+
+def _text(name: str, text: str, default: tree.Expression | None, file: Span) -> tree.Expression:
+    if not isinstance(default, tree.FileName | tree.Listing | tree.Name | None):
+        raise LifeCircuitError(
+            f"the value for `{name}` is not a number", file, "write it like 12, -3, 0b1100 or 0xc"
+        )
+    # A name typed at a prompt means first the file that the shell would find.
+    path = text.strip('"')
+    return tree.FileName(file, os.path.abspath(path) if os.path.isfile(path) else path)
