@@ -96,9 +96,11 @@ class Builder(Gates):
     def set_next(self, name: str, bus: Sequence[NodeId]) -> None:
         self._registers[name] = replace(self._registers[name], next=tuple(bus))
 
-    def memory(self, name: str, width: int, start: Sequence[int]) -> None:
+    def memory(self, name: str, width: int, start: Sequence[int], stored: bool = False) -> None:
         self._check_new("memory", name, name in self._memories, width)
-        self._memories[name] = Memory(name, width, tuple(start), span=self.position())
+        self._memories[name] = Memory(
+            name, width, tuple(start), span=self.position(), stored=stored
+        )
         self._reads[name], self._writes[name] = {}, []
 
     def read(self, name: str, address: Sequence[NodeId]) -> Bus:

@@ -72,6 +72,7 @@ class Memory:
     reads: tuple[ReadPort, ...] = ()
     writes: tuple[WritePort, ...] = ()  # a later port wins; none makes a ROM
     span: Span | None = field(default=None, compare=False)
+    stored: bool = False  # keep the words as gliders, so that they can be replaced after layout
 
 
 @dataclass(frozen=True, slots=True)

@@ -64,6 +64,7 @@ def to_json(netlist: Netlist) -> dict[str, Any]:
             ]
             for memory in netlist.memories
         ],
+        "stored": [memory.name for memory in netlist.memories if memory.stored],
         "displays": [list(astuple(display)) for display in netlist.displays],
         "formats": [
             [name, f.signed, [list(member) for member in f.names], f.element]
@@ -128,6 +129,7 @@ def _read(data: Any) -> Netlist:
             tuple(ReadPort(_numbers(address), _numbers(word)) for address, word in reads),
             tuple(WritePort(_typed(on, int), _numbers(a), _numbers(d)) for on, a, d in writes),
             spans[place],
+            name in data.get("stored", ()),
         )
         for name, width, start, reads, writes, place in data["memories"]
     )

@@ -26,6 +26,7 @@ class Case:
     name: str
     steps: tuple[Step, ...]
     span: Span | None = None
+    watched: tuple[str, ...] = ()  # signals to record beside the ports, checked or not
 
 
 @dataclass(frozen=True, slots=True)
