@@ -1,0 +1,61 @@
+"""Whatever version 0.1.0 wrote or accepted keeps working. Never make tests/released again."""
+
+import json
+import runpy
+from pathlib import Path
+
+import pytest
+
+import lifecircuit
+
+RELEASED = Path(__file__).parent / "released"
+PATTERNS = ["adder.rle", "adder.mc", "adder.zip", "counter.rle", "ram.mc"]
+
+
+@pytest.mark.parametrize("name", PATTERNS)
+def test_a_pattern_opens_with_the_same_ports(name, cli):
+    recorded = json.loads((RELEASED / name).with_suffix(".json").read_text(encoding="utf-8"))
+    now = json.loads(cli("info", RELEASED / name, "--json").stdout)
+    assert {key: now[key] for key in recorded} == recorded
+
+
+@pytest.mark.parametrize("name", PATTERNS)
+def test_a_pattern_is_proved_against_its_source(name, cli):
+    pattern = RELEASED / name
+    assert cli("prove", pattern, pattern.with_suffix(".hdl")).stdout.startswith("proved")
+
+
+@pytest.mark.parametrize("name", ["adder.zip", "counter.rle", "ram.mc"])
+def test_a_pattern_runs_as_its_stored_design(name):
+    assert lifecircuit.load(RELEASED / name).verify(8)
+
+
+def test_the_cells_hold_their_state():
+    bench = lifecircuit.load(RELEASED / "ram.mc").bench()
+    bench.set(address=9, data=1, write=1)
+    assert bench.get("value") == 3
+    bench.tick()
+    assert bench.get("value") == 1
+
+
+@pytest.mark.parametrize("suffix", [".rle", ".mc", ".zip", ".html", ".svg"])
+def test_a_pattern_is_saved_again_in_every_form(suffix, tmp_path):
+    old, path = lifecircuit.load(RELEASED / "counter.rle"), tmp_path / f"again{suffix}"
+    old.save(path)
+    if suffix in (".html", ".svg"):
+        assert "enable" in path.read_text(encoding="utf-8")
+    else:
+        new = lifecircuit.load(path)
+        assert (new.ports, new.population) == (old.ports, old.population)
+
+
+@pytest.mark.parametrize("name", ["adder", "counter", "ram"])
+def test_a_source_passes_its_tests(name, cli):
+    result = cli("test", RELEASED / f"{name}.hdl", "--logic", "--strict")
+    assert result.exit_code == 0, result.output
+
+
+def test_a_script_on_the_api_runs(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    runpy.run_path(str(RELEASED / "script.py"), run_name="__main__")
+    assert capsys.readouterr().out == "1 True True\n"
