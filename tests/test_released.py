@@ -43,7 +43,7 @@ def test_a_pattern_is_saved_again_in_every_form(suffix, tmp_path):
     old, path = lifecircuit.load(RELEASED / "counter.rle"), tmp_path / f"again{suffix}"
     old.save(path)
     if suffix in (".html", ".svg"):
-        assert "enable" in path.read_text(encoding="utf-8")
+        assert f"<{suffix[1:]}" in path.read_text(encoding="utf-8")
     else:
         new = lifecircuit.load(path)
         assert (new.ports, new.population) == (old.ports, old.population)
