@@ -10,6 +10,7 @@ from lifecircuit.circuit.model import (
     Blueprint,
     Label,
     Lane,
+    MemoryMap,
     Owner,
     PlacedPart,
     PortMap,
@@ -24,6 +25,7 @@ FORMAT = 1
 _MAX_SWITCH_CELLS = 64
 _LARGEST = 1 << 48  # coordinates and times stay far inside 64 bits
 _LONGEST_LINE = 200
+_LONGEST_LAP = 1 << 12  # slots
 
 T = TypeVar("T")
 
@@ -70,6 +72,16 @@ def encode_ports(ports: PortMap) -> dict[str, Any]:
         "registers": _each_bit(ports.registers, probe),
         "signals": _each_bit(ports.signals, probe),
         "words": _each_bit(ports.words, probe),
+        "memories": {
+            name: {
+                "lap": int(memory.lap),
+                "bank_words": memory.bank_words,
+                "banks": [{"bits": list(map(probe, bank))} for bank in memory.banks],
+                "markers": list(map(probe, memory.markers)),
+                "shown": int(memory.shown),
+            }
+            for name, memory in ports.memories.items()
+        },
     }
 
 
@@ -112,7 +124,25 @@ def decode_ports(data: Any) -> PortMap:
             raise ValueError(f"the value of `{name}` fits no input")
     probes = buses("outputs", output), buses("registers", internal), buses("signals", internal)
     words = buses("words", lambda bit: internal(bit, _LARGEST))
-    return PortMap(period, settle, clock, inputs, *probes, values, words)
+
+    def on_loops(bits: Any, lap: int) -> tuple[Probe, ...]:
+        probes = [internal(bit, lap - 1) for bit in _typed(bits, list, "a memory's probes")]
+        return tuple(_typed(probe, Probe, "a memory's probe") for probe in probes)
+
+    def memory(entry: Any) -> MemoryMap:
+        lap = _number(_field(entry, "lap"), "lap", period, period * _LONGEST_LAP)
+        size = _number(_field(entry, "bank_words"), "bank_words", 1, lap // period)
+        if lap % period or size & size - 1:
+            raise ValueError("a memory's lap or its banks have an impossible length")
+        rows = _typed(_field(entry, "banks"), list, "banks")
+        banks = tuple(on_loops(_field(row, "bits"), lap) for row in rows)
+        markers = on_loops(_field(entry, "markers"), lap)
+        shown = _number(_field(entry, "shown"), "shown", -_LARGEST)
+        return MemoryMap(lap, size, banks, markers, shown)
+
+    stored = _typed(data.get("memories", {}), dict, "memories")
+    memories = {name: memory(entry) for name, entry in stored.items()}
+    return PortMap(period, settle, clock, inputs, *probes, values, words, memories)
 
 
 def encode_blueprint(blueprint: Blueprint) -> dict[str, Any]:

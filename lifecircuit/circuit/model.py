@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from lifecircuit.diagnostics import Span
-from lifecircuit.life.gliders import Glider
+from lifecircuit.life.gliders import PERIOD, Glider
 from lifecircuit.life.pattern import Cell, Pattern
-from lifecircuit.netlist.nodes import Netlist
+from lifecircuit.netlist.nodes import Memory, Netlist
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,6 +32,36 @@ class Probe:
 
 
 @dataclass(frozen=True, slots=True)
+class MemoryMap:
+    """A memory that is stored as gliders: a loop for each bit of each bank of words.
+
+    A loop's probe shows the bank's first word at generation `phase` and on every lap after it.
+    Each further word passes one slot later.
+    """
+
+    lap: int  # in generations
+    bank_words: int  # a power of two
+    banks: tuple[tuple[Probe, ...], ...]
+    markers: tuple[Probe, ...]  # on the rings that tell the ports where each word is
+    shown: int = 0  # the lap from generation k * clock + shown has the contents after k edges
+
+    def word(self, address: int) -> tuple[Probe, ...]:
+        """A probe for each bit, whose phase counts from generation 0, modulo the lap."""
+        bank, index = divmod(address, self.bank_words)
+        return tuple(
+            Probe(probe.cells, probe.inverted, (probe.phase + PERIOD * index) % self.lap)
+            for probe in self.banks[bank]
+        )
+
+    def fits(self, memory: Memory) -> bool:
+        banks = -(-len(memory.start) // self.bank_words)
+        return list(map(len, self.banks)) == [memory.width] * banks
+
+    def probes(self) -> tuple[Probe, ...]:
+        return (*(probe for bank in self.banks for probe in bank), *self.markers)
+
+
+@dataclass(frozen=True, slots=True)
 class PortMap:
     period: int
     settle: int
@@ -42,9 +72,10 @@ class PortMap:
     registers: Mapping[str, tuple[Probe | None, ...]] = field(default_factory=dict)
     signals: Mapping[str, tuple[Probe | None, ...]] = field(default_factory=dict)
     values: Mapping[str, int] = field(default_factory=dict)  # the inputs that are not 0 in the file
-    # For the prover: where and when each memory word, such as "name[3]", passes in its loops.
-    # These phases may be as long as a lap.
+    # Only in patterns of version 0.1: where and when each memory word, such as "name[3]", passes
+    # in its loops. These phases may be as long as a lap.
     words: Mapping[str, tuple[Probe | None, ...]] = field(default_factory=dict)
+    memories: Mapping[str, MemoryMap] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, slots=True)
