@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sized
 from dataclasses import asdict
 from pathlib import Path
 
@@ -53,10 +53,17 @@ def command(path: Path, ports: Path | None, generation: int | None, as_json: boo
         "register": reading.registers,
         "output": reading.outputs,
     }
+    known = original.ports
+    buses: Mapping[str, Sized] = {**known.registers, **known.inputs, **known.outputs}
+
+    def text(name: str, bits: int | None) -> str:
+        form = original.netlist.format(name)
+        return "(optimised away)" if bits is None else form.text(bits, len(buses[name]))
+
     print_facts(
         [(name, f"{number:,}") for name, number in moment.items() if number is not None]
         + [
-            (kind, f"{name} = {'(optimised away)' if value is None else value}")
+            (kind, f"{name} = {text(name, value)}")
             for kind, values in groups.items()
             for name, value in values.items()
         ]

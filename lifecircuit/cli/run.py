@@ -3,23 +3,22 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from lifecircuit.cli import arguments, summary
-from lifecircuit.cli.output import print_facts, print_json, progress_bar, warn
-from lifecircuit.diagnostics import LifeCircuitError, Span
+from lifecircuit.cli.output import CHECK_FAILED, print_facts, print_json, progress_bar, warn
+from lifecircuit.diagnostics import LifeCircuitError, Span, printable
 from lifecircuit.files import check_destination, write_atomically
 from lifecircuit.life.limits import MAX_GENERATION_DIGITS
 
 if TYPE_CHECKING:
-    from lifecircuit.circuit.model import Compiled
     from lifecircuit.life.pattern import Pattern
     from lifecircuit.life.quadtree import Quadtree
-    from lifecircuit.verify.running import RunningCircuit
+    from lifecircuit.verify.runs import Run
 
 
 class _Generations(click.ParamType):
@@ -41,14 +40,6 @@ class _Generations(click.ParamType):
         return number
 
 
-@dataclass(frozen=True, slots=True)
-class _Outcome:
-    pattern: Pattern | Quadtree
-    engine: str
-    ports: dict[str, dict[str, int]] = field(default_factory=dict)  # inputs and outputs
-    notes: tuple[str, ...] = ()
-
-
 @click.command("run")
 @click.argument("path", metavar="PATTERN", type=arguments.FILE)
 @click.option(
@@ -56,6 +47,12 @@ class _Outcome:
     "--generations",
     type=_Generations(),
     help="How far to run, as in 1000, 1e6 or 2^64. Default for a circuit: until it settles.",
+)
+@click.option(
+    "--until",
+    type=arguments.Assignments(),
+    multiple=True,
+    help="Run until an output has this value, with -g as the limit. May be repeated.",
 )
 @click.option(
     "-o",
@@ -70,6 +67,7 @@ class _Outcome:
 def command(
     path: Path,
     generations: int | None,
+    until: tuple[list[tuple[str, int]], ...],
     output: Path | None,
     values: dict[str, int],
     engine: str | None,
@@ -79,8 +77,10 @@ def command(
     """Run any Life pattern, and print its generation, population and box.
 
     For a compiled pattern, --set changes inputs first, and the outputs are printed too.
+    If --until is not met, the exit code is 1.
     """
     from lifecircuit.circuit import storage
+    from lifecircuit.engines.choose import choose_engine
     from lifecircuit.life import formats
 
     suffix = check_destination(output, (formats.pattern_suffix(output),)) if output else ""
@@ -92,108 +92,76 @@ def command(
             Span(str(output)),
             "write .rle or .mc instead",
         )
+    run: Run | None = None
     with progress_bar() as progress:
         progress("Running", 0, 0)
-        if is_circuit or values:
-            compiled = storage.require_compiled(formats.as_pattern(start), path)
-            outcome = _run_circuit(compiled, values, generations, engine, memory)
+        if is_circuit or values or until:
+            from lifecircuit.verify.runs import run_circuit
+
+            run = run_circuit(
+                storage.require_compiled(formats.as_pattern(start), path),
+                generations,
+                inputs=values,
+                until=dict(pair for pairs in until for pair in pairs),
+                engine=engine,
+                memory=memory,
+                progress=progress,
+            )
+            engine = run.engine
+            end: Pattern | Quadtree = run.compiled.pattern
         elif generations is None:
             raise click.UsageError("say how many generations to run, as in -g 1000")
         else:
-            outcome = _run_plain(start, generations, engine, memory)
+            engine = engine or choose_engine(start, generations, memory)
+            end = _run_plain(start, generations, engine, memory)
         if output:
             progress("Writing", 0, 0)
-            write_atomically(output, formats.encode_pattern(outcome.pattern, suffix))
-    _report(outcome, as_json)
+            saved = storage.to_pattern(run.compiled) if run else end
+            write_atomically(output, formats.encode_pattern(saved, suffix))
+    for note in run.notes if run else ():
+        warn(note)
+    size = summary.size_json(end)
+    if as_json:
+        print_json(size | {"engine": engine} | (_ports_json(run, bool(until)) if run else {}))
+    else:
+        print_facts([*_size_facts(size), *(_port_facts(run) if run else ())])
+    if run and run.missed:
+        click.echo(f"error: {printable(run.missed)}", err=True)
+        click.get_current_context().exit(CHECK_FAILED)
 
 
 def _run_plain(
-    start: Pattern | Quadtree, generations: int, name: str | None, memory: int | None
-) -> _Outcome:
+    start: Pattern | Quadtree, generations: int, name: str, memory: int | None
+) -> Pattern | Quadtree:
     from lifecircuit.engines import create_engine, snapshot
-    from lifecircuit.engines.choose import choose_engine
 
-    name = name or choose_engine(start, generations, memory)
     engine = create_engine(start, name, memory)
     engine.advance(generations)
-    return _Outcome(snapshot(engine), name)
+    return snapshot(engine)
 
 
-def _run_circuit(
-    compiled: Compiled,
-    values: dict[str, int],
-    generations: int | None,
-    name: str | None,
-    memory: int | None,
-) -> _Outcome:
-    from lifecircuit.circuit.storage import to_pattern
-    from lifecircuit.engines.choose import choose_engine
-    from lifecircuit.verify.bench import checked_inputs
-    from lifecircuit.verify.running import RunningCircuit
-
-    ports, start = compiled.ports, compiled.pattern.generation
-    values = checked_inputs(compiled.netlist, values)
-    interval = ports.clock or ports.period
-    change = start + -start % interval if values else start
-    if generations is not None:
-        end = start + generations
-    else:
-        end = change + ports.settle
-        end += (ports.settle - end) % interval
-    if end < change:
-        raise LifeCircuitError(
-            f"inputs change only every {interval} generations, next at generation {change}",
-            hint=f"run at least {change - start} generations",
-        )
-
-    name = name or choose_engine(compiled.pattern, end - start, memory)
-    running = RunningCircuit(compiled.pattern, ports, name, memory)
-    running.advance(change - start)
-    running.flip(values)
-    running.advance(end - change)
-    after = replace(ports, values={key: value for key, value in running.values.items() if value})
-    pattern = to_pattern(replace(compiled, pattern=running.engine.pattern(), ports=after))
-
-    notes = []
-    running.align(ports.period)
-    if running.generation != end:
-        notes.append(
-            f"the outputs are read at generation {running.generation}, a multiple of {ports.period}"
-        )
-    shown = {"inputs": running.values, "outputs": running.outputs()}
-    if doubt := _doubt(running, change, changed=bool(values)):
-        notes.append(doubt)
-    return _Outcome(pattern, name, shown, tuple(notes))
+def _ports_json(run: Run, waited: bool) -> dict[str, object]:
+    reached = {"reached": not run.missed} if waited else {}
+    return {"inputs": run.inputs, "outputs": run.outputs, "cycles": run.cycles, **reached}
 
 
-def _doubt(running: RunningCircuit, start: int, changed: bool) -> str | None:
-    """Why the outputs may be wrong, if they may. The inputs have been steady since `start`."""
-    ports, steady_for = running.ports, running.generation - start
-    if not ports.clock:
-        # The file may have been saved just after a change, so its generation proves nothing.
-        early = ports.settle - steady_for
-        unsettled = early > 0 and len(running.unrest())
-        return f"the outputs are certain only {early} generations later" if unsettled else None
-    phase = running.generation % ports.clock
-    ends_a_cycle = not phase and (steady_for if changed else running.generation)
-    if phase >= ports.settle or (ends_a_cycle and ports.settle == ports.clock):
-        return None
-    return f"this clock cycle's outputs are certain only {ports.settle - phase} generations later"
-
-
-def _report(outcome: _Outcome, as_json: bool) -> None:
-    for note in outcome.notes:
-        warn(note)
-    size = summary.size_json(outcome.pattern)
-    if as_json:
-        print_json(size | {"engine": outcome.engine} | outcome.ports)
-        return
+def _size_facts(size: Mapping[str, Any]) -> list[tuple[str, object]]:
     box = "empty"
     if size["box"]:
         box = "{} x {}, from ({}, {}) to ({}, {})".format(
             size["width"], size["height"], *size["box"]
         )
-    facts = [("generation", size["generation"]), ("population", size["population"]), ("box", box)]
-    for kind, values in outcome.ports.items():
-        facts += [(kind.removesuffix("s"), f"{name} = {value}") for name, value in values.items()]
-    print_facts(facts)
+    return [("generation", size["generation"]), ("population", size["population"]), ("box", box)]
+
+
+def _port_facts(run: Run) -> Iterator[tuple[str, object]]:
+    netlist, ports = run.compiled.netlist, run.compiled.ports
+    if run.cycles is not None:
+        yield "cycles", run.cycles
+    for kind, values, buses in (
+        ("input", run.inputs, ports.inputs),
+        ("output", run.outputs, ports.outputs),
+    ):
+        for name, value in values.items():
+            width = len(buses[name])
+            yield kind, f"{name} = {netlist.format(name).text(value % (1 << width), width)}"

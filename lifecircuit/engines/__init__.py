@@ -9,9 +9,10 @@ from lifecircuit.life.formats import as_pattern
 from lifecircuit.life.pattern import Pattern
 from lifecircuit.life.quadtree import Quadtree
 
-__all__ = ["ENGINE_NAMES", "Engine", "create_engine", "snapshot"]
+__all__ = ["ENGINE_NAMES", "GLIDERS", "Engine", "create_engine", "snapshot"]
 
-ENGINE_NAMES = ("reference", "bitparallel", "hashlife")
+ENGINE_NAMES = ("reference", "bitparallel", "hashlife")  # these run any cells
+GLIDERS = "gliders"  # needs a compiled pattern, so `verify.running` makes it
 
 
 def create_engine(
@@ -29,9 +30,10 @@ def create_engine(
         from lifecircuit.engines.hashlife import HashLifeEngine
 
         return HashLifeEngine(pattern, memory)
-    raise LifeCircuitError(
-        f"there is no engine called {name!r}", hint=f"use one of {', '.join(ENGINE_NAMES)}"
-    )
+    cause = f"there is no engine called {name!r}"
+    if name == GLIDERS:
+        cause = "the gliders engine runs only compiled patterns, and `verify` runs every cell"
+    raise LifeCircuitError(cause, hint=f"use one of {', '.join(ENGINE_NAMES)}")
 
 
 def snapshot(engine: Engine) -> Pattern | Quadtree:

@@ -11,6 +11,13 @@ from lifecircuit.life.sorting import distinct_rows
 _SHORT_RUN = 10_000
 # What the bit-parallel engine takes for an occupied square of this side, with room to spread.
 _SQUARE, _BYTES_PER_SQUARE = 64, 50_000
+# Cells times generations, from which following gliders repays the reading of the parts.
+_LONG_CIRCUIT_RUN = 10**9
+
+
+def suits_gliders(pattern: Pattern, generations: int) -> bool:
+    """Whether a compiled pattern is worth offering to the gliders engine first."""
+    return generations > _SHORT_RUN and generations * pattern.population > _LONG_CIRCUIT_RUN
 
 
 def choose_engine(pattern: Pattern | Quadtree, generations: int, memory: int | None = None) -> str:

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from lifecircuit.circuit.model import Compiled
-from lifecircuit.diagnostics import LifeCircuitError
-from lifecircuit.engines.choose import choose_engine
+from lifecircuit.diagnostics import LifeCircuitError, warn
+from lifecircuit.engines.choose import suits_gliders
 from lifecircuit.verify.bench import Bench
-from lifecircuit.verify.running import Moment, RunningCircuit, word
+from lifecircuit.verify.running import Moment, start_circuit, word
 from lifecircuit.verify.waveform import Waveform
 
 _TYPICAL_STEPS = 64  # a guess at the length of a test, for choosing an engine
@@ -29,10 +29,12 @@ class CellBench(Bench):
         super().__init__(compiled.netlist)
         require_start(compiled)
         self._ports = ports = compiled.ports
-        if engine is None:
-            work = _TYPICAL_STEPS * (ports.clock or ports.settle)
-            engine = "bitparallel" if waveform else choose_engine(compiled.pattern, work, memory)
-        self._running = RunningCircuit(compiled.pattern, ports, engine, memory)
+        work = _TYPICAL_STEPS * (ports.clock or ports.settle)
+        if waveform and not engine and not suits_gliders(compiled.pattern, work):
+            engine = "bitparallel"  # HashLife is slow to stop several times in a slot
+        self._running = start_circuit(compiled, work, engine, memory)
+        if self._running.declined:
+            warn(f"{self._running.declined}; running every cell instead")
         self._running.align(ports.period)
         self._waveform = waveform
         self._start = self._running.moment()

@@ -39,6 +39,6 @@ def with_inputs(compiled: Compiled, values: Mapping[str, int]) -> Compiled:
                 break
         else:
             raise LifeCircuitError("the pattern does not settle", hint="try `lifecircuit verify`")
-        pattern = replace(pattern, cells=running.moment().cells, generation=0)
+        pattern = replace(pattern, cells=running.engine.pattern().cells, generation=0)
     held = {name: value for name, value in wanted.items() if value}
     return replace(compiled, pattern=pattern, ports=replace(ports, values=held))

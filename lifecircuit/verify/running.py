@@ -4,17 +4,20 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from lifecircuit.circuit.model import PortMap, Probe
-from lifecircuit.engines import create_engine
+from lifecircuit.circuit.model import Compiled, PortMap, Probe
+from lifecircuit.engines import GLIDERS, Engine, create_engine
+from lifecircuit.engines.choose import choose_engine, suits_gliders
 from lifecircuit.life.pattern import Cells, Pattern, as_cells, symmetric_difference
 
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Moment:
-    cells: Cells
+    state: Any  # whatever the circuit that made it needs to go back
     generation: int
     values: Mapping[str, int]
 
@@ -58,12 +61,17 @@ def switch_cells(ports: PortMap, old: Mapping[str, int], new: Mapping[str, int])
 
 
 class RunningCircuit:
+    """On an engine that runs every cell."""
+
     def __init__(
         self, pattern: Pattern, ports: PortMap, engine: str, memory: int | None = None
     ) -> None:
-        self.ports = ports
-        self.engine = create_engine(pattern, engine, memory)
-        self.generation = pattern.generation  # unlike the engine's own, it can be wound back
+        self._begin(create_engine(pattern, engine, memory), engine, ports)
+
+    def _begin(self, engine: Engine, name: str, ports: PortMap) -> None:
+        self.engine, self.engine_name, self.ports = engine, name, ports
+        self.declined = ""  # why the gliders engine is not the one, if it was tried
+        self.generation = engine.generation  # unlike the engine's own, it can be wound back
         self.values = {name: ports.values.get(name, 0) for name in ports.inputs}
         self._outputs = ProbeGroup([bit for bits in ports.outputs.values() for bit in bits])
 
@@ -90,7 +98,7 @@ class RunningCircuit:
         }
 
     def look_ahead(self, probes: Iterable[Probe]) -> dict[Probe, bool]:
-        """Read probes of any phase in the slot that starts now, and come back to its start."""
+        """Read each probe its phase from now, however long that is, and come back."""
         start, levels = self.moment(), dict[Probe, bool]()
         for phase, members, group in group_by_phase(probes):
             self.advance(start.generation + phase - self.generation)
@@ -104,12 +112,61 @@ class RunningCircuit:
         self.advance(self.ports.period)
         return symmetric_difference(before, self.engine.pattern().cells)
 
+    def fingerprint(self) -> NDArray[Any]:
+        """If this is the same a multiple of 32 slots later, the pattern is going round."""
+        return self.engine.pattern().cells
+
     def moment(self) -> Moment:
-        return Moment(self.engine.pattern().cells, self.generation, self.values)
+        return Moment(self._save(), self.generation, self.values)
 
     def rewind(self, moment: Moment) -> None:
+        self._restore(moment.state)
+        self.generation, self.values = moment.generation, dict(moment.values)
+
+    def _save(self) -> Any:
+        return self.engine.pattern().cells
+
+    def _restore(self, state: Any) -> None:
         # Editing the cells, unlike making a new engine, keeps what HashLife has learnt.
-        changed = symmetric_difference(self.engine.pattern().cells, moment.cells)
+        changed = symmetric_difference(self.engine.pattern().cells, state)
         if len(changed):
             self.engine.toggle(changed)
-        self.generation, self.values = moment.generation, dict(moment.values)
+
+
+class _FollowedCircuit(RunningCircuit):
+    """On the gliders engine, which need not list its cells to come back to them."""
+
+    def __init__(self, compiled: Compiled, memory: int | None) -> None:
+        from lifecircuit.gliders.engine import GliderEngine
+
+        self._gliders = GliderEngine(compiled, memory)
+        self._begin(self._gliders, GLIDERS, compiled.ports)
+
+    def fingerprint(self) -> NDArray[Any]:
+        return self._gliders.fingerprint()
+
+    def _save(self) -> Any:
+        return self._gliders.save()
+
+    def _restore(self, state: Any) -> None:
+        self._gliders.restore(state)
+
+
+def start_circuit(
+    compiled: Compiled, generations: int, engine: str | None = None, memory: int | None = None
+) -> RunningCircuit:
+    """Load a circuit into the engine named, or into the best for a run of about this length."""
+    pattern, declined = compiled.pattern, ""
+    if engine == GLIDERS or (engine is None and suits_gliders(pattern, generations)):
+        from lifecircuit.gliders.reading import Declined
+
+        try:
+            return _FollowedCircuit(compiled, memory)
+        except Declined as refusal:
+            if engine:
+                raise
+            declined = refusal.message
+    engine = engine or choose_engine(pattern, generations, memory)
+    running = RunningCircuit(pattern, compiled.ports, engine, memory)
+    running.declined = declined
+    return running

@@ -7,20 +7,19 @@ so finding them gives back the position, and the generation modulo the period.
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
 
 from lifecircuit.circuit.model import Compiled
 from lifecircuit.diagnostics import LifeCircuitError
-from lifecircuit.engines.choose import choose_engine
 from lifecircuit.engines.reference import step
 from lifecircuit.library.catalogue import parts
 from lifecircuit.library.part import Kind
 from lifecircuit.life.gliders import PERIOD, transform_cells
 from lifecircuit.life.pattern import Cell, Cells, Pattern, as_cells, symmetric_difference
-from lifecircuit.verify.running import RunningCircuit, word
+from lifecircuit.verify.running import RunningCircuit, start_circuit, word
 
 _LANDMARK_GUNS = 8  # enough to find the place; all of them then confirm it
 
@@ -52,7 +51,7 @@ def read_saved(saved: Pattern, original: Compiled, generation: int | None = None
         known = known and shift == (0, 0) and _untouched(cells, original)
 
     pattern = Pattern(cells, stated if known else phase)
-    running = RunningCircuit(pattern, ports, choose_engine(pattern, ports.clock or ports.settle))
+    running = start_circuit(replace(original, pattern=pattern), ports.clock or ports.settle)
     running.align(ports.period)
     inputs = _switches(running)
     if not ports.clock:

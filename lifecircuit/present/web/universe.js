@@ -118,11 +118,7 @@ export class Universe {
 
   toggle(x, y) {
     const tile = this.#tileAt(Math.floor(x / SIDE), Math.floor(y / SIDE));
-    const line = y - tile.row * SIDE;
-    const bit = bitOf(x);
-    tile.words[this.slot * SIDE + line] ^= bit;
-    this.edited[this.slot].add(tile);
-    this.#wakeAround(tile, line < STRIDE ? bit : 0, bit, line >= SIDE - STRIDE ? bit : 0);
+    this.#edit(tile, y - tile.row * SIDE, bitOf(x));
   }
 
   /** Run from 1 to 4 generations. */
@@ -162,6 +158,35 @@ export class Universe {
 
   forAllCells(visit) {
     this.forEachCell(-Infinity, -Infinity, Infinity, Infinity, visit);
+  }
+
+  save() {
+    const base = this.slot * SIDE;
+    const tiles = [...this.tiles.values()];
+    const words = new Int32Array(tiles.length * SIDE);
+    tiles.forEach((tile, n) => {
+      words.set(tile.words.subarray(base, base + SIDE), n * SIDE);
+    });
+    return { places: tiles.map(({ column, row }) => [column, row]), words };
+  }
+
+  /** Go back to saved cells by editing, so that tiles which are the same stay asleep. */
+  restore({ places, words }) {
+    const starts = new Map(places.map((place, n) => [this.#tileAt(...place), n * SIDE]));
+    for (const tile of [...this.tiles.values()]) {
+      const start = starts.get(tile);
+      for (let line = 0; line < SIDE; line++) {
+        const wanted = start === undefined ? 0 : words[start + line];
+        const change = wanted ^ tile.words[this.slot * SIDE + line];
+        if (change !== 0) this.#edit(tile, line, change);
+      }
+    }
+  }
+
+  #edit(tile, line, bits) {
+    tile.words[this.slot * SIDE + line] ^= bits;
+    this.edited[this.slot].add(tile);
+    this.#wakeAround(tile, line < STRIDE ? bits : 0, bits, line >= SIDE - STRIDE ? bits : 0);
   }
 
   #store(tile, base) {

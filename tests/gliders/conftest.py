@@ -1,0 +1,54 @@
+import runpy
+from dataclasses import replace
+from random import Random
+
+import numpy as np
+import pytest
+
+from lifecircuit.engines import create_engine
+from lifecircuit.gliders.engine import GliderEngine
+from lifecircuit.life.gliders import PERIOD
+from lifecircuit.life.pattern import Box
+
+
+@pytest.fixture(scope="session")
+def workbench(checkout):
+    """The prover's bench for placing parts by hand."""
+    return runpy.run_path(str(checkout / "tests/prove/conftest.py"))["Workbench"]
+
+
+@pytest.fixture(scope="session")
+def around(checkout, workbench):
+    """`around(name, time)` is one part, with switches before it and eaters behind."""
+    build = runpy.run_path(str(checkout / "tests/prove/test_rules.py"))["around"]
+    return lambda name, time: build(workbench(), name, time)
+
+
+@pytest.fixture(scope="session")
+def race():
+    """Run a circuit beside a cell engine, flipping switches and reading its cells afresh."""
+
+    def run(circuit, seed, distances, stops):
+        random = Random(seed)
+        switches = [bit.toggle for bits in circuit.ports.inputs.values() for bit in bits]
+        ours, cells = GliderEngine(circuit), create_engine(circuit.pattern, "bitparallel")
+        for _ in range(stops):
+            flips = [cell for switch in switches if random.random() < 0.4 for cell in switch]
+            distance = random.choice(distances)
+            for engine in (ours, cells):
+                if distance == PERIOD:
+                    engine.advance(-engine.generation % PERIOD)
+                    engine.toggle(flips)
+                engine.advance(distance)
+            if random.random() < 0.1:
+                ours = GliderEngine(replace(circuit, pattern=cells.pattern()))
+            expected = cells.pattern().cells
+            assert (ours.generation, ours.population) == (cells.generation, len(expected))
+            assert np.array_equal(ours.pattern().cells, expected)
+            asked = expected + random.choice([(0, 0), (1, 0), (-1, 1)])
+            assert np.array_equal(ours.alive(asked), cells.alive(asked))
+            x, y = random.choice(expected).tolist()
+            box = Box(x - random.randrange(40), y - random.randrange(40), x, y + 9)
+            assert np.array_equal(ours.window(box), cells.window(box))
+
+    return run
