@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 from lifecircuit.circuit.model import Compiled
 from lifecircuit.diagnostics import LifeCircuitError, warn
 from lifecircuit.engines.choose import suits_gliders
+from lifecircuit.netlist.nodes import Memory
 from lifecircuit.verify.bench import Bench
 from lifecircuit.verify.running import Moment, start_circuit, word
 from lifecircuit.verify.waveform import Waveform
@@ -67,6 +70,23 @@ class CellBench(Bench):
                 hint="make it an output, or read it on the logic alone",
             )
         levels = self._running.look_ahead(probes)
+        return word(levels[probe] for probe in probes)
+
+    def _read_word(self, memory: Memory, address: int) -> int:
+        loops = self._ports.memories.get(memory.name)
+        if loops is None:  # it was built as registers, or as logic if nothing writes to it
+            return super()._read_word(memory, address) if memory.writes else memory.start[address]
+        # This cycle's write may already be under way, so look from the cycle's start.
+        running, start = self._running, self._cycle_start
+        shown = start.generation + loops.shown
+        probes = [
+            replace(probe, phase=loops.shown + (probe.phase - shown) % loops.lap)
+            for probe in loops.word(address)
+        ]
+        present = running.moment()
+        running.rewind(start)
+        levels = running.look_ahead(probes)
+        running.rewind(present)
         return word(levels[probe] for probe in probes)
 
     def _tick(self) -> None:
