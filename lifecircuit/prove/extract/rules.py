@@ -105,6 +105,9 @@ def _probes(ports: PortMap) -> Iterator[tuple[str, Probe]]:
             for index, probe in enumerate(bus):
                 if probe is not None:
                     yield f"{name}[{index}]", probe
+    for name, memory in ports.memories.items():
+        for probe in memory.probes():
+            yield name, probe
 
 
 class _Folding:
