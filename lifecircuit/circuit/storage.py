@@ -151,6 +151,10 @@ def port_difference(ports: PortMap, netlist: Netlist) -> str | None:
                     f"{kind} `{name}` has width {len(built[name])} in the pattern "
                     f"and {len(wanted[name])} in the design"
                 )
+    memories = {memory.name: memory for memory in netlist.memories}
+    for name, stored in ports.memories.items():
+        if name not in memories or not stored.fits(memories[name]):
+            return f"the design has no memory like the pattern's `{name}`"
     return None
 
 

@@ -10,6 +10,7 @@ import numpy as np
 from PIL import Image, ImageColor, ImageDraw, ImageFilter
 
 from lifecircuit.present import palette
+from lifecircuit.present.contours import signed_area
 from lifecircuit.present.drawing import Drawing, Layer, font
 
 _FRAME_MS = 50
@@ -39,10 +40,11 @@ def _paint(drawing: Drawing) -> Image.Image:
     image = Image.new("RGB", size, palette.BACKGROUND)
     for layer in drawing.layers:
         image.paste(layer.colour, mask=_mask(layer, size))
-    image.paste(palette.CELL, mask=_cell_mask(drawing))
+    cells = _cell_mask(drawing).point(lambda shade: round(shade * drawing.opacity))
+    image.paste(palette.CELL, mask=cells)
     pen = ImageDraw.Draw(image, "RGBA")
     for text in drawing.texts:
-        if text.is_label:
+        if text.plated:
             pen.rounded_rectangle(text.plate, 5, palette.BACKGROUND + "d8")
         pen.text(text.centre, text.text, text.colour, font(text.size), anchor="mm")
     return image
@@ -59,6 +61,8 @@ def _mask(layer: Layer, size: tuple[int, int]) -> Image.Image:
             (x, y), reach = points[0], (layer.radius + layer.width / 2) * zoom
             box = (x - reach, y - reach, x + reach, y + reach)
             pen.ellipse(box, None if layer.width else ink, ink, width)
+        elif layer.holed:
+            pen.polygon(points, ink if signed_area(np.array(points)) > 0 else 0)
         elif not layer.width:
             pen.polygon(points, ink)
         else:
@@ -102,6 +106,8 @@ def _gif_palette() -> Image.Image:
     blends = [(palette.BACKGROUND, ink) for ink in (*inks, palette.CELL, palette.OUTLINE)]
     blends += [(ink, palette.CELL) for ink in inks] + [(palette.LANE_OFF, palette.LANE_ON)]
     ramps = [np.linspace(*map(ImageColor.getrgb, pair), _RAMP_STEPS) for pair in blends]  # type: ignore[call-overload]
+    tints = [(palette.BACKGROUND, tint) for tint in palette.TINTS]
+    ramps += [np.linspace(*map(ImageColor.getrgb, pair), 6)[1:] for pair in tints]  # type: ignore[call-overload]
     holder = Image.new("P", (1, 1))
     holder.putpalette(np.concatenate(ramps).round().astype(np.uint8).tobytes())
     return holder

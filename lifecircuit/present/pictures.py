@@ -14,7 +14,7 @@ from lifecircuit.life.limits import MAX_COORDINATE
 from lifecircuit.life.pattern import Box, Pattern
 from lifecircuit.options import Progress, no_progress
 from lifecircuit.present.bitmap import encode_gif, encode_png
-from lifecircuit.present.drawing import Drawing, Viewport, annotate, names
+from lifecircuit.present.drawing import Drawing, Viewport, annotate, cell_opacity, names
 from lifecircuit.present.scene import Scene, build_scene, read_levels
 from lifecircuit.present.vector import encode_svg
 from lifecircuit.verify.bench import checked_inputs
@@ -125,7 +125,7 @@ def _drawings(
             raise LifeCircuitError(
                 "there are too many live cells to draw", hint="choose a part with --region"
             ) from None
-        yield Drawing(viewport, cells, layers, texts)
+        yield Drawing(viewport, cells, layers, texts, cell_opacity(scene, viewport))
 
 
 def _check_changes(compiled: Compiled | None, shot: Shot) -> None:

@@ -22,7 +22,7 @@ def encode_svg(drawing: Drawing) -> bytes:
     ]
     for text in drawing.texts:
         (left, top, right, bottom), (x, y) = text.plate, text.centre
-        if text.is_label:
+        if text.plated:
             lines.append(
                 f'<rect x="{left:.1f}" y="{top:.1f}" width="{right - left:.1f}" '
                 f'height="{bottom - top:.1f}" rx="5" fill="{palette.BACKGROUND}" opacity="0.85"/>'
@@ -56,4 +56,5 @@ def _cells(drawing: Drawing) -> str:
     runs = zip(cells[starts].tolist(), np.diff(starts, append=len(cells)).tolist(), strict=True)
     path = "".join(f"M{x} {y}h{length}v1h-{length}z" for (x, y), length in runs)
     scale = f"scale({drawing.viewport.scale:.9g})"
-    return f'<path id="cells" fill="{palette.CELL}" transform="{scale}" d="{path}"/>'
+    ink = f'fill="{palette.CELL}" opacity="{drawing.opacity:g}"'
+    return f'<path id="cells" {ink} transform="{scale}" d="{path}"/>'

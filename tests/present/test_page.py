@@ -1,4 +1,4 @@
-"""The page in headless Chromium, worked as a user works it."""
+"""The page in headless browsers, worked as a user works it."""
 
 from dataclasses import replace
 
@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from lifecircuit.life.pattern import Pattern, as_cells, symmetric_difference
+from lifecircuit.netlist.formats import Format
 from lifecircuit.netlist.nodes import Display
 from lifecircuit.present.notebook import notebook_html
 from lifecircuit.present.scene import build_scene
@@ -14,22 +15,6 @@ pytestmark = pytest.mark.slow
 
 R_PENTOMINO = Pattern(as_cells([(1, 0), (2, 0), (0, 1), (1, 1), (1, 2)]))
 BLINKER = Pattern(as_cells([(0, 0), (1, 0), (2, 0)]), comments=("A blinker, <i>", "of period 2."))
-
-
-def actions(page):
-    from selenium.webdriver import ActionChains
-
-    return ActionChains(page.driver, duration=0)
-
-
-def point_at(page, box, point):
-    """Move the mouse to a place in the plane, while the whole box is in view."""
-    canvas = page.find("#plane")
-    room = canvas.size["width"] - 88, canvas.size["height"] - 88
-    zoom = min(room[0] / box.width, room[1] / box.height, 16)
-    centre = box.left + box.width / 2, box.top + box.height / 2
-    offset = (round((at - middle) * zoom) for at, middle in zip(point, centre, strict=True))
-    return actions(page).move_to_element_with_offset(canvas, *offset)
 
 
 def test_the_adder_adds(browse, compiled):
@@ -46,63 +31,62 @@ def test_the_adder_adds(browse, compiled):
     assert (page.output("sum"), page.number("#generation")) == (0, 0)
 
 
-def test_a_switch_waits_for_a_safe_generation(browse, compiled):
-    page = browse(compiled("not"))
+def test_a_switch_waits_for_a_safe_generation(visit, compiled):
+    page = visit(compiled("not"))
     for button in ("#reset", "#follow", "#step"):
         page.click(button)
     population = page.number("#population")
     page.click('button[aria-label="a"]')
-    assert (page.number("#population"), page.text("#status")) == (population, "Settling")
+    assert (page.number("#population"), page.text("#status")) == (
+        population,
+        "Paused before it has settled",
+    )
     page.click("#settle")
     assert (page.output("y"), page.text("#status")) == (0, "Settled")
 
 
-def test_outputs_come_from_the_cells(browse, compiled):
+def test_outputs_come_from_the_cells(visit, compiled):
     circuit = compiled("not")
     opened = symmetric_difference(circuit.pattern.cells, circuit.ports.inputs["a"][0].toggle)
-    page = browse(replace(circuit, pattern=Pattern(opened)))
+    page = visit(replace(circuit, pattern=Pattern(opened)))
     page.wait_until(lambda: page.output("y") == 0)
     assert page.find('button[aria-label="a"]').get_attribute("aria-checked") == "false"
 
 
-def test_a_number_that_does_not_fit_is_refused(browse, compiled):
-    page = browse(compiled("adder2"))
-    for text in ("4", "-1", "1.5", "two"):
+def test_a_number_that_does_not_fit_is_refused(visit, compiled):
+    page = visit(compiled("adder2"))
+    for text in ("4", "-3", "1.5", "two", "1 1"):
         page.type("a", text)
         page.wait()
         assert "from 0 to 3" in page.find("input:invalid").get_property("validationMessage")
         assert page.output("sum") == 0
 
 
-def test_the_counter_counts_and_draws_a_waveform(browse, compiled):
-    circuit = compiled("counter2", bare=False)
-    page = browse(circuit)
-    waveforms, values = set(), []
-    for cycle in range(7):
+def test_the_counter_counts(visit, compiled):
+    page = visit(compiled("counter2", bare=False))
+    values = [page.output("value")]
+    for cycle in range(6):
         if cycle in (0, 4):
             page.click('button[aria-label="enable"]')
         page.click("#tick")
-        assert page.number("#generation") == (cycle + 1) * circuit.ports.clock
         values.append(page.output("value"))
         assert page.output("count") == values[-1]
-        waveforms.add(page.find("#waveform").screenshot_as_png)
     assert values == [1, 2, 3, 0, 1, 1, 1]
-    assert len(waveforms) == 7
 
 
-def test_the_overlay_flips_switches_and_quotes_the_source(browse, compiled):
+def test_the_overlay_flips_switches_and_quotes_the_source(visit, compiled):
     circuit = compiled("half_adder")
     scene, box = build_scene(circuit), circuit.pattern.box
-    page = browse(circuit)
+    page = visit(circuit)
     page.click("#reset")
     for terminal in scene.terminals[:2]:
-        point_at(page, box, terminal.centre).click().perform()
+        page.point_at(box, terminal.centre).click().perform()
         page.wait()
     assert (page.output("sum"), page.output("carry")) == (0, 1)
 
     tips = set()
     for outline in [outline for outline in scene.outlines if outline.part.span][:5]:
-        point_at(page, box, np.mean(outline.points, axis=0)).perform()
+        page.point_at(box, np.mean(outline.points, axis=0)).perform()
         tips.add(page.text("#tip"))
     assert any("sum = a ^ b" in tip and ":1" in tip for tip in tips)
 
@@ -111,28 +95,60 @@ def test_the_overlay_flips_switches_and_quotes_the_source(browse, compiled):
     page.wait_until(lambda: page.pixels() != annotated)
 
 
-@pytest.mark.parametrize(("kind", "second_bit"), [("segments", (1, 1)), ("pixels", (1, 0))])
-def test_a_display_arranges_the_lamps(browse, compiled, kind, second_bit):
+@pytest.mark.parametrize(
+    ("display", "steps"),
+    [
+        (Display("sum", "segments"), [(1, 1), (0, 1)]),
+        (Display("sum", "pixels", 3), [(1, 0), (1, 0)]),
+        (Display("sum", "pixels", 3, "top_right"), [(-1, 0), (-1, 0)]),
+        (Display("sum", "pixels", 1, "bottom_left"), [(0, -1), (0, -1)]),
+    ],
+)
+def test_a_display_arranges_the_lamps(browse, compiled, display, steps):
     circuit = compiled("adder2")
-    netlist = replace(circuit.netlist, displays=(Display("sum", kind, 2),))
-    page = browse(replace(circuit, netlist=netlist))
-    first, second, third = (page.find(f'[title="sum[{bit}]"]').location for bit in range(3))
-    assert (second["x"] > first["x"], second["y"] > first["y"]) == second_bit
-    assert third["y"] > second["y"]
+    page = browse(replace(circuit, netlist=replace(circuit.netlist, displays=(display,))))
+    places = [page.find(f'[title="sum[{bit}]"]').location for bit in range(3)]
+    assert np.array_equal(np.sign(np.diff([(at["x"], at["y"]) for at in places], axis=0)), steps)
 
 
-def test_names_stay_text(browse, awkwardly_named, awkward_name):
-    page = browse(awkwardly_named, awkward_name)
-    point_at(
-        page, awkwardly_named.pattern.box, build_scene(awkwardly_named).terminals[0].centre
+def test_values_are_signed_or_named_as_the_design_says(visit, compiled):
+    circuit = compiled("adder2")
+    names = Format(names=(("NONE", 0), ("<b>FEW", 2), ("MANY", 5)))
+    formats = {"a": Format(signed=True), "b": replace(names, names=names.names[:2]), "sum": names}
+    page = visit(replace(circuit, netlist=replace(circuit.netlist, formats=formats)))
+    assert page.text("output") == "NONE"
+    page.type("a", -1)
+    assert (page.field("a").get_property("value"), page.text("output")) == ("-1", "3")
+    page.type("b", "<b>FEW")
+    assert page.text("output") == "MANY"
+    page.type("a", -3)
+    assert "from -2 to 1" in page.text(".refused ~ .hint")
+
+
+def test_an_array_is_typed_and_shown_by_its_elements(browse, compiled):
+    circuit = compiled("adder2")
+    formats = {"a": Format(element=1), "sum": Format(signed=True, element=1)}
+    page = browse(replace(circuit, netlist=replace(circuit.netlist, formats=formats)))
+    page.type("a", "[0, 1]")
+    page.type("b", -1)
+    assert (page.field("b").get_property("value"), page.text("output")) == ("3", "[-1, 0, -1]")
+
+
+def test_names_stay_text(visit, awkwardly_named, awkward_name):
+    page = visit(awkwardly_named, awkward_name)
+    page.point_at(
+        awkwardly_named.pattern.box, build_scene(awkwardly_named).terminals[0].centre
     ).perform()
     assert page.text("h1") == page.text(".name") == page.text("#tip strong") == awkward_name
-    assert page.driver.find_elements("css selector", "b") == []
+    page.click("#tree .entry")
+    quoted = page.text("#selected"), page.text("#source code"), page.text("#path code")
+    assert quoted == (awkward_name,) * 3
+    assert not page.has("b")
 
 
-def test_a_plain_pattern_runs(browse):
-    page = browse(R_PENTOMINO)
-    actions(page).send_keys("nnn").perform()
+def test_a_plain_pattern_runs(visit):
+    page = visit(R_PENTOMINO)
+    page.actions.send_keys("nnn").perform()
     page.wait()
     assert (page.number("#generation"), page.number("#population")) == (3, 9)
     page.find("#settle").click()
@@ -141,53 +157,43 @@ def test_a_plain_pattern_runs(browse):
     assert (page.number("#population"), page.text("#status")) == (116, "Paused")
 
 
-def test_cells_can_be_drawn_and_erased(browse):
-    page = browse(BLINKER)
+def test_cells_can_be_drawn_and_erased(visit):
+    page = visit(BLINKER)
     assert page.text("#remarks") == "A blinker, <i> of period 2."
     page.click("#draw")
-    point_at(page, BLINKER.box, (5.5, 5.5)).click_and_hold().move_by_offset(
+    page.point_at(BLINKER.box, (5.5, 5.5)).click_and_hold().move_by_offset(
         48, 0
     ).release().perform()
     page.wait()
     assert page.number("#population") == 7
-    point_at(page, BLINKER.box, (0.5, 0.5)).click().perform()
+    page.point_at(BLINKER.box, (0.5, 0.5)).click().perform()
     page.click("#settle")
     assert (page.number("#population"), page.text("#status")) == (6, "Periodic")  # a beehive
 
 
-def test_mouse_touch_and_keys_move_the_view(browse):
-    page = browse(BLINKER)
-    canvas = page.find("#plane")
-
-    def pinch():
-        for kind, spread in [("touchStart", 30), ("touchMove", 60), ("touchMove", 90)]:
-            fingers = [{"x": 700 + way * spread, "y": 300, "id": way + 1} for way in (-1, 1)]
-            event = {"type": kind, "touchPoints": fingers}
-            page.driver.execute_cdp_cmd("Input.dispatchTouchEvent", event)
-        event = {"type": "touchEnd", "touchPoints": []}
-        page.driver.execute_cdp_cmd("Input.dispatchTouchEvent", event)
-
-    def wheel():
-        event = {"type": "mouseWheel", "x": 700, "y": 300, "deltaX": 0, "deltaY": 200}
-        page.driver.execute_cdp_cmd("Input.dispatchMouseEvent", event)
-
+def test_mouse_touch_and_keys_move_the_view(visit):
+    page = visit(BLINKER)
+    canvas, wheel = (
+        page.find("#plane"),
+        pytest.importorskip("selenium.webdriver.common.actions.wheel_input"),
+    )
     page.click("#reset")
     fitted = page.pixels()
     for gesture in (
-        actions(page).drag_and_drop_by_offset(canvas, 40, 30).perform,
-        lambda: actions(page).send_keys("+").perform(),
-        lambda: actions(page).send_keys("\ue012").perform(),  # the left arrow
-        pinch,
-        wheel,
+        page.actions.drag_and_drop_by_offset(canvas, 40, 30).perform,
+        lambda: page.actions.send_keys("+").perform(),
+        lambda: page.actions.send_keys("\ue012").perform(),  # the left arrow
+        page.pinch,
+        page.actions.scroll_from_origin(wheel.ScrollOrigin(canvas, 0, 0), 0, 200).perform,
     ):
         gesture()
         page.wait_until(lambda: page.pixels() != fitted)
-        actions(page).send_keys("f").perform()
+        page.actions.send_keys("f").perform()
         page.wait_until(lambda: page.pixels() == fitted)
 
 
-def test_the_page_runs_inside_a_notebook(browse, compiled, tmp_path):
-    page = browse(BLINKER)
+def test_the_page_runs_inside_a_notebook(visit, compiled, tmp_path):
+    page = visit(BLINKER)
     (tmp_path / "notebook.html").write_text(
         f"<meta charset=utf-8>{notebook_html(compiled('not'))}", encoding="utf-8"
     )

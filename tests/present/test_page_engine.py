@@ -18,14 +18,14 @@ const [design, moves] = arguments;
 const script = document.getElementById("worker").textContent;
 const driver = `
   self.onmessage = ({data: [design, moves]}) => {
-    const machine = new Machine(design);
+    const plane = new Plane(design);
     postMessage(moves.map(([generations, cells]) => {
-      for (const [x, y] of cells) machine.setCell(x, y, !machine.universe.alive(x, y));
-      const end = machine.generation + generations;
-      while (machine.generation < end) machine.stride(end - machine.generation);
+      for (const [x, y] of cells) plane.toggle(x, y);
+      const end = plane.generation + generations;
+      while (plane.generation < end) plane.run(end - plane.generation);
       const live = [];
-      machine.universe.forAllCells((x, y) => live.push([x, y]));
-      return {live, tiles: machine.universe.tiles.size, awake: machine.universe.awake.length};
+      plane.universe.forAllCells((x, y) => live.push([x, y]));
+      return {live, tiles: plane.universe.tiles.size, awake: plane.universe.awake.length};
     }));
   };`;
 const worker = new Worker(URL.createObjectURL(new Blob([script, driver])));
@@ -40,7 +40,7 @@ def play(browse):
     page = browse(Pattern(as_cells([])))
 
     def compare(moves, torus=None):
-        design = dict.fromkeys(["steps", "inputs", "outputs", "registers", "probes", "levels"], ())
+        design = dict.fromkeys(["cells", "probes", "levels"], ())
         design |= {"period": 120, "settle": None, "clock": None, "generation": 0, "torus": torus}
         moves = [(length, wrap(as_cells(cells), torus).tolist()) for length, cells in moves]
         results = page.driver.execute_script(PLAY, design | {"reach": 10**9}, moves)

@@ -25,7 +25,7 @@ export class Camera {
 
   fit(box) {
     const [left, top, right, bottom] = box;
-    const room = (pixels) => Math.max(pixels - 2 * MARGIN, pixels / 2);
+    const room = (pixels) => Math.max(pixels - 2 * MARGIN, pixels * 0.86);
     const across = room(this.width) / (right - left + 1);
     const down = room(this.height) / (bottom - top + 1);
     const zoom = Math.min(across, down, MOST_ZOOM / 4);

@@ -1,6 +1,7 @@
 // Mouse, pen and touch on the canvas: drag, pinch, wheel, tap, hover and drawing.
 
 const TAP_PIXELS = 5;
+const PINCH_MS = 250; // within which a second finger makes a pinch, and nothing is drawn
 const WHEEL_UNIT_PIXELS = [1, 32, 400]; // by WheelEvent.deltaMode
 
 function cellsBetween([x0, y0], [x1, y1]) {
@@ -16,16 +17,22 @@ export function listenForGestures(canvas, camera, actions) {
   const pointers = new Map();
   let travelled = 0;
   let drawing = false;
+  let dot = null; // where a finger came down to draw: it may yet be the first of a pinch
   const pointOf = (event) => [event.offsetX, event.offsetY];
   const stroke = (from, to, fresh) =>
     actions.draw(cellsBetween(camera.toPlane(...from), camera.toPlane(...to)), fresh);
+  const startStroke = (to) => {
+    stroke(dot.point, to, true);
+    dot = null;
+  };
 
   canvas.addEventListener("pointerdown", (event) => {
     canvas.setPointerCapture(event.pointerId);
     pointers.set(event.pointerId, pointOf(event));
     travelled = pointers.size === 1 ? 0 : Infinity;
     drawing = actions.drawing() && pointers.size === 1 && event.button === 0;
-    if (drawing) stroke(pointOf(event), pointOf(event), true);
+    dot = drawing ? { point: pointOf(event), time: event.timeStamp } : null;
+    if (drawing && event.pointerType !== "touch") startStroke(pointOf(event));
   });
 
   canvas.addEventListener("pointermove", (event) => {
@@ -33,6 +40,7 @@ export function listenForGestures(canvas, camera, actions) {
     const before = pointers.get(event.pointerId);
     if (!before) return actions.hover(now);
     pointers.set(event.pointerId, now);
+    if (dot) return event.timeStamp - dot.time > PINCH_MS && startStroke(now);
     if (drawing) return stroke(before, now, false);
     const [dx, dy] = [now[0] - before[0], now[1] - before[1]];
     travelled += Math.hypot(dx, dy);
@@ -49,10 +57,14 @@ export function listenForGestures(canvas, camera, actions) {
   });
 
   canvas.addEventListener("pointerup", (event) => {
+    if (dot) startStroke(pointOf(event));
     const tapped = pointers.delete(event.pointerId) && travelled < TAP_PIXELS;
     if (tapped && !drawing && event.button === 0) actions.tap(pointOf(event));
   });
-  canvas.addEventListener("pointercancel", (event) => pointers.delete(event.pointerId));
+  canvas.addEventListener("pointercancel", (event) => {
+    pointers.delete(event.pointerId);
+    dot = null;
+  });
   canvas.addEventListener("pointerleave", (event) => {
     if (event.pointerType !== "touch") actions.hover(null);
   });

@@ -1,67 +1,79 @@
 // Joins the controls, the canvas and the worker.
 
 import { Camera } from "./camera.js";
+import { byId, count, write } from "./dom.js";
 import { listenForGestures } from "./gestures.js";
+import { Inspector, tipFor } from "./inspector.js";
+import { Keyboard } from "./keyboard.js";
+import { MemoryTable } from "./memories.js";
+import { Overlay } from "./overlay.js";
 import { Painter } from "./painter.js";
-import { element, Panel } from "./panel.js";
+import { Panel } from "./panel.js";
+import { methodText, staleness, statusText } from "./status.js";
 import { Waveform } from "./waveform.js";
 
-const SPEEDS = [2, 8, 30, 60, 240, 960, 3840, 15360, 61440, Infinity]; // generations a second
-const KEY_PAN_PIXELS = 100;
+const SPEEDS = [2, 8, 30, 60, 240, 960, 3840, 15360, 61440, 245760, 983040, Infinity]; // gen/s
 const KEY_ZOOM = 1.6;
 const MOST_PIXEL_RATIO = 2;
 const EMPTY_BOX = [-20, -20, 20, 20];
+const STEADY_MS = 700; // in play, values that are read this often would only flicker if dimmed
 
-const byId = (id) => document.getElementById(id);
-const count = (number) => number.toLocaleString("en");
 const isPressed = (id) => byId(id).ariaPressed === "true";
 const pixelRatio = () => Math.min(devicePixelRatio, MOST_PIXEL_RATIO);
 
-function write(id, text) {
-  if (byId(id).textContent !== text) byId(id).textContent = text;
-}
-
 function unpackDesign() {
-  const bytes = Uint8Array.from(atob(byId("design").textContent), (mark) => mark.charCodeAt(0));
+  const text = atob(byId("design").textContent);
+  const bytes = new Uint8Array(text.length).map((_, n) => text.charCodeAt(n));
   const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"));
   return new Response(stream).json();
 }
 
-function describe(shape) {
-  const strong = (text) => element("strong", {}, text);
-  const faint = (text) => element("span", {}, text);
-  if (shape.isInput) return [strong(shape.name), faint("input: click to flip it")];
-  if (shape.isInput === false) return [strong(shape.name), faint("output")];
-  if (shape.signal !== undefined) return [strong(shape.signal || "unnamed signal"), faint("lane")];
-  const lines = [strong(shape.role || shape.name), faint(shape.name)];
-  return shape.place ? [...lines, element("code", {}, shape.source), faint(shape.place)] : lines;
+function openTab(name) {
+  document.body.dataset.tab = name;
+  for (const tab of byId("tabs").children) tab.ariaPressed = `${tab.value === name}`;
 }
 
 class Viewer {
   constructor(design) {
     this.design = design;
-    this.canvas = byId("plane");
-    this.camera = new Camera();
-    this.painter = new Painter(this.canvas, this.camera, design);
-    this.panel = new Panel(design, (port, value) => this.#setInput(port, value));
-    this.waveform = design.clock ? new Waveform(byId("waveform"), design) : null;
     this.state = null; // the last frame from the worker
     this.sent = 0; // commands
+    this.resets = 0;
     this.asking = false;
     this.stale = true; // whether the worker's picture is out of date
     this.unpainted = false;
+    this.readAt = 0; // when the last clock cycle was read
+    this.memoryCycle = design.generation ? -1 : 0;
 
     const source = new Blob([byId("worker").textContent], { type: "text/javascript" });
     this.worker = new Worker(URL.createObjectURL(source));
     this.worker.onmessage = ({ data }) => this.#receive(data);
-    this.worker.onerror = ({ message }) => write("status", message);
+    this.worker.onerror = ({ message }) => write(byId("status"), message);
     this.#send("load", design);
 
+    this.canvas = byId("plane");
+    this.camera = new Camera();
+    this.overlay = new Overlay(design);
+    this.painter = new Painter(this.canvas, this.camera, this.overlay, design);
+    this.panel = new Panel(
+      design,
+      (port, value) => this.#send("input", port, value, byId("follow").checked),
+      () => this.#send("pause"),
+    );
+    this.keyboard = new Keyboard(design, this.panel, this.camera);
+    this.memories = design.memories.map((memory) => new MemoryTable(memory));
+    this.waveform = design.clock ? new Waveform(design) : null;
+    this.inspector = new Inspector(design, this.overlay, (shape, box) => {
+      this.painter.selected = shape;
+      if (box) this.camera.fit(box);
+      this.unpainted = true;
+    });
+
+    this.#wireControls();
+    this.#wireCanvas();
     this.camera.fit(design.box ?? EMPTY_BOX);
     new ResizeObserver(() => this.#resize()).observe(this.canvas);
     this.#resize();
-    this.#wireControls();
-    this.#wireCanvas();
     this.#animate(0, 0);
   }
 
@@ -72,9 +84,19 @@ class Viewer {
     document.body.ariaBusy = "true";
   }
 
-  #setInput(port, value) {
-    this.#send("input", port, value);
-    if (!this.design.clock && byId("follow").checked) this.#send("settle");
+  /** Run, unless a field holds refused text: the circuit would go on with the old value. */
+  #run(command) {
+    const { refused } = this.panel;
+    if (!refused) return this.#send(command);
+    openTab("ports");
+    refused.input.focus();
+  }
+
+  #reset() {
+    this.#send("reset");
+    this.resets++;
+    this.memoryCycle = this.design.generation ? -1 : 0;
+    for (const view of [this.panel, this.waveform, ...this.memories]) view?.reset();
   }
 
   #resize() {
@@ -88,14 +110,27 @@ class Viewer {
 
   #animate(now, before) {
     requestAnimationFrame((next) => this.#animate(next, now));
-    if (this.camera.glide(now - before)) this.stale = this.unpainted = true;
+    const { camera, painter } = this;
+    if (camera.glide(now - before)) this.stale = this.unpainted = true;
     if (!this.asking && (this.stale || this.state.playing || this.state.busy)) {
-      this.worker.postMessage(["frame", this.camera.view(pixelRatio())]);
+      this.worker.postMessage([
+        "frame",
+        { ...camera.view(pixelRatio()), lanes: painter.showsLanes },
+      ]);
       this.asking = true;
       this.stale = false;
     }
-    if (this.unpainted && this.state) this.painter.paint(this.state);
+    if (!this.state) return;
+    if (this.unpainted) {
+      painter.paint(this.state);
+      // Once a region fills the view its name may be out of sight.
+      const here = painter.annotated && this.overlay.regionAt(camera.x, camera.y, camera.zoom);
+      const fills = here && here.size * camera.zoom > Math.min(camera.width, camera.height);
+      write(byId("where"), fills ? here.name : "");
+    }
     this.unpainted = false;
+    // Any other frame would undo what the user has just done.
+    if (this.state.heard === this.sent) this.#report(this.state);
   }
 
   #receive(state) {
@@ -103,29 +138,42 @@ class Viewer {
     this.state = state;
     this.asking = false;
     this.unpainted = true;
-    write("generation", count(state.generation));
-    write("population", count(state.population));
-    this.waveform?.show(state.cycles);
-    if (state.heard !== this.sent) return; // it would undo what the user has just done
-    this.panel.show(state);
-    const { clock, settle } = this.design;
-    const unsettled = !clock && settle !== null && !state.settled;
-    byId("play").ariaPressed = `${state.playing || state.busy}`;
-    byId("outputs").classList.toggle("unsettled", unsettled);
-    byId("status").className = state.failure || unsettled || state.waiting ? "waiting" : "";
-    write("status", this.#status(state));
-    document.body.ariaBusy = `${state.busy}`;
+    if (state.resets !== this.resets) return;
+    write(byId("generation"), count(state.generation));
+    write(byId("population"), count(state.population));
+    this.panel.show(state.reading);
+    this.waveform?.add(state.readings);
+    if (state.readings.length) this.readAt = performance.now();
+    if (!state.memory) return;
+    this.memoryCycle = state.memory.cycle;
+    for (const table of this.memories) {
+      const words = state.memory.words.get(table.memory.name);
+      if (words) table.show(words);
+    }
   }
 
-  #status({ failure, generation, waiting, settled, playing, busy }) {
-    const { clock, settle } = this.design;
-    if (failure) return failure;
-    if (clock && waiting) return "Inputs change at the next cycle";
-    if (clock)
-      return `${generation % clock ? "In" : "Before"} cycle ${Math.floor(generation / clock)}`;
-    if (settle !== null) return settled ? "Settled" : "Settling";
-    if (settled) return "Periodic";
-    return playing || busy ? "Running" : "Paused";
+  #report(state) {
+    const { design, memoryCycle } = this;
+    const { refused } = this.panel;
+    const stale = refused ? "out of date" : staleness(state, design);
+    const steady = state.playing && !state.edited && performance.now() - this.readAt < STEADY_MS;
+    const mark = (id, why) => {
+      byId(id).classList.toggle("stale", Boolean(why) && !steady);
+      write(byId(id).querySelector(".age"), why);
+    };
+    mark("outputs", stale);
+    mark("registers", stale);
+    const age = memoryCycle < 0 ? "not read yet" : `from cycle ${count(memoryCycle)}`;
+    const behind = design.clock && memoryCycle !== state.cycle;
+    const writable = design.memories.some((memory) => memory.writable);
+    mark("memories", !writable ? "" : state.edited ? stale : behind ? age : "");
+    const refusal = refused && `The text for ${refused.label} was refused. Mend it, or press Esc.`;
+    write(byId("status"), refusal ?? statusText(state, design));
+    write(byId("method"), methodText(state));
+    const alarming = refused || state.failure || state.edited;
+    byId("status").className = alarming ? "alarming" : stale && !steady ? "waiting" : "";
+    byId("play").ariaPressed = `${state.playing || state.busy}`;
+    document.body.ariaBusy = `${state.busy}`;
   }
 
   #wireControls() {
@@ -136,65 +184,59 @@ class Viewer {
       return isPressed(id);
     };
     const buttons = {
-      play: () => this.#send(flip("play") ? "play" : "pause"),
-      step: () => this.#send("step"),
-      settle: () => this.#send("settle"),
-      tick: () => this.#send("tick"),
-      reset: () => this.#send("reset"),
+      play: () => (flip("play") ? this.#run("play") : this.#send("pause")),
+      step: () => this.#run("step"),
+      settle: () => this.#run("settle"),
+      tick: () => this.#run("tick"),
+      reset: () => this.#reset(),
       fit: () => camera.fit(design.box ?? EMPTY_BOX),
       closer: () => camera.zoomAt(KEY_ZOOM),
       further: () => camera.zoomAt(1 / KEY_ZOOM),
       draw: () => this.canvas.classList.toggle("drawing", flip("draw")),
       overlay: () => {
         painter.annotated = flip("overlay");
-        this.unpainted = true;
+        this.stale = this.unpainted = true;
       },
     };
     for (const [id, action] of Object.entries(buttons)) byId(id).onclick = action;
+    for (const tab of byId("tabs").children) tab.onclick = () => openTab(tab.value);
+    addEventListener("keydown", ({ key, target }) => {
+      if (key !== "Escape" || target.type === "text") return;
+      for (const { field } of this.panel.inputs) field.set(field.value);
+      this.inspector.select(null);
+    });
     byId("tick").hidden = !design.clock;
     byId("overlay").hidden = !isCircuit;
-    byId("follow").parentElement.hidden = Boolean(design.clock);
     document.body.classList.toggle("plain", !isCircuit);
-
-    const slider = byId("speed");
-    slider.max = SPEEDS.length - 1;
-    slider.oninput = () => {
-      const speed = SPEEDS[slider.value];
-      slider.ariaValueText = speed === Infinity ? "fastest" : `${count(speed)} gen/s`;
-      write("pace", slider.ariaValueText);
-      this.#send("speed", speed);
-    };
-    const usual = design.clock ?? (isCircuit ? 240 : 30);
-    slider.value = SPEEDS.findIndex((speed) => 2 * speed > usual);
-    slider.oninput();
+    document.body.classList.toggle("clocked", Boolean(design.clock));
+    this.#wireSpeed(
+      design.clock ? design.clock * (design.keys.length ? 4 : 1) : isCircuit ? 240 : 30,
+    );
 
     const [left, top, right, bottom] = design.box ?? [0, 0, -1, -1];
     const facts = [`${count(right - left + 1)} × ${count(bottom - top + 1)} cells`];
     if (design.clock) facts.push(`a clock cycle takes ${count(design.clock)} generations`);
     else if (isCircuit) facts.push(`settles within ${count(design.settle)} generations`);
-    write("facts", facts.join(", "));
-    write("remarks", design.remarks);
+    write(byId("facts"), facts.join(", "));
+    write(byId("remarks"), design.remarks);
     byId("remarks").hidden = !design.remarks;
 
-    document.addEventListener("keydown", (event) => this.#press(event));
     const calm = matchMedia("(prefers-reduced-motion: reduce)").matches;
-    if (isCircuit && !design.clock && !calm && window === window.top) buttons.play();
+    const lively = design.clock ? design.keys.length > 0 : isCircuit;
+    if (lively && !calm && window === window.top) buttons.play();
   }
 
-  #press(event) {
-    const { key, target } = event;
-    if (event.ctrlKey || event.metaKey || event.altKey) return;
-    if (target.matches("input") && (target.type === "text" || key.length > 1)) return;
-    if (key === " " && target.matches("button, summary, [type=checkbox]")) return;
-    const name = { " ": "Space", "=": "Plus", "+": "Plus" }[key] ?? key.toUpperCase();
-    const button = [...document.querySelectorAll("[aria-keyshortcuts]:not([hidden])")].find(
-      (candidate) => candidate.ariaKeyShortcuts === name,
-    );
-    const arrows = { ArrowLeft: [1, 0], ArrowRight: [-1, 0], ArrowUp: [0, 1], ArrowDown: [0, -1] };
-    if (button) button.click();
-    else if (key in arrows) this.camera.pan(...arrows[key].map((way) => way * KEY_PAN_PIXELS));
-    else return;
-    event.preventDefault();
+  #wireSpeed(usual) {
+    const slider = byId("speed");
+    slider.max = SPEEDS.length - 1;
+    slider.oninput = () => {
+      const speed = SPEEDS[slider.value];
+      slider.ariaValueText = speed === Infinity ? "fastest" : `${count(speed)} gen/s`;
+      write(byId("pace"), slider.ariaValueText);
+      this.#send("speed", speed);
+    };
+    slider.value = SPEEDS.findIndex((speed) => 2 * speed > usual);
+    slider.oninput();
   }
 
   #wireCanvas() {
@@ -207,8 +249,9 @@ class Viewer {
       },
       tap: (point) => {
         const shape = this.painter.find(point);
-        if (shape?.isInput) this.panel.inputs[shape.port].flip(shape.bit);
-        else this.#hover(point);
+        if (shape?.isInput) return this.panel.inputs[shape.port].flip(shape.bit);
+        this.#hover(point);
+        this.inspector.select(shape);
       },
     });
   }
@@ -221,7 +264,7 @@ class Viewer {
       this.unpainted = true;
       this.canvas.classList.toggle("pointing", Boolean(shape?.isInput));
       tip.hidden = !shape;
-      tip.replaceChildren(...(shape ? describe(shape) : []));
+      tip.replaceChildren(...(shape ? tipFor(shape) : []));
     }
     if (!shape) return;
     const beside = (at, size, room) =>

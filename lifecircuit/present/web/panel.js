@@ -1,85 +1,91 @@
-// The switches and number fields of the inputs, and the lamps and numbers of the outputs.
+// The switches and fields of the inputs, and the lamps and values of the outputs.
 
-import { bitIsSet } from "./painter.js";
+import { byId, element } from "./dom.js";
+import { Field } from "./field.js";
+import { bitIsSet, parseValue, valueHint, valueText } from "./values.js";
 
 const SEGMENTS = "abcdefg";
-const MOST_BITS_SHOWN = 256; // wider ports have only their number
+const MOST_BITS_SHOWN = 256; // wider ports have only their value,
+const MOST_PIXELS_SHOWN = 4096; // unless they are a display
 
-/** Names from the design reach the page only through here, as text. */
-export function element(tag, properties, ...children) {
-  const made = Object.assign(document.createElement(tag), properties);
-  made.append(...children);
-  return made;
-}
-
-function parseNumber(text, width) {
-  const digits = text.replace(/[\s_]/g, "");
-  if (!/^(\d+|0x[\da-f]+|0b[01]+)$/i.test(digits)) return null;
-  return BigInt(digits) >> BigInt(width) ? null : BigInt(digits);
-}
-
-function portRow(section, { name, bits }, field, makeBit) {
-  const shown = bits.length <= MOST_BITS_SHOWN ? bits.map((_, bit) => makeBit(bit)) : [];
+function portRow(section, { name, bits, names }, field, shown) {
   const strip = element("div", { className: "bits" }, ...[...shown].reverse());
   const title = element("span", { className: "name", title: name }, name);
-  const className = bits.length === 1 ? "port single" : "port";
-  section.append(element("div", { className }, title, field, strip));
+  const className = bits.length === 1 && names.length === 0 ? "port single" : "port";
+  const row = element("div", { className }, title, field, strip);
+  section.append(row);
   section.hidden = false;
-  return shown;
+  return row;
 }
 
-function inputRow(section, port, change) {
-  const width = port.bits.length;
-  const field = element("input", { autocomplete: "off", spellcheck: false, ariaLabel: port.name });
-  let value = BigInt(port.value);
-  const choose = (chosen) => {
-    show(BigInt.asUintN(width, chosen));
-    change(value);
-  };
-  const switches = portRow(section, port, field, (bit) => {
-    const title = width > 1 ? `${port.name}[${bit}]` : port.name;
-    const onclick = () => choose(value ^ (1n << BigInt(bit)));
-    return element("button", {
-      className: "bit",
-      role: "switch",
-      title,
-      ariaLabel: title,
-      onclick,
+class InputRow {
+  constructor(port, change, refuse) {
+    const width = port.bits.length;
+    Object.assign(this, { width, change });
+    this.field = new Field({
+      label: port.name,
+      hint: valueHint(port, width),
+      parse: (text) => parseValue(port, text, width),
+      format: (value) => valueText(port, value, width),
+      apply: (value) => this.choose(value),
+      refuse,
     });
-  });
-  function show(shown) {
-    value = shown;
-    field.value = `${value}`;
-    field.setCustomValidity("");
-    switches.forEach((button, bit) => {
+    const { input, note } = this.field;
+    input.addEventListener("keydown", (event) => {
+      const step = { ArrowUp: 1n, ArrowDown: -1n }[event.key];
+      if (!step) return;
+      event.preventDefault();
+      this.choose((this.field.parse(input.value) ?? this.field.value) + step);
+      input.select();
+    });
+    this.switches = (width > MOST_BITS_SHOWN ? [] : port.bits).map((_, bit) => {
+      const title = width > 1 ? `${port.name}[${bit}]` : port.name;
+      const onclick = () => this.flip(bit);
+      return element("button", {
+        className: "bit",
+        role: "switch",
+        title,
+        ariaLabel: title,
+        onclick,
+      });
+    });
+    portRow(byId("inputs"), port, input, this.switches).append(note);
+    if (port.names.length) input.before(this.#choices(port));
+    this.show(BigInt(port.value));
+  }
+
+  /** The names of an enum, which the browser offers under the field. */
+  #choices({ names }) {
+    const id = `choices-${document.querySelectorAll("datalist").length}`;
+    this.field.input.setAttribute("list", id);
+    return element("datalist", { id }, ...names.map(([value]) => element("option", { value })));
+  }
+
+  flip(bit) {
+    this.choose(this.field.value ^ (1n << BigInt(bit)));
+  }
+
+  choose(value) {
+    this.show(BigInt.asUintN(this.width, value));
+    this.change(this.field.value);
+  }
+
+  show(value) {
+    this.field.set(value);
+    this.switches.forEach((button, bit) => {
       button.ariaChecked = `${bitIsSet(value, bit)}`;
     });
   }
-  field.oninput = () => field.setCustomValidity("");
-  field.onchange = () => {
-    const typed = parseNumber(field.value, width);
-    if (typed !== null) return choose(typed);
-    const most = (1n << BigInt(width)) - 1n;
-    field.setCustomValidity(`Type a number from 0 to ${most}, like 5, 0x1f or 0b101.`);
-    field.reportValidity();
-  };
-  field.onkeydown = ({ key }) => {
-    if (key === "ArrowUp" || key === "ArrowDown") choose(value + (key === "ArrowUp" ? 1n : -1n));
-  };
-  show(value);
-  return {
-    flip: (bit) => choose(value ^ (1n << BigInt(bit))),
-    show: (shown) => shown === value || show(shown),
-  };
 }
 
 /** Set a row's lamps out as the digits or pixels that the design asks for. */
-function arrange(lamps, [, kind, columns]) {
+function arrange(lamps, { kind, columns, order }) {
   const strip = lamps[0].parentElement;
   strip.className = kind === "segments" ? "bits" : "pixels";
   if (kind !== "segments") {
-    strip.style.gridTemplateColumns = `repeat(${columns}, minmax(0, 25px))`;
-    return strip.replaceChildren(...lamps);
+    strip.style.gridTemplateColumns = `repeat(${columns || lamps.length}, minmax(0, 25px))`;
+    strip.classList.toggle("fine", columns > 12);
+    return strip.replaceChildren(...order.map((bit) => lamps[bit]));
   }
   for (let first = 0; first < lamps.length; first += SEGMENTS.length) {
     const bars = lamps.slice(first, first + SEGMENTS.length);
@@ -89,40 +95,61 @@ function arrange(lamps, [, kind, columns]) {
 }
 
 function outputRow(section, port, display) {
+  const width = port.bits.length;
   const field = element("output", { ariaLabel: port.name, ariaLive: "off" });
-  const lamps = portRow(section, port, field, (bit) =>
-    element("span", { className: "bit", title: `${port.name}[${bit}]` }),
+  const lamps = (width > (display ? MOST_PIXELS_SHOWN : MOST_BITS_SHOWN) ? [] : port.bits).map(
+    (_, bit) => element("span", { className: "bit", title: `${port.name}[${bit}]` }),
   );
-  if (display && lamps.length) arrange(lamps, display);
+  const row = portRow(section, port, field, lamps);
+  if (display && lamps.length) {
+    arrange(lamps, display);
+    field.hidden = Boolean(display.spells) || width > 64;
+    row.firstChild.hidden = Boolean(display.spells);
+  }
   let value;
-  return {
-    show(shown) {
-      if (shown === value) return;
-      value = shown;
-      field.value = value;
-      lamps.forEach((lamp, bit) => {
-        lamp.classList.toggle("on", bitIsSet(value, bit));
-      });
-    },
+  return (shown) => {
+    if (shown === value) return;
+    value = shown;
+    field.value = valueText(port, value, width);
+    lamps.forEach((lamp, bit) => {
+      lamp.classList.toggle("on", bitIsSet(value, bit));
+    });
   };
 }
 
 export class Panel {
-  /** `change(port, value)` is called when the user gives an input a new value. */
-  constructor(design, change) {
-    const section = (id) => document.getElementById(id);
-    this.inputs = design.inputs.map((port, index) =>
-      inputRow(section("inputs"), port, (value) => change(index, value)),
+  /** `change(port, value)` is called when an input gets a new value, and `refuse()` when not. */
+  constructor(design, change, refuse) {
+    this.design = design;
+    this.inputs = design.inputs.map(
+      (port, index) => new InputRow(port, (value) => change(index, value), refuse),
     );
-    const display = ({ name }) => design.displays.find(([output]) => output === name);
-    this.outputs = design.outputs.map((port) => outputRow(section("outputs"), port, display(port)));
-    this.registers = design.registers.map((port) => outputRow(section("registers"), port));
+    const display = ({ name }) => design.displays.find(({ output }) => output === name);
+    this.outputs = design.outputs.map((port) => outputRow(byId("outputs"), port, display(port)));
+    this.registers = design.registers.map((port) => outputRow(byId("registers"), port));
+    // The digits that spell an output go under it.
+    const rows = [...byId("outputs").querySelectorAll(".port")];
+    design.outputs.forEach((port, index) => {
+      const spelt = design.outputs.findIndex(({ name }) => name === display(port)?.spells);
+      rows[spelt]?.after(rows[index]);
+    });
   }
 
-  show(state) {
-    for (const kind of ["inputs", "outputs", "registers"]) {
-      this[kind].forEach((row, port) => {
-        row.show(state[kind][port]);
+  /** The field that holds text which is no value, if any does. */
+  get refused() {
+    return this.inputs.find(({ field }) => field.state === "refused")?.field;
+  }
+
+  reset() {
+    this.inputs.forEach((row, port) => {
+      row.show(BigInt(this.design.inputs[port].value));
+    });
+  }
+
+  show(reading) {
+    for (const kind of ["outputs", "registers"]) {
+      reading[kind].forEach((value, port) => {
+        this[kind][port](value);
       });
     }
   }

@@ -3,7 +3,7 @@
 let reused = null;
 
 /** `view` is {left, top, width, height} in pixels from the origin, and `scale` pixels a cell. */
-export function rasterise(universe, { left, top, width, height, scale }, colour) {
+export function rasterise(plane, { left, top, width, height, scale }, colour) {
   if (reused?.width !== width || reused?.height !== height) reused = new ImageData(width, height);
   const channels = reused.data;
   const pixels = new Uint32Array(channels.buffer);
@@ -12,7 +12,7 @@ export function rasterise(universe, { left, top, width, height, scale }, colour)
   // Opacity is more than a cell's share of a pixel, so that a lone glider is never too faint.
   const opacity = 255 * Math.max(1.15 * scale ** 1.3, 0.12);
   const box = [left, top, left + width, top + height].map((edge) => edge / scale);
-  universe.forEachCell(...box, (x, y) => {
+  plane.forEachCell(...box, (x, y) => {
     const column = Math.floor(x * scale) - left;
     const row = Math.floor(y * scale) - top;
     if (column < 0 || column >= width - 1 || row < 0 || row >= height - 1) return;

@@ -1,71 +1,121 @@
-// One column for each clock cycle that has been read from the cells.
+// One column for each clock cycle that has been read from the cells. It follows the newest,
+// unless the user has scrolled back.
+
+import { byId } from "./dom.js";
+import { valueText } from "./values.js";
 
 const LINE = 24; // pixels
-const NAMES = 130;
+const LETTER = 7.5;
 const LONGEST_NAME = 14;
-const MOST_LINES = 32;
+const LONGEST_VALUE = 60;
+const WIDEST_COLUMN = 12; // letters
+const MOST_TRACES = 64;
+const MOST_CYCLES = 10000;
 
 export class Waveform {
-  constructor(canvas, design) {
-    this.canvas = canvas;
+  constructor(design) {
+    this.drawer = byId("drawer");
+    this.canvas = byId("waveform");
     this.colours = design.colours;
     const { input, output, lane_on: state } = design.colours;
-    const lines = (kind, colour) =>
-      design[kind].map(({ name, bits }, port) => ({ kind, port, name, colour, bits: bits.length }));
+    const drawn = ({ name }) => !design.displays.some((d) => d.spells && d.output === name);
+    const lines = (kind, colour) => design[kind].map((bus, port) => ({ kind, port, bus, colour }));
     this.lines = [
       ...lines("inputs", input),
       ...lines("outputs", output),
       ...lines("registers", state),
-    ].slice(0, MOST_LINES);
-    canvas.style.height = `${(this.lines.length + 1) * LINE + 8}px`;
-    canvas.parentElement.hidden = false;
-    this.drawn = "";
+    ]
+      .filter(({ bus }) => drawn(bus))
+      .slice(0, MOST_TRACES);
+    const longest = (lengths, most) => Math.min(Math.max(5, ...lengths), most) * LETTER;
+    this.names =
+      24 +
+      longest(
+        this.lines.map(({ bus }) => bus.name.length),
+        LONGEST_NAME,
+      );
+    const widths = this.lines.flatMap(({ bus }) => [
+      bus.bits.length * 0.31 + 1 + bus.signed,
+      ...bus.names.map(([name]) => name.length),
+    ]);
+    this.column = Math.ceil(12 + longest(widths, WIDEST_COLUMN));
+    this.canvas.style.height = `${(this.lines.length + 1) * LINE + 8}px`;
+    this.drawer.hidden = false;
+    this.readings = [];
+    this.following = true;
+    this.drawer.onscroll = () => {
+      const { scrollLeft, clientWidth, scrollWidth } = this.drawer;
+      if (scrollLeft === this.scrolledTo) return;
+      this.following = scrollLeft + clientWidth >= scrollWidth - 2;
+      this.#paint();
+    };
+    new ResizeObserver(() => this.#paint()).observe(this.drawer);
   }
 
-  show(cycles) {
-    const { canvas, colours } = this;
-    const { clientWidth: width, clientHeight: height } = canvas;
-    const last = cycles.at(-1);
-    const key = [width, last?.number, last?.registers.length].join();
-    if (key === this.drawn) return;
-    this.drawn = key;
+  reset() {
+    this.readings = [];
+    this.following = true;
+    this.#paint();
+  }
+
+  /** A cycle that was run again takes the place of its earlier reading. */
+  add(news) {
+    if (news.length === 0) return;
+    const { readings } = this;
+    for (const reading of news) {
+      while (readings.at(-1)?.cycle >= reading.cycle) readings.pop();
+      readings.push(reading);
+    }
+    const dropped = readings.splice(0, readings.length - MOST_CYCLES).length;
+    if (!this.following) this.drawer.scrollLeft -= dropped * this.column;
+    this.#paint();
+  }
+
+  #paint() {
+    const { canvas, drawer, colours, readings, names, column } = this;
+    const width = drawer.clientWidth;
+    if (width === 0) return;
+    canvas.style.width = `${width}px`;
+    canvas.parentElement.style.width = `${Math.max(names + readings.length * column + 8, width)}px`;
+    if (this.following) drawer.scrollLeft = drawer.scrollWidth;
+    this.scrolledTo = drawer.scrollLeft;
+    const height = canvas.clientHeight;
     canvas.width = width * devicePixelRatio;
     canvas.height = height * devicePixelRatio;
     const pen = canvas.getContext("2d");
     pen.scale(devicePixelRatio, devicePixelRatio);
     pen.font = "12px ui-monospace, monospace";
     pen.textBaseline = "middle";
-    const digits = Math.min(Math.max(...this.lines.map(({ bits }) => bits * 0.31 + 1)), 10);
-    const column = Math.max(40, 16 + 7.5 * digits, 12 + 7.5 * `${last?.number}`.length);
-    const shown = cycles.slice(-Math.max(1, Math.floor((width - NAMES - 8) / column)));
-
-    pen.fillStyle = colours.outline;
-    pen.fillText("cycle", 14, LINE * 0.6);
-    if (!last) pen.fillText("Press Clock to run a cycle.", NAMES, LINE * 0.6);
-    this.lines.forEach(({ name, colour }, line) => {
-      pen.fillStyle = colour;
-      pen.fillText(
-        name.length > LONGEST_NAME ? `…${name.slice(1 - LONGEST_NAME)}` : name,
-        14,
-        (line + 1.6) * LINE,
-      );
-    });
     pen.textAlign = "center";
-    shown.forEach((cycle, index) => {
-      const x = NAMES + index * column;
+    const first = Math.max(Math.floor(drawer.scrollLeft / column), 0);
+    const shown = readings.slice(first, first + Math.ceil((width - names) / column) + 1);
+    const origin = names + first * column - drawer.scrollLeft;
+    canvas.ariaLabel = `Waveform of cycles ${shown[0]?.cycle ?? 0} to ${shown.at(-1)?.cycle ?? 0}`;
+    shown.forEach(({ cycle }, index) => {
+      const x = origin + index * column;
       pen.fillStyle = colours.lane_off;
       pen.fillRect(x, 4, 1, height);
-      pen.fillStyle = colours.outline;
-      pen.fillText(cycle.number, x + column / 2, LINE * 0.6);
+      pen.fillStyle = colours.faint;
+      pen.fillText(cycle, x + column / 2, LINE * 0.6, column - 4);
     });
     this.lines.forEach((line, index) => {
-      const values = shown.map((cycle) => cycle[line.kind][line.port]);
-      this.#trace(pen, line, values, (index + 1.6) * LINE, column);
+      const values = shown.map((reading) => reading[line.kind][line.port]);
+      this.#trace(pen, line, values, (index + 1.6) * LINE, origin);
+    });
+
+    pen.clearRect(0, 0, names - 1, height);
+    pen.textAlign = "left";
+    pen.fillStyle = colours.faint;
+    pen.fillText("cycle", 14, LINE * 0.6);
+    this.lines.forEach(({ bus: { name }, colour }, line) => {
+      pen.fillStyle = colour;
+      const short = name.length > LONGEST_NAME ? `…${name.slice(1 - LONGEST_NAME)}` : name;
+      pen.fillText(short, 14, (line + 1.6) * LINE);
     });
   }
 
   /** Draw each run of equal values: a level for one bit, a numbered cell for a bus. */
-  #trace(pen, { bits, colour }, values, y, column) {
+  #trace(pen, { bus, colour }, values, y, origin) {
     const [top, bottom] = [y - 8, y + 8];
     pen.strokeStyle = colour;
     pen.lineWidth = 1.5;
@@ -73,10 +123,10 @@ export class Waveform {
       const value = values[first];
       while (end < values.length && values[end] === value) end++;
       if (value === undefined) continue;
-      const [left, right] = [NAMES + first * column, NAMES + end * column];
+      const [left, right] = [origin + first * this.column, origin + end * this.column];
       pen.fillStyle = `${colour}24`;
       pen.beginPath();
-      if (bits === 1) {
+      if (bus.bits.length === 1 && bus.names.length === 0) {
         if (value) pen.fillRect(left, top, right - left, bottom - top);
         if (first) pen.moveTo(left, value ? bottom : top);
         for (const x of [left, right]) pen.lineTo(x, value ? top : bottom);
@@ -87,7 +137,9 @@ export class Waveform {
         pen.closePath();
         pen.fill();
         pen.fillStyle = this.colours.text;
-        pen.fillText(value, (left + right) / 2, y + 1, right - left - 10);
+        const [from, to] = [Math.max(left, this.names), Math.min(right, this.canvas.clientWidth)];
+        const text = valueText(bus, value, bus.bits.length).slice(0, LONGEST_VALUE);
+        if (to - from > this.column / 2) pen.fillText(text, (from + to) / 2, y + 1, to - from - 10);
       }
       pen.stroke();
     }

@@ -1,5 +1,6 @@
 // Runs the machine off the page's thread, in slices short enough to keep answering.
 
+import { ClockedMachine } from "./clocked.js";
 import { Machine } from "./machine.js";
 import { rasterise } from "./raster.js";
 import { STRIDE } from "./universe.js";
@@ -8,50 +9,61 @@ const SLICE_MS = 12;
 const IDLE_MS = 4;
 const SETTLE_SECONDS = 1.5; // slow enough to watch a change cross the circuit
 const CYCLE_SECONDS = 0.5;
-const DRAWING_SHARE = 0.2; // of the time, while the machine is behind
+const DRAWING_SHARE = { cells: 0.2, gliders: 0.5 }; // of the time, while the machine is behind
+const FAST_SLOTS = 25; // a second, from which single generations are not worth showing
+const MEMORY_MS = 50; // between readings of the memories, in fast play
 
 let machine = null;
 let playing = false;
 let speed = 0; // generations a second
 let errand = null; // {speed, done()}: a run that ends by itself
+let orders = []; // what the user has asked for during a clock cycle that was asked for earlier
 let owed = 0; // generations
 let lastSlice = 0;
 let scheduled = false;
 let wantedView = null;
 let nextFrame = 0;
+let nextMemory = 0;
+let shownMemory = null;
 let heard = 0;
+let resets = 0;
 let ink = true;
 let failure = "";
 
 const doorbell = new MessageChannel(); // unlike a timer, it has no least delay
 doorbell.port1.onmessage = slice;
 
-/** Fast runs pause at whole slots, where the gliders seem to stand still and only signals move. */
-function grain(pace) {
-  const { period, settle } = machine.design;
-  if (settle !== null && pace >= 25 * period) return period;
-  return pace >= 50 * STRIDE ? STRIDE : 1;
-}
-
 /** Run what is owed, and return whether time ran out first. */
 function catchUp(now) {
+  const { period, settle } = machine.design;
   const pace = Math.max(errand?.speed ?? 0, playing ? speed : 0);
-  const unit = grain(pace);
+  const fast = settle !== null && pace >= FAST_SLOTS * period;
+  // Fast runs pause at whole slots, where the gliders seem to stand still and only signals move.
+  const unit = fast ? period : pace >= 50 * STRIDE ? STRIDE : 1;
   owed = pace === Infinity ? Infinity : Math.min(owed + (pace * (now - lastSlice)) / 1000, pace);
   while (playing || errand) {
     if (errand?.done()) {
-      errand = null;
+      finishErrand();
       break;
     }
-    const distance = unit - (machine.generation % unit);
-    const late = performance.now() - now > (distance === unit ? SLICE_MS : 4 * SLICE_MS);
+    const { generation, cycle } = machine;
+    const distance = unit - (generation % unit);
+    const time = performance.now();
+    const late = time - now > (distance === unit ? SLICE_MS : 4 * SLICE_MS);
     if (owed < distance || late) return late;
-    const before = machine.generation;
-    machine.stride(distance);
-    owed -= machine.generation - before;
+    machine.hurried = playing && time < nextMemory;
+    machine.run(distance + unit * Math.floor((owed - distance) / unit), fast);
+    if (machine.cycle !== cycle && !machine.hurried) nextMemory = time + MEMORY_MS;
+    owed -= machine.generation - generation;
   }
   owed = 0;
   return false;
+}
+
+function finishErrand() {
+  errand = null;
+  if (machine.design.clock) machine.rest();
+  while (orders.length && !errand) orders.shift()();
 }
 
 function slice() {
@@ -70,20 +82,40 @@ function slice() {
   else if (scheduled) setTimeout(slice, IDLE_MS);
 }
 
+/** The levels of the lamps, and of the lanes in view if they are drawn. */
+function levelsIn({ left, top, width, height, scale, lanes }) {
+  const { probes, firstLaneProbe, drawnProbes } = machine.design;
+  const margin = machine.design.period;
+  const [x0, y0] = [left / scale - margin, top / scale - margin];
+  const [x1, y1] = [(left + width) / scale + margin, (top + height) / scale + margin];
+  const levels = new Uint8Array(lanes ? drawnProbes : firstLaneProbe);
+  for (let index = 0; index < levels.length; index++) {
+    const [, , x, y] = probes[index];
+    if (x >= x0 && x <= x1 && y >= y0 && y <= y1) levels[index] = machine.plane.level(index);
+  }
+  return levels;
+}
+
 async function sendFrame() {
   const started = performance.now();
   const view = wantedView;
   wantedView = null;
-  if (!playing && !errand && !failure) machine.readRegistersAhead();
-  const picture = rasterise(machine.universe, view, machine.design.colours.cell);
-  const { generation, levels, wanted, outputs, registers, cycles, settled, waiting } = machine;
+  const { plane, generation, cycle, reading, memory, settled, waiting, edited } = machine;
+  const picture = rasterise(plane, view, machine.design.colours.cell);
   const state = structuredClone({
-    ...{ view, heard, failure, playing, generation, levels, settled, waiting },
-    ...{ inputs: wanted, outputs, registers, cycles },
+    ...{ view, heard, resets, failure, playing, generation, cycle, settled, waiting, edited },
+    reading,
+    levels: levelsIn(view),
+    inputs: machine.wanted,
+    readings: machine.news?.splice(0) ?? [],
+    memory: memory === shownMemory ? null : memory,
     busy: errand !== null,
-    population: machine.universe.population,
+    method: plane.method,
+    declined: plane.declined,
+    population: plane.population,
   });
-  nextFrame = started + (performance.now() - started) / DRAWING_SHARE;
+  shownMemory = memory;
+  nextFrame = started + (performance.now() - started) / DRAWING_SHARE[plane.method];
   const bitmap = await picture;
   postMessage({ ...state, bitmap }, [bitmap]);
 }
@@ -92,13 +124,35 @@ function runUntil(done, pace) {
   errand = { done, speed: Math.max(pace, speed) };
 }
 
+/** Do something now, or after the clock cycles that were asked for before it. */
+function inTurn(order, keeps = false) {
+  if (errand?.ticks || (errand && orders.length)) orders.push(Object.assign(order, { keeps }));
+  else order();
+}
+
+/** Give each probe its cells: [phase, inverted, x, y, x, y, ...]. */
+function unpackProbes({ shapes, rows }) {
+  const probes = [];
+  for (let n = 0; n < rows.length; n += 5) {
+    const [shape, x, y, phase, inverted] = rows.slice(n, n + 5);
+    probes.push([phase, inverted].concat(shapes[shape].map((at, k) => at + (k % 2 ? y : x))));
+  }
+  return probes;
+}
+
+function restart(design) {
+  machine = design.clock ? new ClockedMachine(design) : new Machine(design);
+}
+
 const commands = {
   load(design) {
-    machine = new Machine(design);
+    restart({ ...design, probes: unpackProbes(design.probes) });
   },
   reset() {
+    orders = [];
     commands.pause();
-    commands.load(machine.design);
+    restart(machine.design);
+    resets++;
     failure = "";
   },
   speed(generationsPerSecond) {
@@ -111,27 +165,40 @@ const commands = {
   pause() {
     playing = false;
     errand = null;
+    for (const order of orders.splice(0)) if (order.keeps) order();
   },
   step() {
     commands.pause();
-    machine.stride(1);
+    machine.run(1, false);
   },
   settle() {
-    const { settle } = machine.design;
-    runUntil(() => machine.settled, settle === null ? Infinity : settle / SETTLE_SECONDS);
+    inTurn(() => {
+      const { clock, settle } = machine.design;
+      if (!clock) return runUntil(() => machine.settled, (settle ?? Infinity) / SETTLE_SECONDS);
+      playing = false;
+      machine.prepare();
+      // Inputs that cannot be given to this cycle settle in the next.
+      const cycle = machine.cycle + (machine.waiting ? 1 : 0);
+      runUntil(() => machine.reached(cycle), clock / CYCLE_SECONDS);
+    });
   },
   tick() {
-    const { clock } = machine.design;
-    const end = errand?.end ? errand.end + clock : machine.nextCycleEnd;
-    playing = false;
-    runUntil(() => machine.generation >= end, (end - machine.generation) / CYCLE_SECONDS);
-    errand.end = end;
+    inTurn(() => {
+      const { clock } = machine.design;
+      playing = false;
+      machine.prepare();
+      const cycle = machine.cycle + 1;
+      const pace = ((clock + machine.settleDistance) / CYCLE_SECONDS) * (1 + orders.length);
+      runUntil(() => machine.reached(cycle), pace);
+      errand.ticks = true;
+    });
   },
-  input(port, value) {
-    machine.setInput(port, value);
+  input(port, value, follow) {
+    inTurn(() => machine.setInput(port, value, playing), true);
+    if (follow && !(playing && machine.design.clock)) commands.settle();
   },
   draw(cells, fresh) {
-    if (fresh) ink = !machine.universe.alive(...cells[0]);
+    if (fresh) ink = !machine.plane.alive(...cells[0]);
     for (const [x, y] of cells) machine.setCell(x, y, ink);
   },
   frame(view) {
@@ -140,7 +207,12 @@ const commands = {
 };
 
 self.onmessage = ({ data: [name, ...values] }) => {
-  commands[name](...values);
+  try {
+    commands[name](...values);
+  } catch (error) {
+    if (!machine) throw error;
+    failure = error.message;
+  }
   if (name !== "frame") heard++;
   if (scheduled) return;
   scheduled = true;
