@@ -17,7 +17,8 @@ from lifecircuit.logic.aig import FALSE
 from lifecircuit.netlist.nodes import Netlist
 from lifecircuit.prove.check.clock import LOOK_AHEAD, Clock, run_clock
 from lifecircuit.prove.check.finding import Finding, ProofStopped, unproved
-from lifecircuit.prove.check.loops import Loop, Station, find_loops
+from lifecircuit.prove.check.loops import Loop, Station, find_loops, run_blind
+from lifecircuit.prove.check.memory.cycle import Memories, MemoryCycle
 from lifecircuit.prove.check.source import Source, Step
 from lifecircuit.prove.check.timed import CONSTANT, StateBit, TimedLogic, read_network
 from lifecircuit.prove.check.waves import (
@@ -47,6 +48,8 @@ def check_logic(logic: TimedLogic, ports: PortMap, netlist: Netlist, time_limit:
         logic = logic.folded()
         source = Source(netlist, logic, time_limit)
         if ports.clock is None:
+            if logic.memories:
+                raise unproved("the pattern has a memory but no clock")
             _check_combinational(logic, ports, source)
             return Finding("proved", "the outputs equal the source's, and settle in time")
         if not 0 <= ports.settle <= ports.clock or ports.clock < ports.period:
@@ -115,6 +118,7 @@ class _Cycle:
     number: int
     step: Step
     run: Simulation
+    memories: MemoryCycle
 
 
 class _Induction:
@@ -122,13 +126,18 @@ class _Induction:
         self._logic, self._ports, self._source = logic, ports, source
         functions = source.functions
         self._clock: Clock = run_clock(logic, functions, slots)
-        self._loops = find_loops(logic, functions, self._clock)
+        blind = run_blind(logic, functions, self._clock)
+        self._loops = find_loops(logic, blind, self._clock)
+        self._memories = Memories(logic, source, blind, slots)
         laps = {len(loop.contents) for loop in self._loops if not _is_uniform(loop)}
         if laps:
             self._clock = run_clock(logic, functions, slots, laps)
         homes = {s.node: index for index, loop in enumerate(self._loops) for s in loop.stations}
-        others = set(logic.gates) - set(homes) - set(self._clock.waves)
+        if shared := homes.keys() & self._memories.nodes:
+            raise unproved("a register is on a loop of a memory", logic.gates[min(shared)].place)
+        others = set(logic.gates) - set(homes) - self._clock.nodes - self._memories.nodes
         self._groups = in_order(logic.gates, others)
+        self._memories.classify(self._groups)
         # A claim is made for each gate of a loop that is read from outside the loop.
         self._claimed = set(logic.state_nodes())
         self._claimed |= {feed.source for bits in logic.outputs.values() for feed, _ in bits}
@@ -147,6 +156,7 @@ class _Induction:
             for loop in self._loops:
                 self._check_loop(loop, cycle)
             now = number * self._clock.slots
+            cycle.memories.check_writes()
             _check_outputs(self._logic, self._ports, self._source, cycle.step, cycle.run, now, 1)
 
     def _stations(self, loop: Loop) -> list[Station]:
@@ -157,19 +167,23 @@ class _Induction:
         step = self._source.any_step() if number else self._source.first_step()
         now = number * slots
         latest = max((s.disturbed for loop in self._loops for s in loop.stations), default=0)
-        end = now + min(slots + max(latest, 1), LOOK_AHEAD * slots)
+        end = now + min(slots + max(latest, self._memories.latest, 1), LOOK_AHEAD * slots)
         run = Simulation(logic.gates, self._source.functions, max(now - slots, 0), end, not number)
         run.free_running = self._clock.waves
         run.waves = self._clock.waves | _given(logic, self._source, now, now + slots)
+        run.waves |= {node: Wave() for node in self._memories.nodes}
         for loop in self._loops:
             for station in self._stations(loop):
                 run.waves[station.node] = self._claim(loop, station, number, step.state)
+        memories = self._memories.cycle(number, step, run)
         for group in self._groups:
-            waves = run.solve(group)
-            if is_loop(logic.gates, group):
-                waves = {node: _settled(wave, run) for node, wave in waves.items()}
-            run.waves.update(waves)
-        return _Cycle(number, step, run)
+            if not is_loop(logic.gates, group):
+                run.waves |= run.solve(group)
+            elif self._memories.is_latch(group):
+                run.waves |= memories.read(group)
+            else:
+                run.waves |= {node: _settled(wave, run) for node, wave in run.solve(group).items()}
+        return _Cycle(number, step, run, memories)
 
     def _window(self, station: Station, number: int) -> tuple[int, int]:
         """The slots in which a gate shows the state of a cycle."""

@@ -1,4 +1,4 @@
-"""The part of a pattern that runs by itself: the clock, and the counters that time its memories."""
+"""The part of a pattern that runs by itself: the clock, and the pulses that are made from it."""
 
 from __future__ import annotations
 
@@ -8,8 +8,9 @@ from math import lcm
 
 from lifecircuit.prove.check.equivalence import Functions
 from lifecircuit.prove.check.finding import unproved
+from lifecircuit.prove.check.free import FreeRun
 from lifecircuit.prove.check.timed import CONSTANT, TimedLogic
-from lifecircuit.prove.check.waves import OFF, Simulation, Wave, in_order, steady
+from lifecircuit.prove.check.waves import FOREVER, OFF, UNKNOWN, Wave, delayed, steady
 
 LOOK_AHEAD = 4  # the proof of a cycle may look this many cycles on from its start
 _MOST_CYCLES = 128
@@ -20,7 +21,8 @@ class Clock:
     """Exact waves, for long enough to see them repeat and `LOOK_AHEAD` cycles more."""
 
     slots: int  # in a cycle
-    waves: dict[int, Wave]
+    nodes: set[int]
+    waves: dict[int, Wave]  # of those that other gates read
     cycles: int  # at the start of this cycle everything is as at the start of an earlier one
 
 
@@ -28,31 +30,30 @@ def run_clock(
     logic: TimedLogic, functions: Functions, slots: int, laps: Collection[int] = ()
 ) -> Clock:
     """Run the gates that no input or state reaches. Loops of the `laps` must come round too."""
-    free = set(logic.gates) - logic.downstream([*logic.input_nodes(), *logic.state_nodes()])
-    groups = in_order(logic.gates, free)
+    free = set(logic.gates) - logic.downstream(logic.variable_nodes())
     # The pulses on their way to other gates are part of what must repeat.
-    feeds = [feed for _, gate in sorted(logic.gates.items()) for feed in gate.feeds]
-    feeds += [feed for bits in logic.outputs.values() for feed, _ in bits]
-    feeds = [feed for feed in feeds if feed.source in free or feed.source == CONSTANT]
-    lap, cycles = lcm(*laps), 2
-    while cycles <= _MOST_CYCLES:
-        end = (cycles + LOOK_AHEAD) * slots + max((feed.latency for feed in feeds), default=0)
-        run = Simulation(logic.gates, functions, 0, end, at_generation_zero=True)
-        run.waves[CONSTANT] = steady(OFF, 0, end)
-        for group in groups:
-            run.waves.update(run.solve(group))
-        arriving = [(run.seen(feed), feed.latency) for feed in feeds]
-        states = set()
-        for cycle in range(cycles + 1):
-            now = cycle * slots
-            in_flight = tuple(
-                tuple((slot - now, value) for slot, _, value in wave.runs(now, now + latency))
-                for wave, latency in arriving
-            )
-            if (now % lap, in_flight) in states:
-                return Clock(slots, run.waves, cycle)
-            states.add((now % lap, in_flight))
-        cycles *= 4
+    feeds = {feed for node, gate in logic.gates.items() if node not in free for feed in gate.feeds}
+    feeds |= {feed for bits in logic.outputs.values() for feed, _ in bits}
+    leaving = [feed for feed in feeds if feed.source in free or feed.source == CONSTANT]
+    waves = {feed.source: Wave() for feed in leaving} | {CONSTANT: steady(OFF, 0, FOREVER)}
+    run, lap, states = FreeRun(logic.gates, free, functions.check_time), lcm(*laps), set()
+
+    def advance(cycle: int) -> None:
+        for node, stretch in run.advance(slots).items():
+            if node in waves:
+                stretch.add_to(waves[node], cycle * slots, functions.check_time)
+                waves[node].change((cycle + 1) * slots, UNKNOWN)
+
+    for cycle in range(_MOST_CYCLES + 1):
+        now = cycle * slots
+        arriving = (delayed(waves[f.source], f, now, now + f.latency) for f in leaving)
+        in_flight = tuple((*(s - now for s in wave.slots), *wave.values) for wave in arriving)
+        if (state := (now % lap, run.state(), in_flight)) in states:
+            for later in range(cycle, cycle + LOOK_AHEAD):
+                advance(later)
+            return Clock(slots, free, waves, cycle)
+        states.add(state)
+        advance(cycle)
     raise unproved(
         "the clock does not repeat in step with the period in the port map",
         logic.gates[min(free)].place if free else None,

@@ -35,9 +35,8 @@ class Loop:
     holds: dict[int, tuple[StateBit, bool]] = field(default_factory=dict)  # place: bit, negated
 
 
-def find_loops(logic: TimedLogic, functions: Functions, clock: Clock) -> list[Loop]:
+def find_loops(logic: TimedLogic, blind: Simulation, clock: Clock) -> list[Loop]:
     """The loop behind each state bit's probe, and which of its places hold the bit."""
-    blind = _run_blind(logic, functions, clock)
     loops: list[Loop] = []
     homes: dict[int, tuple[Loop, Station]] = {}
     for bit in logic.state:
@@ -59,12 +58,12 @@ def find_loops(logic: TimedLogic, functions: Functions, clock: Clock) -> list[Lo
     return loops
 
 
-def _run_blind(logic: TimedLogic, functions: Functions, clock: Clock) -> Simulation:
+def run_blind(logic: TimedLogic, functions: Functions, clock: Clock) -> Simulation:
     """What the clock alone forces on every gate, whatever the inputs and the state are."""
     end = (clock.cycles + LOOK_AHEAD) * clock.slots
     run = Simulation(logic.gates, functions, 0, end, at_generation_zero=True)
-    run.waves = clock.waves | {n: Wave() for n in (*logic.input_nodes(), *logic.state_nodes())}
-    for group in in_order(logic.gates, set(logic.gates) - set(run.waves)):
+    run.waves = {node: Wave() for node in logic.variable_nodes()} | clock.waves
+    for group in in_order(logic.gates, set(logic.gates) - set(run.waves) - clock.nodes):
         run.waves.update(run.solve(group))
     return run
 

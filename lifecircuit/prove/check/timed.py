@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 from lifecircuit.circuit.model import PortMap, Probe
 from lifecircuit.life.pattern import Cell
@@ -54,6 +55,33 @@ class StateBit:
         return f"{self.register}[{self.index}]"
 
 
+class Watch(NamedTuple):
+    """A hint that `feed` shows the first word of a loop in `slot`, and the next one slot later."""
+
+    feed: Feed
+    place: Cell
+    slot: int
+
+
+@dataclass(frozen=True, slots=True)
+class StoredMemory:
+    """Hints at the loops of a memory, by bank and bit, and at the rings that mark its slots."""
+
+    lap: int
+    bank_words: int
+    banks: tuple[tuple[Watch, ...], ...]
+    markers: tuple[Watch, ...]
+
+    def watches(self) -> list[Watch]:
+        return [*(watch for bank in self.banks for watch in bank), *self.markers]
+
+    def resolved(self, resolve: Callable[[Feed], Feed]) -> StoredMemory:
+        def moved(watches: Iterable[Watch]) -> tuple[Watch, ...]:
+            return tuple(watch._replace(feed=resolve(watch.feed)) for watch in watches)
+
+        return replace(self, banks=tuple(map(moved, self.banks)), markers=moved(self.markers))
+
+
 @dataclass(frozen=True, slots=True)
 class TimedLogic:
     """Every cycle of gates takes at least one slot."""
@@ -62,12 +90,18 @@ class TimedLogic:
     inputs: Mapping[str, tuple[int, ...]]
     outputs: Mapping[str, tuple[tuple[Feed, Cell], ...]]
     state: tuple[StateBit, ...] = ()
+    memories: Mapping[str, StoredMemory] = field(default_factory=dict)
 
     def input_nodes(self) -> list[int]:
         return [node for nodes in self.inputs.values() for node in nodes]
 
     def state_nodes(self) -> list[int]:
         return [bit.feed.source for bit in self.state]
+
+    def variable_nodes(self) -> list[int]:
+        """Those from which everything starts that is not the same in every cycle."""
+        stored = [w.feed.source for memory in self.memories.values() for w in memory.watches()]
+        return [*self.input_nodes(), *self.state_nodes(), *stored]
 
     def downstream(self, nodes: Iterable[int]) -> set[int]:
         """These nodes and all that they reach."""
@@ -114,13 +148,15 @@ class TimedLogic:
         state = tuple(replace(bit, feed=resolve(bit.feed)) for bit in self.state)
         waiting = [feed.source for bits in outputs.values() for feed, _ in bits]
         waiting += [bit.feed.source for bit in state]
+        memories = {name: memory.resolved(resolve) for name, memory in self.memories.items()}
+        waiting += [w.feed.source for memory in memories.values() for w in memory.watches()]
         gates: dict[int, Gate] = {}
         while waiting:
             if (node := waiting.pop()) in self.gates and node not in gates:
                 left, right = map(resolve, self.gates[node].feeds)
                 gates[node] = Gate((left, right), self.gates[node].place)
                 waiting += (left.source, right.source)
-        return TimedLogic(gates, self.inputs, outputs, state)
+        return TimedLogic(gates, self.inputs, outputs, state, memories)
 
 
 def read_network(network: traced.Network, ports: PortMap) -> TimedLogic:
@@ -167,4 +203,14 @@ def read_network(network: traced.Network, ports: PortMap) -> TimedLogic:
         for bit, probe in enumerate(probes)
         if probe is not None
     )
-    return TimedLogic(gates, inputs, outputs, state)
+
+    def watches(probes: Iterable[Probe]) -> tuple[Watch, ...]:
+        return tuple(Watch(*watch(probe), probe.phase // ports.period) for probe in probes)
+
+    memories = {
+        name: StoredMemory(
+            m.lap // ports.period, m.bank_words, tuple(map(watches, m.banks)), watches(m.markers)
+        )
+        for name, m in ports.memories.items()
+    }
+    return TimedLogic(gates, inputs, outputs, state, memories)

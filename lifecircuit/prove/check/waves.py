@@ -69,6 +69,24 @@ def steady(value: Value, start: int, end: int) -> Wave:
     return Wave([start, end], [value, UNKNOWN]) if start < end else Wave()
 
 
+def add_bits(wave: Wave, start: int, bits: int, length: int) -> None:
+    """Continue a wave with `length` bits, the lowest first."""
+    edges = (bits ^ bits << 1 | 1) & (1 << length) - 1
+    while edges:
+        slot = (edges & -edges).bit_length() - 1
+        wave.change(start + slot, known(bits >> slot & 1))
+        edges &= edges - 1
+
+
+def delayed(source: Wave, feed: Feed, start: int, end: int) -> Wave:
+    """What a feed brings from `start` to `end`, if its source is known from generation 0 on."""
+    wave, last = Wave(), min(end, feed.latency)
+    add_bits(wave, start, feed.contents >> min(start, last), max(last - start, 0))
+    for slot, _, value in source.runs(max(start - feed.latency, 0), end - feed.latency):
+        wave.change(slot + feed.latency, value[::-1] if feed.negated else value)
+    return wave
+
+
 def in_order(gates: Mapping[int, Gate], nodes: Collection[int]) -> list[list[int]]:
     """The nodes in groups that read only themselves and earlier groups. A loop is one group."""
     graph: nx.DiGraph[int] = nx.DiGraph()
@@ -102,18 +120,13 @@ class Simulation:
 
     def seen(self, feed: Feed, source: Wave | None = None) -> Wave:
         """What arrives at the end of a feed, from `source` if it is given."""
-        wave = Wave()
         if feed.source in self.free_running:
-            whole = Simulation(self.gates, self.functions, 0, self.end, True)
-            whole.waves[feed.source] = self.free_running[feed.source]
-            for slot, _, value in whole.seen(feed).runs(self.start, self.end):
-                wave.change(slot, value)
-            return wave
+            return delayed(self.free_running[feed.source], feed, self.start, self.end)
+        wave = Wave()
         # The bits in flight behind a changing input stay unknown, or they would mix with new ones.
         origin = self.waves.get(feed.source)
         if self.at_generation_zero and (origin is None or origin.at(0) in (OFF, ON)):
-            for slot in range(feed.latency):
-                wave.change(slot, known(feed.contents >> slot & 1))
+            add_bits(wave, 0, feed.contents, feed.latency)
         source = self.waves[feed.source] if source is None else source
         for slot, _, value in source.runs(self.start, self.end - feed.latency):
             wave.change(slot + feed.latency, value[::-1] if feed.negated else value)

@@ -1,0 +1,1 @@
+"""The proof of memories that are stored as gliders, for every address and all contents."""
