@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -14,7 +14,7 @@ from lifecircuit.cli.output import CHECK_FAILED, print_json, progress_bar, say
 from lifecircuit.cli.subject import build, is_source, open_subject
 from lifecircuit.diagnostics import LifeCircuitError, Span
 from lifecircuit.netlist.nodes import Netlist
-from lifecircuit.netlist.testcases import Design
+from lifecircuit.netlist.testcases import Case, Design
 from lifecircuit.options import Options
 from lifecircuit.verify.table import Table
 
@@ -22,9 +22,11 @@ if TYPE_CHECKING:
     from lifecircuit.circuit.model import Compiled
     from lifecircuit.verify.bench import Bench
     from lifecircuit.verify.cases import Outcome
+    from lifecircuit.verify.recording import RecordingBench
     from lifecircuit.verify.waveform import Waveform
 
 _SHOWN_MISMATCHES = 10
+_WIDEST_CELL = 40
 
 
 @dataclass
@@ -37,11 +39,23 @@ class _Rig:
     memory: int | None
     record: bool
     compiled: Compiled | None = None  # given, if the user named a pattern
-    waveform: Waveform | None = None
+    waveform: Waveform | RecordingBench | None = None
+
+    def bench_for(self, design: Design, cases: Sequence[Case]) -> Bench:
+        from lifecircuit.verify.harness import Harness, HarnessBench
+
+        if self.logic or self.compiled:
+            return self.bench(design.observable)
+        harness = Harness(design, cases)
+        return HarnessBench(harness, self.bench(harness.netlist))
 
     def bench(self, netlist: Netlist) -> Bench:
         from lifecircuit.verify.bench import LogicBench
+        from lifecircuit.verify.recording import RecordingBench
 
+        if self.logic and self.record:
+            self.waveform = RecordingBench(netlist)
+            return self.waveform
         if self.logic:
             return LogicBench(netlist)
 
@@ -83,8 +97,6 @@ def command(
 
     Exits with 0 if all pass, 1 if any fails, and 2 if the tests could not be run.
     """
-    if logic and vcd:
-        raise click.UsageError("--vcd samples the Life run, so it cannot go with --logic")
     if csv and any(csv.resolve() == path.resolve() for path in vectors):
         raise click.UsageError("--csv would overwrite the file given to --vectors")
     rig = _Rig(logic, options, engine, memory, bool(vcd))
@@ -128,9 +140,9 @@ def _run_design(
     from lifecircuit.verify.cases import run_cases
     from lifecircuit.verify.vectors import read_vectors
 
-    cases = [read_vectors(path, design.netlist) for path in vectors] or design.tests
+    cases = [read_vectors(path, design.observable) for path in vectors] or design.tests
     # A test that expects nothing must not pass, unless it is only there to be recorded.
-    idle = [case for case in cases if not any(step.expected for step in case.steps)]
+    idle = [case for case in cases if not case.expects_anything]
     if not cases:
         raise LifeCircuitError(
             "there are no tests",
@@ -143,9 +155,9 @@ def _run_design(
             idle[0].span,
             "give values for the outputs, or record them with --csv or --vcd",
         )
-    bench = rig.bench(design.netlist)
+    bench = rig.bench_for(design, cases)
     with progress_bar() as progress:
-        return run_cases(bench, cases, progress)
+        return run_cases(bench, cases, progress, recording)
 
 
 def _describe(outcomes: Sequence[Outcome]) -> list[str]:
@@ -156,11 +168,24 @@ def _describe(outcomes: Sequence[Outcome]) -> list[str]:
             lines.append(f"pass  {outcome.name} ({checks:,} check{'s' * (checks != 1)})")
             continue
         lines.append(f"FAIL  {outcome.name} ({wrong:,} of {checks:,} wrong)")
-        for mismatch in outcome.mismatches[:_SHOWN_MISMATCHES]:
+        for index, mismatch in enumerate(outcome.mismatches[:_SHOWN_MISMATCHES]):
             lines.append(f"      {mismatch.span or 'step'}: {mismatch}")
+            if not index:
+                lines += (f"        {row}" for row in _columns(outcome.history))
         if wrong > _SHOWN_MISMATCHES:
             lines.append(f"      and {wrong - _SHOWN_MISMATCHES:,} more; see --json")
     return lines
+
+
+def _columns(rows: Sequence[Mapping[str, str]]) -> list[str]:
+    """The rows under a heading, aligned."""
+    texts = [list(row) for row in rows[:1]] + [list(row.values()) for row in rows]
+    cells = [
+        [c if len(c) <= _WIDEST_CELL else c[: _WIDEST_CELL - 3] + "..." for c in row]
+        for row in texts
+    ]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    return ["  ".join(map(str.rjust, row, widths)) for row in cells]
 
 
 def _run_script(sources: arguments.Sources, rig: _Rig) -> tuple[list[dict[str, Any]], list[str]]:

@@ -133,4 +133,6 @@ class Netlist:
 
     @property
     def is_sequential(self) -> bool:
-        return bool(self.registers) or any(memory.writes for memory in self.memories)
+        return bool(self.registers) or any(
+            memory.writes or memory.stored for memory in self.memories
+        )

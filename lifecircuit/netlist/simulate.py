@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import cached_property
+
 from lifecircuit.diagnostics import LifeCircuitError
 from lifecircuit.netlist.gates import GATE_ARITY
 from lifecircuit.netlist.nodes import Bus, Netlist, Op
@@ -12,12 +14,11 @@ class Simulator:
 
     def __init__(self, netlist: Netlist) -> None:
         self.netlist = netlist
-        self.words = {memory.name: list(memory.start) for memory in netlist.memories}
         self._values = [int(node.op is Op.ONE) for node in netlist.nodes]
         states = {register.name: register.state for register in netlist.registers}
         self._buses = {**netlist.signals, **states, **netlist.inputs, **netlist.outputs}
         self._reads = {
-            node: (self.words[memory.name], bit)
+            node: (memory.name, len(memory.start), bit)
             for memory in netlist.memories
             for port in memory.reads
             for bit, node in enumerate(port.data)
@@ -30,6 +31,10 @@ class Simulator:
         self._settled = False
         for register in netlist.registers:
             self._store(register.state, register.start)
+
+    @cached_property
+    def words(self) -> dict[str, list[int]]:
+        return {memory.name: list(memory.start) for memory in self.netlist.memories}
 
     def set(self, name: str, value: int) -> None:
         bus = self.netlist.inputs.get(name)
@@ -80,6 +85,9 @@ class Simulator:
             self._store(state, value)
         self._settled = False
 
+    def _word(self, memory: str, address: int) -> int:
+        return self.words[memory][address]
+
     def _number(self, bus: Bus) -> int:
         return sum(self._values[node] << bit for bit, node in enumerate(bus))
 
@@ -91,6 +99,7 @@ class Simulator:
     def _settle(self) -> None:
         values = self._values
         not_, and_, or_, xor, mux = Op.NOT, Op.AND, Op.OR, Op.XOR, Op.MUX  # enum look-ups are slow
+        lines, address = Bus(), 0
         for index, op, inputs in self._program:
             if op is and_:
                 values[index] = values[inputs[0]] & values[inputs[1]]
@@ -103,7 +112,8 @@ class Simulator:
             elif op is mux:
                 values[index] = values[inputs[1 + values[inputs[0]]]]
             else:
-                words, bit = self._reads[index]
-                address = self._number(inputs)
-                values[index] = words[address] >> bit & 1 if address < len(words) else 0
+                memory, size, bit = self._reads[index]
+                if inputs != lines:  # the bits of one port mostly follow each other
+                    lines, address = inputs, self._number(inputs)
+                values[index] = self._word(memory, address) >> bit & 1 if address < size else 0
         self._settled = True

@@ -28,6 +28,11 @@ class Bench(ABC):
         """The number of clock edges so far."""
         return self._cycle
 
+    @property
+    def generation(self) -> int | None:
+        """The generation of Life, if there are cells."""
+        return None
+
     def set(
         self, name: str | None = None, value: int | str | None = None, /, **values: int | str
     ) -> None:

@@ -2,43 +2,34 @@
 
 from __future__ import annotations
 
-import io
-import re
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 from lifecircuit.circuit.model import Compiled, Probe
-from lifecircuit.files import write_atomically
 from lifecircuit.verify.running import RunningCircuit, group_by_phase
+from lifecircuit.verify.vcd import VcdFile
 
 
 class Waveform:
     """Time counts every generation simulated, so runs from the start follow one another."""
 
     def __init__(self, compiled: Compiled) -> None:
-        from vcd import VCDWriter
-
         self._ports = ports = compiled.ports
-        self._text = io.StringIO()
-        self._writer = VCDWriter(
-            self._text, timescale="1 ns", date="", comment="1 ns is one generation of Life"
-        )
-        self._top = _identifier(compiled.netlist.name)
-        self._taken: set[tuple[str, str]] = set()
+        self._file = file = VcdFile(compiled.netlist.name, "1 ns is one generation of Life")
+        form = compiled.netlist.format
         self._time = 0
         self._inputs = {
-            name: self._variable("", name, len(bits)) for name, bits in ports.inputs.items()
+            name: file.add((), name, len(bits), form(name)) for name, bits in ports.inputs.items()
         }
-        self._clock = self._variable("", "clock", 1) if ports.clock else None
+        self._clock = file.add((), "clock", 1) if ports.clock else None
         shown = {*ports.inputs, *ports.outputs, *ports.registers}
         wires = {name: bits for name, bits in ports.signals.items() if name not in shown}
         self._buses = [
-            (self._variable(scope, name, len(bits)), bits)
+            (file.add(scope, name, len(bits), form(name)), bits)
             for scope, buses in (
-                ("", ports.outputs),
-                ("registers", ports.registers),
-                ("wires", wires),
+                ([], ports.outputs),
+                (["registers"], ports.registers),
+                (["wires"], wires),
             )
             for name, bits in buses.items()
             if any(bits)
@@ -49,12 +40,10 @@ class Waveform:
         """Run a whole number of slots, and record each one."""
         period = self._ports.period
         for name, variable in self._inputs.items():
-            self._writer.change(variable, self._time, running.values[name])
+            self._file.change(variable, self._time, running.values[name])
         for _ in range(generations // period):
             if self._clock and (clock := self._ports.clock):
-                self._writer.change(
-                    self._clock, self._time, 2 * (running.generation % clock) < clock
-                )
+                self._file.change(self._clock, self._time, 2 * (running.generation % clock) < clock)
             start, levels = running.generation, dict[Probe | None, bool]()
             for phase, probes, group in self._groups:
                 running.advance(start + phase - running.generation)
@@ -68,27 +57,12 @@ class Waveform:
                 self._record(levels | dict(zip(probes, group.levels(running), strict=True)))
 
     def save(self, path: Path) -> None:
-        self._writer.close(self._time + self._ports.period)
-        write_atomically(path, self._text.getvalue().encode())
+        self._file.save(path, self._time + self._ports.period)
 
     def _record(self, levels: dict[Probe | None, bool]) -> None:
         for variable, bits in self._buses:
-            self._writer.change(variable, self._time, _digits(bits, levels))
-
-    def _variable(self, scope: str, name: str, width: int) -> Any:
-        name = _identifier(name)
-        while (scope, name) in self._taken:
-            name += "_"
-        self._taken.add((scope, name))
-        path = (self._top, scope) if scope else (self._top,)
-        return self._writer.register_var(path, name, "wire", size=width)
+            self._file.change(variable, self._time, _digits(bits, levels))
 
 
 def _digits(bits: Sequence[Probe | None], levels: dict[Probe | None, bool]) -> str:
     return "".join("01"[levels[bit]] if bit else "x" for bit in reversed(bits))
-
-
-def _identifier(name: str) -> str:
-    """VCD ends a name at a space, and gives `$` and brackets meanings of its own."""
-    name = re.sub(r"\W", "_", name.replace("]", ""), flags=re.ASCII)
-    return name if re.match(r"[A-Za-z_]", name) else f"_{name}"

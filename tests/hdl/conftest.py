@@ -1,8 +1,13 @@
+import warnings
+
 import pytest
 
+from lifecircuit.diagnostics import LifeCircuitWarning
 from lifecircuit.frontend.load import parse_design
 from lifecircuit.netlist.simulate import Simulator
 from lifecircuit.netlist.validate import validate
+from lifecircuit.verify.bench import LogicBench
+from lifecircuit.verify.cases import run_cases
 
 
 @pytest.fixture(params=[True, False], ids=["folded", "as-written"])
@@ -10,7 +15,8 @@ def simulate(request):
     """A Simulator for some HDL. Folding must never change what a design means."""
 
     def make(text, **options):
-        netlist = parse_design(text, fold=request.param, **options).netlist
+        with warnings.catch_warnings(action="ignore", category=LifeCircuitWarning):
+            netlist = parse_design(text, fold=request.param, **options).netlist
         validate(netlist)
         return Simulator(netlist)
 
@@ -22,16 +28,7 @@ def failures():
     """The lines of a design's `test` blocks whose expectations are not met."""
 
     def run(design):
-        lines = []
-        for case in design.tests:
-            simulator = Simulator(design.netlist)
-            for step in case.steps:
-                for name, value in step.inputs.items():
-                    simulator.set(name, value)
-                if any(simulator.get(name) != value for name, value in step.expected.items()):
-                    lines.append(step.span.line)
-                for _ in range(step.ticks):
-                    simulator.tick()
-        return lines
+        outcomes = run_cases(LogicBench(design.observable), design.tests)
+        return [wrong.span.line for outcome in outcomes for wrong in outcome.mismatches]
 
     return run

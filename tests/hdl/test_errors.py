@@ -45,8 +45,32 @@ def refusal(text):
         ("y = @bus[0:1];", "write [1:0]"),
         ("y = {a, @2};", "has no width"),
         ("t = @-1; y = t;", "negative"),
-        ("y = @bus % 3;", "only on constants"),
+        ("y = @bus ** 3;", "only on constants"),
         ("y = @1 / 0;", "division by zero"),
+        ("y = @bus % 0;", "division by zero"),
+        ("y = @bus << -1;", "negative"),
+        ("wire signed t[2] = @2; y = t;", "from -2 to 1"),
+        ("reg signed @t[2] = -3; y = t;", "from -2 to 1"),
+        ("wire signed @t; y = t;", "needs a width"),
+        ("wire @Colour t; y = t;", "unknown type"),
+        ("enum E { A, @B = 0 } y = A;", "both 0"),
+        ("enum E { A, B, C } reg E e; y = @match (e) { A, C => 1; };", "no arm for B"),
+        ("reg signed @y[2];", "two types"),
+        ("@y += a;", "no value yet"),
+        ("@t = 0; t += a; y = t;", "needs a width"),
+        ("if (a) y = 1; @y = 0;", "two drivers"),
+        ("if (a) y = 1; else y = 2; if (bus) @y = 0; else y = 3;", "two drivers"),
+        ("mem w[4][2]; y = sum(@w);", "cannot be added up"),
+        ("y = a; show y as pixels from @middle;", "top_left"),
+        ('y = a; key "up" => @y;', "not an input"),
+        ('y = a; @key "f13" => a;', "no key"),
+        ('y = a; @key "a", "A" => a;', "bound twice"),
+        ('y = a; } test "t" { set @y = 1;', "cannot set it"),
+        ('y = a; } test "t" { expect @y == a ? 1 : 2;', "add parentheses"),
+        ('y = a; } test "t" { expect y + @buss == 1;', "did you mean `bus`?"),
+        ('y = a; } test "t" { sweep @y { expect y; }', "no input"),
+        ('y = a; } test "t" { @sweep a samples 1 << 20 { expect y; }', "65,536 combinations"),
+        ('y = a; } test "t" { @tick until y;', "no clock"),
         ("y = bus == @1 & a == 1;", "parentheses"),
         ("y = a; @y[1] = a;", "`y[1]` has two drivers"),
         ("t = a; @t = a; y = t;", "`t` has two drivers"),
@@ -163,7 +187,10 @@ except Exception as error:
     assert result.stdout == "syntax error: unexpected end of the file set()\n"
 
 
-@pytest.mark.parametrize("name", ["turing_machine", "computer", "decimal_counter", "loop_memory"])
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize(
+    "name", ["turing_machine", "computer", "loop_memory", "traffic_light", "bounce"]
+)
 def test_damaged_sources_never_crash(checkout, name):
     path = checkout / "examples" / f"{name}.hdl"
     tokens = re.findall(r'"[^"]*"|\w+|[<>=.&|-]+|\S', re.sub("//.*", "", path.read_text()))

@@ -10,6 +10,7 @@ import pytest
 from lifecircuit.diagnostics import LifeCircuitError
 from lifecircuit.frontend.load import load_design, parse_design
 from lifecircuit.netlist.simulate import Simulator
+from lifecircuit.verify.bench import LogicBench
 
 EXAMPLES = Path(__file__).resolve().parents[2] / "examples"
 assemble = runpy.run_path(str(EXAMPLES / "assemble.py"))["assemble"]
@@ -41,6 +42,7 @@ def lamps(program, cycles):
     return trace(design, "y", cycles)
 
 
+@pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("path", sorted(EXAMPLES.glob("*.hdl")), ids=lambda path: path.stem)
 def test_own_tests_pass(path, failures):
     design = load_design(path)
@@ -50,6 +52,32 @@ def test_own_tests_pass(path, failures):
 
 def test_decimal_counter():
     assert numbers_shown("decimal_counter.hdl", 205) == [n % 100 for n in range(205)]
+
+
+def test_bcd_clock_runs_for_a_day():
+    minutes = [int(f"{n // 60 % 24:02}{n % 60:02}", 16) for n in range(1445)]
+    assert trace(load_design(EXAMPLES / "bcd_clock.hdl"), "time", 1445) == minutes
+
+
+@pytest.mark.parametrize("depth", [3, 4])
+def test_fifo_is_a_queue(depth):
+    bench = LogicBench(load_design(EXAMPLES / "fifo.hdl", defines={"DEPTH": depth}).netlist)
+    rng, queue = random.Random(depth), []
+    for _ in range(200):
+        push, pop, data = rng.getrandbits(1), rng.getrandbits(1), rng.getrandbits(4)
+        bench.set(push=push, pop=pop, data=data)
+        assert (bench.get("empty"), bench.get("full")) == (not queue, len(queue) == depth)
+        assert not queue or bench.get("front") == queue[0]
+        queue = queue[pop:] + [data] * (push and len(queue) < depth)
+        bench.tick()
+
+
+def test_signed_alu_is_pythons_arithmetic():
+    for row in LogicBench(load_design(EXAMPLES / "signed_alu.hdl").netlist).truth_table():
+        a, b = row["a"], row["b"]
+        results = [a + b, a - b, a * b, *(divmod(a, b) if b else (-1, a)), a >> 1, max(a, b)]
+        exact = results[min(row["op"], 6)]
+        assert (row["y"], row["overflow"]) == ((exact + 8) % 16 - 8, not -8 <= exact < 8)
 
 
 def test_primes():

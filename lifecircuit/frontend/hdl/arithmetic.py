@@ -44,6 +44,57 @@ def multiply(gates: Gates, a: Bus, b: Bus, width: int) -> Bus:
     return add(gates, rows, 0, width)
 
 
+def multiply_signed(gates: Gates, a: Bus, b: Bus, width: int) -> Bus:
+    """A sign bit has a negative weight, and -x is ~x - 1 (Baugh and Wooley)."""
+    rows, offset = [], 0
+    for shift, line in enumerate(b[:width]):
+        row = [ZERO] * shift
+        for position, bit in enumerate(a[: width - shift]):
+            row.append(gates.and_(bit, line))
+            if (position == len(a) - 1) != (shift == len(b) - 1):
+                row[-1] = gates.not_(row[-1])
+                offset -= 1 << shift + position
+        rows.append(tuple(row))
+    return add(gates, rows, offset, width)
+
+
+def negated_if(gates: Gates, negative: NodeId, bits: Bus) -> Bus:
+    return add(gates, [tuple(gates.xor(bit, negative) for bit in bits), (negative,)], 0, len(bits))
+
+
+def divide(gates: Gates, a: Bus, b: Bus) -> tuple[Bus, Bus]:
+    """Long division. With `b` at 0, every bit of the quotient is on and the remainder is `a`."""
+    while len(b) > 1 and b[-1] == ZERO:
+        b = b[:-1]
+    quotient: Bus = ()
+    rest: Bus = ()
+    for bit in reversed(a):
+        rest = (bit, *rest)
+        size = min(len(rest), len(b) + 1)  # what is left is below `b`, unless that is 0
+        low = rest[:size]
+        trial = add(gates, [low, tuple(map(gates.not_, extend(b, size)))], 1, size + 1)
+        fits = gates.and_(trial[size], gates.not_(gates.reduce(Op.OR, b[size:])))
+        rest = tuple(gates.mux(fits, x, y) for x, y in zip(low, trial, strict=False))
+        quotient = (fits, *quotient)
+    zero = gates.not_(gates.reduce(Op.OR, b))
+    return quotient, rest[: len(b)] + tuple(gates.and_(zero, bit) for bit in a[len(b) :])
+
+
+def divide_signed(gates: Gates, a: Bus, b: Bus) -> tuple[Bus, Bus]:
+    """Round down, as Python does. With `b` at 0, the quotient is -1 and the remainder is `a`."""
+    whole, rest = divide(gates, negated_if(gates, a[-1], a), negated_if(gates, b[-1], b))
+    width, nonzero = max(len(a), len(b)), gates.reduce(Op.OR, b)
+    differ = gates.xor(a[-1], b[-1])
+    inexact = gates.reduce(Op.OR, rest)
+    # Below zero, an exact quotient is ~q + 1, and any other rounds down to ~q.
+    flipped = tuple(gates.xor(bit, differ) for bit in (*whole, ZERO))
+    quotient = add(gates, [flipped, (gates.and_(differ, gates.not_(inexact)),)], 0, len(flipped))
+    rounded = gates.and_(differ, inexact)
+    step = tuple(gates.and_(rounded, bit) for bit in b + b[-1:] * (width - len(b)))
+    remainder = add(gates, [negated_if(gates, a[-1], extend(rest, width)), step], 0, width)
+    return tuple(gates.or_(bit, gates.not_(nonzero)) for bit in quotient), remainder
+
+
 def equal(gates: Gates, a: Bus, b: Bus) -> NodeId:
     return gates.reduce(Op.AND, (gates.not_(gates.xor(x, y)) for x, y in zip(a, b, strict=True)))
 
@@ -59,16 +110,16 @@ def less(gates: Gates, a: Bus, b: Bus) -> NodeId:
     return borrow
 
 
-def shift(gates: Gates, bits: Bus, amount: Bus, left: bool) -> Bus:
+def shift(gates: Gates, bits: Bus, amount: Bus, left: bool, filler: NodeId = ZERO) -> Bus:
     """A barrel shifter that keeps the width of `bits`."""
     width = len(bits)
     stages = (width - 1).bit_length()
     for stage, line in enumerate(amount[:stages]):
         step = 1 << stage
-        moved = extend((ZERO,) * step + bits if left else bits[step:], width)
+        moved = ((filler,) * step + bits)[:width] if left else bits[step:] + (filler,) * step
         bits = tuple(gates.mux(line, a, b) for a, b in zip(bits, moved, strict=True))
     in_range = gates.not_(gates.reduce(Op.OR, amount[stages:]))
-    return tuple(gates.and_(bit, in_range) for bit in bits)
+    return tuple(gates.mux(in_range, filler, bit) for bit in bits)
 
 
 def one_of(gates: Gates, choices: Sequence[tuple[NodeId, NodeId]]) -> NodeId:

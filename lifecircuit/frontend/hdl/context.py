@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -10,10 +11,26 @@ from lifecircuit.diagnostics import LifeCircuitError, Span
 from lifecircuit.frontend import hierarchy
 from lifecircuit.frontend.hdl import tree
 from lifecircuit.frontend.hdl.limits import Budget
-from lifecircuit.frontend.hdl.scope import Scope
+from lifecircuit.frontend.hdl.scope import Scope, Symbol
+from lifecircuit.frontend.hdl.slips import Slips
 from lifecircuit.frontend.hdl.values import Image, List, Number
 from lifecircuit.frontend.images import read_image
 from lifecircuit.netlist.builder import Builder
+from lifecircuit.netlist.nodes import Bus, NodeId, Op
+
+
+class _NoGates(Builder):
+    _SOME_NODE = -1
+
+    def __init__(self, real: Builder) -> None:
+        super().__init__(real.name)
+        self._memories = real._memories
+
+    def gate(self, op: Op, *inputs: NodeId) -> NodeId:
+        return self._SOME_NODE
+
+    def read(self, name: str, address: Sequence[NodeId]) -> Bus:
+        return (self._SOME_NODE,) * self._memories[name].width
 
 
 class Context:
@@ -24,9 +41,24 @@ class Context:
         self.modules = modules
         self.globals = Scope()
         self.budget = Budget()
+        self.slips = Slips()
+        self.declared: list[tuple[tree.Module, Symbol, str]] = []  # with its name in the netlist
+        self.passes: dict[tuple[Scope, int], list[Scope]] = {}  # of each comprehension
         self._include = include
         self._names: Counter[str] = Counter()
         self._images: dict[tuple[Image, int | None, int | None], List] = {}
+
+    def building(self, builder: Builder) -> Context:
+        """The same context, for logic that is no part of the design."""
+        other = copy.copy(self)
+        other.builder = builder
+        return other
+
+    def measuring(self) -> Context:
+        """A context in which expressions have their widths, but make no gates and no warnings."""
+        other = self.building(_NoGates(self.builder))
+        other.slips = Slips()
+        return other
 
     def unique(self, name: str) -> str:
         """`name` the first time, then `name$2`, `name$3` and so on."""
@@ -39,7 +71,8 @@ class Context:
     def words(self, image: Image, width: int | None = None, depth: int | None = None) -> List:
         key = image, width, depth
         if key not in self._images:
-            self._images[key] = List(tuple(map(Number, read_image(image.path, width, depth))))
+            words = read_image(image.path, width, depth)
+            self._images[key] = List(tuple(Number(word, width or 0) for word in words))
         return self._images[key]
 
 

@@ -2,41 +2,71 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+from typing import NamedTuple
+
 from lifecircuit.diagnostics import LifeCircuitError
 from lifecircuit.frontend.hdl import tree
 from lifecircuit.frontend.hdl.expressions import Evaluator
-from lifecircuit.frontend.hdl.values import Image, List, Mem, Number, Signal, fit_number
+from lifecircuit.frontend.hdl.habits import hint_for_name
+from lifecircuit.frontend.hdl.values import SIGNED, Image, List, Mem, Number, Signal, fit_number
 from lifecircuit.netlist.builder import MAX_MEMORY_BITS, MAX_WIDTH
-from lifecircuit.netlist.nodes import Display
-from lifecircuit.netlist.validate import SEGMENTS
+from lifecircuit.netlist.formats import PLAIN, Format
 
 
-def shape(evaluator: Evaluator, item: tree.Declarator) -> tuple[int, int]:
-    """The number of elements and the bits in each: `x[8]` is 8 elements of 1 bit."""
-    if len(item.sizes) > 2:
+class Shape(NamedTuple):
+    width: int  # the bits in all
+    stride: int  # the bits in each element
+    format: Format
+
+
+def bus_shape(evaluator: Evaluator, item: tree.Declarator) -> Shape:
+    sizes, form = _sizes(evaluator, item)
+    count, stride = (*sizes, 1, 1)[:2]
+    if count * stride > MAX_WIDTH:
         raise LifeCircuitError(
-            f"`{item.name.text}` has more than two sizes",
+            f"`{item.name.text}` is wider than {MAX_WIDTH} bits",
             item.name.span,
-            "write `name[width]` or `name[elements][width]`",
+            "make it narrower; a `mem` can be larger",
         )
+    array = len(sizes) == 2 and form != PLAIN
+    return Shape(count * stride, stride, replace(form, element=stride) if array else form)
+
+
+def _sizes(evaluator: Evaluator, item: tree.Declarator) -> tuple[list[int], Format]:
+    """An enum gives the last size."""
     sizes = [evaluator.integer(size) for size in item.sizes]
     for size, node in zip(sizes, item.sizes, strict=True):
         if size < 1:
             raise LifeCircuitError(
                 f"`{item.name.text}` has a size of {size}", node.span, "a size must be 1 or more"
             )
-    count, stride = (*sizes, 1, 1)[:2]
-    return count, stride
-
-
-def bus_shape(evaluator: Evaluator, item: tree.Declarator) -> tuple[int, int]:
-    """The bits in all, and the bits in each element."""
-    count, stride = shape(evaluator, item)
-    if count * stride > MAX_WIDTH:
+    form = PLAIN
+    if item.type and item.type.text == "signed":
+        if not sizes:
+            hint = f"write `signed {item.name.text}[8]`"
+            raise LifeCircuitError("a signed value needs a width", item.name.span, hint)
+        form = SIGNED
+    elif item.type:
+        member = _first_member(evaluator, item.type)
+        sizes, form = [*sizes, member.width], member.format
+    if len(sizes) > 2:
         raise LifeCircuitError(
-            f"`{item.name.text}` is wider than {MAX_WIDTH} bits", item.name.span, "make it narrower"
+            f"`{item.name.text}` has more than two sizes",
+            item.name.span,
+            "write `name[width]` or `name[elements][width]`; an enum gives the width itself",
         )
-    return count * stride, stride
+    return sizes, form
+
+
+def _first_member(evaluator: Evaluator, name: tree.Name) -> Number:
+    symbol = evaluator.scope.find(name.text)
+    if symbol and isinstance(symbol.value, List) and symbol.value.items:
+        first = symbol.value.items[0]
+        if isinstance(first, Number) and first.format.names:
+            return first
+    hint = "a type is `signed` or the name of an enum; or is a `,` or `;` missing after it?"
+    raise LifeCircuitError(f"unknown type `{name.text}`", name.span, hint_for_name(name.text, hint))
 
 
 def bit_names(name: str, width: int, stride: int) -> list[str]:
@@ -46,58 +76,45 @@ def bit_names(name: str, width: int, stride: int) -> list[str]:
 
 
 def declare_register(evaluator: Evaluator, item: tree.Declarator, name: str) -> Signal:
-    width, stride = bus_shape(evaluator, item)
-    given = evaluator.constant(item.value) if item.value else Number(0)
+    width, stride, form = bus_shape(evaluator, item)
+    stride = width if form != PLAIN and not form.element else stride
+    given = evaluator.constant(item.value) if item.value else List(())
     if isinstance(given, Image):
         given = evaluator.context.words(given, stride, width // stride)
     if isinstance(given, List):
-        words = _start_words(item, given, width // stride, stride)
+        words = _start_words(item, given, width // stride, stride, form)
         start = sum(word << index * stride for index, word in enumerate(words))
     else:
-        start = fit_number(given, width, f"`{item.name.text}`", item.name.span)
+        signed = form.signed and not form.element
+        start = fit_number(given, width, f"`{item.name.text}`", item.name.span, signed)
     evaluator.context.builder.span = item.name.span
-    return Signal.whole(evaluator.context.builder.register(name, width, start), stride)
+    bits = evaluator.context.builder.register(name, width, start)
+    return Signal.whole(bits, stride if form == PLAIN else form.element or 1, form)
 
 
-def declare_memory(evaluator: Evaluator, item: tree.Declarator) -> Mem:
-    words, width = shape(evaluator, item)
-    if len(item.sizes) != 2 or words * width > MAX_MEMORY_BITS:
+def declare_memory(evaluator: Evaluator, item: tree.Declarator, stored: bool) -> Mem:
+    sizes, form = _sizes(evaluator, item)
+    if len(sizes) != 2 or sizes[0] * sizes[1] > MAX_MEMORY_BITS:
         raise LifeCircuitError(
             f"the memory `{item.name.text}` needs two sizes, "
             f"and may hold up to {MAX_MEMORY_BITS:,} bits",
             item.name.span,
             f"write `mem {item.name.text}[words][width];`",
         )
-    evaluator.context.budget.spend(words + words * width // 8, item.name.span)
+    words, width = sizes
+    context = evaluator.context
+    context.budget.spend(words + words * width // 8, item.name.span)
     given = evaluator.listing(item.value, width, words) if item.value else List(())
-    name = evaluator.context.unique(evaluator.scope.prefix + item.name.text)
-    evaluator.context.builder.span = item.name.span
-    evaluator.context.builder.memory(name, width, _start_words(item, given, words, width))
-    return Mem(name, words, width)
+    name = context.unique(evaluator.scope.prefix + item.name.text)
+    context.builder.span = item.name.span
+    context.builder.memory(name, width, _start_words(item, given, words, width, form), stored)
+    return Mem(name, words, width, form)
 
 
-def declare_display(evaluator: Evaluator, show: tree.Show, output: Signal) -> Display:
-    width, kind = len(output.bits), show.kind.text
-    if kind == "segments" and show.columns is None:
-        unit, columns, hint = SEGMENTS, 0, "a digit is 7 bits; `segments(value)` makes them"
-    elif kind == "pixels":
-        default = output.stride if output.stride > 1 else width
-        unit = columns = evaluator.integer(show.columns) if show.columns else default
-        hint = "every row must be full"
-    else:
-        raise LifeCircuitError(
-            "there is no such display", show.kind.span, "write `segments` or `pixels(columns)`"
-        )
-    if unit < 1 or width % unit:
-        raise LifeCircuitError(
-            f"the {width} bits of `{show.output.text}` do not divide into groups of {unit}",
-            show.span,
-            hint,
-        )
-    return Display(show.output.text, kind, columns)
-
-
-def _start_words(item: tree.Declarator, given: List, count: int, width: int) -> list[int]:
+def _start_words(
+    item: tree.Declarator, given: List, count: int, width: int, form: Format
+) -> list[int]:
+    """Those not given are 0, or the first member of an enum."""
     name, span = item.name.text, item.name.span
     numbers = [word for word in given.items if isinstance(word, Number)]
     if len(given.items) > count or len(numbers) < len(given.items):
@@ -107,5 +124,7 @@ def _start_words(item: tree.Declarator, given: List, count: int, width: int) -> 
             span,
             "give at most one number for each word",
         )
-    words = [fit_number(word, width, f"`{name}[{i}]`", span) for i, word in enumerate(numbers)]
-    return words + [0] * (count - len(words))
+    words = [
+        fit_number(n, width, f"`{name}[{i}]`", span, form.signed) for i, n in enumerate(numbers)
+    ]
+    return words + [form.names[0][1] if form.names else 0] * (count - len(words))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from lifecircuit.diagnostics import LifeCircuitError, Span
@@ -11,10 +12,12 @@ from lifecircuit.frontend.hdl.context import Context
 from lifecircuit.frontend.hdl.defines import read_defines
 from lifecircuit.frontend.hdl.expressions import Evaluator
 from lifecircuit.frontend.hdl.instance import Instance
-from lifecircuit.frontend.hdl.scope import Scope, declared_twice
-from lifecircuit.frontend.hdl.testbench import build_case
+from lifecircuit.frontend.hdl.scope import declared_twice
+from lifecircuit.frontend.hdl.testbench import build_cases
+from lifecircuit.frontend.hdl.unused import judge_unused
 from lifecircuit.frontend.syntax import suggestion
 from lifecircuit.netlist.builder import Builder
+from lifecircuit.netlist.rewrite import remove_dead_logic
 from lifecircuit.netlist.testcases import Design
 from lifecircuit.netlist.writes import merge_writes
 
@@ -48,11 +51,14 @@ def build_design(
     for name, signal in instance.outputs.items():
         builder.output(name, signal.bits)
     instance.build()
-    netlist = merge_writes(builder.finish())
-    scope = Scope(context.globals)
-    scope.symbols = {n: s for n, s in instance.scope.symbols.items() if s.kind == "constant"}
-    cases = (build_case(context, scope, test, netlist) for test in _tests(files, module))
-    return Design(netlist, tuple(cases))
+    whole = builder.connect()
+    cases = build_cases(context, instance.scope, _tests(files, module), whole)
+    judge_unused(context, [item for item in items if isinstance(item, tree.Test)])
+    context.slips.report()
+    # The inputs of instances help in a waveform, but only repeat other names in a pattern.
+    aliases = {name for _, symbol, name in context.declared if symbol.kind == "input"}
+    signals = {name: bus for name, bus in whole.signals.items() if name not in aliases}
+    return Design(merge_writes(remove_dead_logic(replace(whole, signals=signals))), cases, whole)
 
 
 def _modules(items: Sequence[tree.Item]) -> dict[str, tree.Module]:

@@ -20,32 +20,58 @@ class Change(NamedTuple):
     enable: NodeId
     data: NodeId
     span: Span
+    chosen: bool = False  # an `if` or a `match` made it
 
 
 class Effects:
     """Enables count only the conditions inside the block."""
 
-    def __init__(self, builder: Builder, names: Mapping[NodeId, str]) -> None:
-        self._builder, self._names = builder, names
+    def __init__(
+        self, builder: Builder, names: Mapping[NodeId, str], outer: Effects | None = None
+    ) -> None:
+        self._builder, self._names, self._outer = builder, names, outer
         self.changes: dict[NodeId, Change] = {}  # by wire or register bit
         self.writes: dict[str, list[MaskedWrite]] = {}  # by memory
+        self._optional = False
+        self._reread: set[NodeId] = set()  # by the present statement
+
+    def branch(self) -> Effects:
+        return Effects(self._builder, self._names, self)
+
+    def begin(self, optional: bool) -> None:
+        """Start a statement. It is `optional` if other constants would have left it out."""
+        self._optional = optional
+        self._reread.clear()
+
+    def so_far(self, bit: NodeId) -> NodeId | None:
+        """The value of a wire bit after the statements so far, if they always give it one."""
+        self._reread.add(bit)
+        change = self.changes.get(bit)
+        if change and change.enable == ONE:
+            return change.data
+        before = self._outer.so_far(bit) if self._outer else None
+        if change is None or before is None:
+            return before
+        return self._builder.mux(change.enable, before, change.data)
 
     def change(self, bit: NodeId, change: Change) -> None:
-        """A later update of a register wins over an earlier one, unless it always would."""
+        """A later change wins over an earlier one. One that makes the earlier useless is a slip."""
         earlier = self.changes.get(bit)
-        if earlier and (bit in self._builder.wires or change.enable == ONE):
-            raise LifeCircuitError(
-                f"`{self._names[bit]}` has two drivers",
-                list(dict.fromkeys([earlier.span, change.span])),
-                "give it a value in one place, or in the branches of one `if` or `match`"
-                if bit in self._builder.wires
-                else "the later update always wins: remove one, or put the later under an `if`",
-            )
-        if earlier:
+        if earlier and change.enable == ONE:
+            wire = bit in self._builder.wires
+            default = wire and change.chosen and not earlier.chosen
+            if not (default or self._optional or bit in self._reread):
+                raise LifeCircuitError(
+                    f"`{self._names[bit]}` has two drivers",
+                    list(dict.fromkeys([earlier.span, change.span])),
+                    f"the later {'value' if wire else 'update'} always wins: "
+                    "remove one, or put the later under an `if`",
+                )
+        elif earlier:
             with self._builder.folding():
                 enable = self._builder.or_(earlier.enable, change.enable)
             data = self._builder.mux(change.enable, earlier.data, change.data)
-            change = Change(enable, data, change.span)
+            change = change._replace(enable=enable, data=data)
         self.changes[bit] = change
 
     def write(self, memory: str, port: MaskedWrite) -> None:
@@ -64,7 +90,7 @@ class Effects:
         for bit, changes in by_bit.items():
             enable = self._enable([(taken, c.enable) for taken, c in changes], everywhere)
             data = one_of(self._builder, [(taken, c.data) for taken, c in changes])
-            self.change(bit, Change(enable, data, changes[0][1].span))
+            self.change(bit, Change(enable, data, changes[0][1].span, chosen=True))
         for memory in dict.fromkeys(name for _, branch in branches for name in branch.writes):
             # Branches exclude each other, so the first write of each can share a port, and so on.
             queues = [(taken, branch.writes.get(memory, [])) for taken, branch in branches]

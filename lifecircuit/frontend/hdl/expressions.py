@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from itertools import pairwise
 
 from lifecircuit.diagnostics import LifeCircuitError, Span
-from lifecircuit.frontend.hdl import numbers, tree
+from lifecircuit.frontend.hdl import enums, numbers, slips, tree
 from lifecircuit.frontend.hdl.context import Context
 from lifecircuit.frontend.hdl.functions import FUNCTIONS, call_function, number_from
+from lifecircuit.frontend.hdl.habits import hint_for_name
 from lifecircuit.frontend.hdl.indexing import index_value, slice_value
 from lifecircuit.frontend.hdl.limits import EXPRESSION_WORK
 from lifecircuit.frontend.hdl.operators import Operators
@@ -25,7 +27,6 @@ from lifecircuit.frontend.hdl.values import (
     Value,
     as_signal,
     check_width,
-    fit,
     settled,
     width_of,
 )
@@ -33,15 +34,23 @@ from lifecircuit.frontend.syntax import suggestion
 from lifecircuit.netlist.gates import ONE, ZERO
 from lifecircuit.netlist.nodes import Bus, NodeId, Op
 
-Instantiate = Callable[[tree.Call, Scope], Sequence[Signal]]
+Instantiate = Callable[[tree.Call, "Evaluator"], Sequence[Signal]]
 _SMALL_NUMBER_BITS = 64
 
 
 class Evaluator:
     """Evaluates in one scope. Without `instantiate`, only constants are allowed."""
 
-    def __init__(self, context: Context, scope: Scope, instantiate: Instantiate | None = None):
+    def __init__(
+        self,
+        context: Context,
+        scope: Scope,
+        instantiate: Instantiate | None = None,
+        so_far: Mapping[Symbol, Signal] | None = None,
+    ) -> None:
+        """`so_far` has the values, at this statement, of wires that are assigned again."""
         self.context, self.scope, self._instantiate = context, scope, instantiate
+        self.so_far = so_far or {}
 
     def value(self, node: tree.Expression, target: int | None = None) -> Value:
         """`target` is the width that the value is about to be assigned to, if it is."""
@@ -60,9 +69,6 @@ class Evaluator:
                 f"a whole {kind} cannot be used here", node.span, "pick one word with `[index]`"
             )
         return value
-
-    def bits(self, node: tree.Expression, width: int, target: str) -> Bus:
-        return fit(self.scalar(node, width), width, target, node.span)
 
     def condition(self, node: tree.Expression) -> NodeId:
         value = self.scalar(node)
@@ -99,12 +105,17 @@ class Evaluator:
     def is_constant(self, node: tree.Expression) -> bool:
         return all(symbol is not None and symbol.kind == "constant" for symbol in self.reads(node))
 
-    def reads(self, node: tree.Expression) -> Iterator[Symbol | None]:
+    def reads(self, node: tree.Expression | tree.Range) -> Iterator[Symbol | None]:
         """What an expression's width and value come from; None for a module or an unknown name."""
         for part in tree.walk(node):
             if isinstance(part, tree.Name):
                 if not tree.is_ignored(part):
                     yield self.scope.find(part.text)
+            elif isinstance(part, tree.Comprehension):
+                inner = Scope(self.scope)
+                inner.symbols[part.variable.text] = Symbol(part.variable, "constant")
+                yield from Evaluator(self.context, inner).reads(part.item)
+                yield from self.reads(part.over)
             elif part.name.text in self.context.modules:
                 yield None
             else:
@@ -119,7 +130,7 @@ class Evaluator:
         for symbol in in_dependency_order(needs, "recursion", "give one of them a plain value"):
             symbol.value = settled(self.constant(values[symbol]))
 
-    def passes(self, loop: tree.Loop) -> Iterator[Scope]:
+    def passes(self, loop: tree.Loop | tree.Comprehension) -> Iterator[Scope]:
         """A scope for each pass of a loop."""
         items: Iterator[Known]
         if isinstance(loop.over, tree.Range):
@@ -136,25 +147,30 @@ class Evaluator:
                 scope.declare(loop.variable, "constant", item)
             yield scope
 
+    def each(self, node: tree.Comprehension) -> list[Evaluator]:
+        """One for each pass. The scopes are kept, so that no instance is made twice."""
+        key, known = (self.scope, id(node)), self.context.passes
+        if key not in known:
+            known[key] = list(self.passes(node))
+        return [Evaluator(self.context, s, self._instantiate, self.so_far) for s in known[key]]
+
     def arms(self, patterns: Sequence[tree.Patterns], subject: Scalar) -> Arms:
-        # A decimal has no width, so any pattern suits it.
-        unsized = isinstance(subject, Number) and not subject.width
-        width = max(width_of(subject), _SMALL_NUMBER_BITS if unsized else 1)
-        return Arms(patterns, width, self.integer, self.context.budget)
+        return Arms(patterns, subject, self.number, self.context.budget)
 
     def operators(self, span: Span, target: int | None = None) -> Operators:
-        return Operators(self.context.builder, self.context.budget, span, target)
+        return Operators(self.context, span, target)
 
     def outputs(self, call: tree.Call) -> Sequence[Signal]:
         """Make an instance of a module."""
         name = call.name.text
         if name not in self.context.modules:
             known = [*self.context.modules, *FUNCTIONS]
-            hint = suggestion(name, known, "define it, or `import` the file that does")
+            hint = hint_for_name(name, "define it, or `import` the file that does")
+            hint = suggestion(name, known, hint)
             raise LifeCircuitError(f"unknown module `{name}`", call.name.span, hint)
         if self._instantiate is None:
             raise _not_constant(call.name, "module")
-        return self._instantiate(call, self.scope)
+        return self._instantiate(call, self)
 
     def _evaluate(self, node: tree.Expression, target: int | None) -> Value:
         match node:
@@ -166,6 +182,10 @@ class Evaluator:
                 return self.context.image(node)
             case tree.Listing():
                 return List(tuple(map(self.constant, node.items)))
+            case tree.Comprehension():
+                return List(tuple(inner.constant(node.item) for inner in self.each(node)))
+            case tree.Members():
+                return enums.members(node, self.number)
             case tree.Concatenation():
                 return self._concatenation(node)
             case tree.Unary():
@@ -182,7 +202,7 @@ class Evaluator:
                 high, low = self.integer(node.high), self.integer(node.low)
                 return slice_value(self.scalar(node.base), high, low, node)
             case tree.Call():
-                return self._call(node)
+                return self._call(node, target)
             case tree.Selection():
                 return self._selection(node, target)
 
@@ -194,7 +214,7 @@ class Evaluator:
         else:
             symbol = self.scope.look_up(name)
         assert symbol.value is not None
-        return symbol.value
+        return self.so_far.get(symbol, symbol.value)
 
     def _concatenation(self, node: tree.Concatenation) -> Scalar:
         values = [self.scalar(item) for item in node.items]
@@ -203,7 +223,7 @@ class Evaluator:
                 raise LifeCircuitError(
                     f"the constant {value.value} has no width, which its place here needs",
                     item.span,
-                    "write it in binary or hex, or take a slice such as `[3:0]`",
+                    "write it in binary or hex, or take a slice: `[3:0]`; a list is `[1, 2, 3]`",
                 )
         check_width(sum(map(width_of, values)), node.span)
         bits: Bus = ()
@@ -231,7 +251,11 @@ class Evaluator:
         if first in ("+", "-"):
             return operators.total(values, node.operators)
         result = values[0]
-        for symbol, value in zip(node.operators, values[1:], strict=True):
+        for index, (symbol, value) in enumerate(zip(node.operators, values[1:], strict=True)):
+            if symbol in ("&", "^"):
+                written = node if index else node.items[0], node.items[index + 1]
+                slip = slips.bitwise(symbol, result, value, written)
+                self.context.slips.judge(written[1].span, symbol, slip)
             result = operators.binary(symbol, result, value)
         return result
 
@@ -258,7 +282,9 @@ class Evaluator:
                 )
         values = [self.scalar(item) for item in node.items]
         operators = self.operators(node.span)
-        pairs = zip(node.operators, pairwise(values), strict=True)
+        pairs = list(zip(node.operators, pairwise(values), strict=True))
+        for item, (symbol, pair) in zip(node.items[1:], pairs, strict=True):
+            self.context.slips.judge(item.span, symbol, slips.comparison(symbol, *pair))
         result, *others = (operators.binary(symbol, *pair) for symbol, pair in pairs)
         for other in others:
             result = operators.binary("&", result, other)
@@ -267,7 +293,7 @@ class Evaluator:
     def _ternary(self, node: tree.Ternary, target: int | None) -> Value:
         condition = self.condition(node.condition)
         if self.is_constant(node.condition):
-            return self.value(node.then if condition == ONE else node.otherwise, target)
+            return self._decided([node.then, node.otherwise], int(condition != ONE), target)
         values = [self.scalar(node.then, target), self.scalar(node.otherwise, target)]
         operators = self.operators(node.span, target)
         return operators.choose([condition, self.context.builder.not_(condition)], values)
@@ -278,8 +304,8 @@ class Evaluator:
         missing = arms.missing
         if isinstance(subject, Number):
             if (taken := arms.taken(subject.value)) is not None:
-                return self.value(node.arms[taken][1], target)
-            missing = subject.value
+                return self._decided([result for _, result in node.arms], taken, target)
+            missing = subject.format.text(subject.value, width_of(subject))
         elif missing is None:
             values = [self.scalar(result, target) for _, result in node.arms]
             operators = self.operators(node.span, target)
@@ -288,10 +314,25 @@ class Evaluator:
             f"this `match` has no arm for {missing}", node.span, "add one, or a last arm `_ => 0;`"
         )
 
-    def _call(self, call: tree.Call) -> Scalar:
+    def _decided(self, choices: list[tree.Expression], taken: int, target: int | None) -> Value:
+        """The other choices are not built. They count towards the width, if they have one."""
+        node = choices.pop(taken)
+        value = self.value(node, target)
+        if not isinstance(value, Scalar):
+            return value
+        measurer = Evaluator(
+            self.context.measuring(), self.scope, self._instantiate and no_instance
+        )
+        others = []
+        for choice in choices:
+            with suppress(LifeCircuitError):
+                others.append(measurer.scalar(choice, target))
+        return self.operators(node.span, target).widened(value, others)
+
+    def _call(self, call: tree.Call, target: int | None) -> Scalar:
         name = call.name.text
         if name in FUNCTIONS and name not in self.context.modules:
-            return call_function(self, call)
+            return call_function(self, call, target)
         outputs = self.outputs(call)
         if len(outputs) != 1:
             names = ", ".join(port.name.text for port in self.context.modules[name].outputs)
@@ -301,6 +342,14 @@ class Evaluator:
                 f"write `({names}) = {name}(...);`",
             )
         return outputs[0]
+
+
+def no_instance(call: tree.Call, _: Evaluator) -> Sequence[Signal]:
+    raise LifeCircuitError(
+        f"the module `{call.name.text}` cannot be used here",
+        call.span,
+        "give its result to a wire in the design, and read that",
+    )
 
 
 def _not_constant(name: tree.Name, kind: str) -> LifeCircuitError:

@@ -7,6 +7,7 @@ from lifecircuit.frontend.hdl import tree
 from lifecircuit.frontend.hdl.context import Context
 from lifecircuit.frontend.hdl.limits import MAX_NUMBER_BITS
 from lifecircuit.frontend.hdl.values import (
+    SIGNED,
     Image,
     List,
     Mem,
@@ -16,9 +17,13 @@ from lifecircuit.frontend.hdl.values import (
     Value,
     as_signal,
     check_width,
+    common_format,
+    element_format,
     extend,
+    signed_width,
     width_of,
 )
+from lifecircuit.netlist.formats import PLAIN
 from lifecircuit.netlist.gates import ZERO
 from lifecircuit.netlist.nodes import Bus
 from lifecircuit.netlist.tables import look_up, select, select_word
@@ -30,20 +35,26 @@ def index_value(context: Context, base: Value, position: Scalar, node: tree.Inde
     if isinstance(base, Image):
         base = context.words(base)
     if isinstance(base, Mem):
-        return Signal.whole(builder.read(base.name, address(base, position, node)))
+        return Signal.whole(
+            builder.read(base.name, address(base, position, node)), format=base.format
+        )
     if isinstance(position, Number):
         if isinstance(base, List):
             check_index(position.value, len(base.items), node)
             return base.items[position.value]
         word = slice_value(base, position.value, position.value, node)
-        return Signal.whole(word.bits) if isinstance(word, Signal) else word
+        if isinstance(word, Number):
+            return word
+        return Signal.whole(word.bits, format=element_format(word.format))
     with builder.folding():
         if isinstance(base, List):
-            return Signal.whole(_table(context, base, position.bits, node))
+            return _table(context, base, position.bits, node)
         signal = as_signal(base, node.base.span)
         if signal.stride == 1:
-            return Signal.whole((select(builder, position.bits, signal.bits),))
-        return Signal.whole(select_word(builder, position.bits, elements(signal)))
+            bits: Bus = (select(builder, position.bits, signal.bits),)
+        else:
+            bits = select_word(builder, position.bits, elements(signal))
+        return Signal.whole(bits, format=element_format(signal.format))
 
 
 def slice_value(base: Scalar, high: int, low: int, node: tree.Index | tree.Slice) -> Scalar:
@@ -58,7 +69,8 @@ def slice_value(base: Scalar, high: int, low: int, node: tree.Index | tree.Slice
     if isinstance(base, Number):
         width = high - low + 1
         return Number(base.value >> low & (1 << width) - 1, width)
-    return Signal.whole(base.bits[low * base.stride : (high + 1) * base.stride], base.stride)
+    bits = base.bits[low * base.stride : (high + 1) * base.stride]
+    return Signal.whole(bits, base.stride, base.format if base.format.element else PLAIN)
 
 
 def elements(signal: Signal) -> list[Bus]:
@@ -76,22 +88,26 @@ def address(memory: Mem, position: Scalar, node: tree.Index) -> Bus:
 def check_index(position: int, count: int, node: tree.Index | tree.Slice) -> None:
     if not 0 <= position < count:
         what = f"`{node.base.text}`" if isinstance(node.base, tree.Name) else "this value"
-        raise LifeCircuitError(
-            f"the index {position} is outside {what}",
-            node.span,
-            f"its indices run from 0 to {count - 1}" if count else "it is empty",
-        )
+        hint = f"its indices run from 0 to {count - 1}" if count else "it is empty"
+        raise LifeCircuitError(f"the index {position} is outside {what}", node.span, hint)
 
 
-def _table(context: Context, table: List, position: Bus, node: tree.Index) -> Bus:
-    numbers = [item for item in table.items if isinstance(item, Number) and item.value >= 0]
+def _table(context: Context, table: List, position: Bus, node: tree.Index) -> Signal:
+    """A table with a negative number in it is signed."""
+    numbers = [item for item in table.items if isinstance(item, Number)]
     if not numbers or len(numbers) < len(table.items):
         raise LifeCircuitError(
-            "a signal can index only a list of numbers, none of them negative",
+            "a signal can index only a list of numbers",
             node.span,
             "use a constant index, or make the list flat",
         )
-    width = max(map(width_of, numbers))
+    words = [number.value for number in numbers]
+    signed = min(words) < 0
+    width = signed_width(*words) if signed else max(map(width_of, numbers))
     check_width(width, node.span)
     context.budget.spend(width * len(numbers), node.span)
-    return look_up(context.builder, position, [number.value for number in numbers], width)
+    bits = look_up(context.builder, position, words, width)
+    if signed:
+        return Signal.whole(bits, format=SIGNED)
+    needed = max(n.value.bit_length() if n.exact else width_of(n) for n in numbers)
+    return Signal(bits, width, needed, format=common_format(numbers))

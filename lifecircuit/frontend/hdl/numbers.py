@@ -39,9 +39,11 @@ def truth(value: object) -> Number:
 
 def unary(symbol: str, a: Number) -> Number:
     if symbol == "-":
-        return Number(-a.value, wraps=True)
+        return Number(-a.value, a.width, wraps=a.wraps or a.value < 0, exact=True)
     if symbol == "~":
-        return Number(a.value ^ (1 << a.width) - 1, a.width) if a.width else Number(~a.value)
+        if a.exact or not a.width:
+            return Number(~a.value, a.width, exact=True)
+        return Number(a.value ^ (1 << a.width) - 1, a.width)
     if symbol == "!":
         return truth(not a.value)
     ones = (a.value & (1 << width_of(a)) - 1).bit_count()
@@ -53,8 +55,8 @@ def binary(symbol: str, a: Number, b: Number, span: Span) -> Number:
         return truth(COMPARISONS[symbol](a.value, b.value))
     if symbol in _BITWISE:
         value = _BITWISE[symbol](a.value, b.value)
-        sized = (a.width or b.width) and value >= 0
-        return Number(value, max(width_of(a), width_of(b)) if sized else 0)
+        width = max(width_of(a), width_of(b)) if a.width or b.width else 0
+        return Number(value, width, exact=value < 0 or all(n.exact or not n.width for n in (a, b)))
     if symbol in ("/", "%") and b.value == 0:
         raise LifeCircuitError("division by zero", span, "check the constants on this line")
     if symbol in ("<<", ">>", "**") and b.value < 0:
@@ -67,4 +69,19 @@ def binary(symbol: str, a: Number, b: Number, span: Span) -> Number:
         check_number(max(a.value.bit_length() - 1, 0) * b.value, span)
     value = (_WRAPPING.get(symbol) or _OTHERS[symbol])(a.value, b.value)
     check_number(value.bit_length(), span)
-    return Number(value, a.width if symbol == ">>" else 0, wraps=symbol in _WRAPPING)
+    if symbol == ">>":
+        return Number(value, a.width, exact=a.exact)
+    width = _width(symbol, a, b, value)
+    check_number(width, span)
+    return Number(value, width, wraps=symbol in _WRAPPING, exact=True)
+
+
+def _width(symbol: str, a: Number, b: Number, result: int) -> int:
+    """As for signals, if an operand has a width."""
+    if symbol == "<<":
+        return a.width and a.width + b.value
+    if symbol not in _WRAPPING or not (a.width or b.width):
+        return 0
+    if symbol == "*":
+        return width_of(a) + width_of(b)
+    return max(width_of(a), width_of(b), max(result, 0).bit_length())

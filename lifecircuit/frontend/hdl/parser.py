@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import re
-from typing import Any
+from typing import Any, NamedTuple
 
 from lark import ParseTree, Token, Tree
 
 from lifecircuit.diagnostics import LifeCircuitError, Span
-from lifecircuit.frontend.hdl import tree
+from lifecircuit.frontend.hdl import habits, tree
 from lifecircuit.frontend.hdl.limits import MAX_NESTING, MAX_SOURCE_BYTES, check_number
 from lifecircuit.frontend.syntax import parse
 
@@ -20,6 +20,7 @@ _DIRECT: dict[str, Any] = {
     "assignment": tree.Assignment,
     "update": tree.Update,
     "show": tree.Show,
+    "comprehension": tree.Comprehension,
     "loop": tree.Loop,
     "range": tree.Range,
     "index": tree.Index,
@@ -34,6 +35,12 @@ _NUMBER = re.compile(r"0b([01]+)|0x([0-9a-f]+)|([0-9]+)")
 _MOST_DIGITS = 4200  # Python itself refuses decimals a little longer
 
 
+class _Source(NamedTuple):
+    file: str
+    text: str
+    lines: list[str]
+
+
 def parse_hdl(text: str, file: str) -> tuple[tree.Item, ...]:
     if len(text) > MAX_SOURCE_BYTES:
         raise LifeCircuitError(
@@ -41,14 +48,19 @@ def parse_hdl(text: str, file: str) -> tuple[tree.Item, ...]:
             Span(file),
             "use loops for repeated logic, and hex files for data",
         )
-    items: tuple[tree.Item, ...] = _convert(parse("hdl", text, file), file, text.split("\n"), 0)
+    lines = text.split("\n")
+    try:
+        root = parse("hdl", text, file)
+    except LifeCircuitError as error:
+        raise habits.explained(error, lines) from None
+    items: tuple[tree.Item, ...] = _convert(root, _Source(file, text, lines), 0)
     return items
 
 
-def _convert(node: ParseTree, file: str, lines: list[str], depth: int) -> Any:
+def _convert(node: ParseTree, source: _Source, depth: int) -> Any:
     if node.meta.empty:
         return ()
-    span = Span(file, node.meta.line, node.meta.column, lines[node.meta.line - 1])
+    span = Span(source.file, node.meta.line, node.meta.column, source.lines[node.meta.line - 1])
     if depth > MAX_NESTING:
         raise LifeCircuitError(
             f"the source is nested more than {MAX_NESTING} deep",
@@ -57,9 +69,12 @@ def _convert(node: ParseTree, file: str, lines: list[str], depth: int) -> Any:
         )
     children = _else_if_chain(node) if node.data == "conditional" else node.children
     parts: list[Any] = [
-        _convert(child, file, lines, depth + 1) if isinstance(child, Tree) else child
+        _convert(child, source, depth + 1) if isinstance(child, Tree) else child
         for child in children
     ]
+    if node.data == "claim":
+        written = " ".join(source.text[node.meta.start_pos : node.meta.end_pos].split())
+        return tree.Claim(span, written, *parts)
     if node.data in _DIRECT:
         return _DIRECT[node.data](span, *parts)
     if node.data in _CHAINS:
@@ -97,8 +112,30 @@ def _build(rule: str, span: Span, parts: list[Any]) -> Any:
             return tree.Declarator(name, tuple(sizes))
         case "initialised", [declarator, value]:
             return declarator._replace(value=value)
-        case "declaration", [kind, *items]:
-            return tree.Declaration(span, str(kind), tuple(items))
+        case "port", [kind, declarator]:
+            return declarator._replace(type=kind)
+        case "declaration", [storage, kind, *items]:
+            return tree.Declaration(span, storage, tuple(i._replace(type=kind) for i in items))
+        case "storage", _:
+            return " ".join(parts)
+        case "enumeration", [name, *members]:
+            return _enumeration(span, name, members)
+        case "start" | "block", _:
+            return tuple(
+                item for part in parts for item in (part if type(part) is list else [part])
+            )
+        case "accumulation", [target, symbol, value]:
+            return tree.Assignment(
+                span, target, tree.Chain(span, (symbol[0],), (target, value)), True
+            )
+        case "generator", [comprehension]:
+            return tree.Argument(span, None, comprehension)
+        case "key", [*keys, name, value]:
+            return tree.Key(span, tuple(key[1:-1] for key in keys), name, value)
+        case "until", [claim, within]:
+            return tree.Until(span, claim, within)
+        case "sweep", [*inputs, samples, body]:
+            return tree.Sweep(span, tuple(inputs), samples, body)
         case "unpacking", [*targets, call]:
             return tree.Unpacking(span, tuple(targets), call)
         case "conditional", [*flat, otherwise]:
@@ -116,11 +153,23 @@ def _build(rule: str, span: Span, parts: list[Any]) -> Any:
             return tree.Listing(span, tuple(parts))
         case "call", [name, parameters, arguments]:
             return tree.Call(span, name, parameters or (), arguments)
-        case "set" | "expect", _:
-            return tree.Exchange(span, rule == "set", tuple(parts))
+        case "set", _:
+            return tree.Set(span, tuple(parts))
+        case "expect", _:
+            return tree.Expect(span, tuple(parts))
         case "table", [heading, *rows]:
             return tree.Table(span, heading.inputs, heading.outputs, tuple(rows))
     return tuple(parts)
+
+
+def _enumeration(span: Span, name: tree.Name, members: list[Any]) -> list[tree.Constant]:
+    """The list of members, and each member under its own name and as `Enum.MEMBER`."""
+    constants = [tree.Constant(span, name, tree.Members(span, tuple(members)))]
+    for position, (member, _) in enumerate(members):
+        value = tree.Index(member.span, name, tree.Literal(member.span, position, 0))
+        path = member._replace(text=f"{name.text}.{member.text}")
+        constants += [tree.Constant(member.span, each, value) for each in (member, path)]
+    return constants
 
 
 def _literal(span: Span, token: Token) -> tree.Literal:

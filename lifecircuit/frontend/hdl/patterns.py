@@ -8,10 +8,13 @@ from typing import NamedTuple
 from lifecircuit.diagnostics import LifeCircuitError, Span
 from lifecircuit.frontend.hdl import tree
 from lifecircuit.frontend.hdl.limits import Budget
-from lifecircuit.frontend.hdl.values import count_bits
+from lifecircuit.frontend.hdl.values import Number, Scalar, count_bits, is_signed, width_of
+from lifecircuit.netlist.formats import PLAIN
 from lifecircuit.netlist.gates import Gates
 from lifecircuit.netlist.nodes import Bus, NodeId, Op
 from lifecircuit.netlist.tables import decode
+
+_CONSTANT_BITS = 64  # a constant subject counts as at least this wide, so any pattern suits it
 
 
 class _Cube(NamedTuple):
@@ -37,16 +40,20 @@ class _Cube(NamedTuple):
 
 
 class Arms:
-    """The arms of one `match` on `width` bits. The first arm that fits is taken."""
+    """The arms of one `match`. The first arm that fits is taken.
+
+    If they name every member of an enum, the last arm also takes the codes that have no name.
+    """
 
     def __init__(
         self,
         arms: Sequence[tree.Patterns],
-        width: int,
-        integer: Callable[[tree.Expression], int],
+        subject: Scalar,
+        number: Callable[[tree.Expression], Number],
         budget: Budget,
     ) -> None:
-        self._width, self._integer = width, integer
+        width = max(width_of(subject), _CONSTANT_BITS if isinstance(subject, Number) else 1)
+        self._width, self._number, self._signed = width, number, is_signed(subject)
         self._cubes: list[list[_Cube]] = []
         unmatched = [_Cube(0, 0)]
         for patterns in arms:
@@ -65,7 +72,14 @@ class Arms:
                         "remove it, or move it up",
                     )
                 self._cubes[-1] += cubes
-        self.missing = min((cube.value for cube in unmatched), default=None)
+        form = PLAIN if subject.format.element or isinstance(subject, Number) else subject.format
+        left = [cube.value for cube in unmatched]
+        if form.names and unmatched:
+            budget.spend(len(form.names) * len(unmatched) // 8, arms[0][0].span)
+            left = [v for _, v in form.names if any(v & c.care == c.value for c in unmatched)]
+            if not left:
+                self._cubes[-1] += unmatched
+        self.missing = form.text(min(left), width) if left else None
 
     def taken(self, value: int) -> int | None:
         """The arm for a value that is known."""
@@ -94,26 +108,29 @@ class Arms:
         elif isinstance(pattern, tree.Wildcard):
             value = int(pattern.digits.replace("x", "0"), 2)
             highest = int(pattern.digits.replace("x", "1"), 2)
-            self._check(value, highest, pattern.span)
+            self._check(value, highest, pattern.span, sized=True)
             yield _Cube(every & ~(highest ^ value), value)
         elif isinstance(pattern, tree.Range):
-            start, stop = self._integer(pattern.start), self._integer(pattern.stop)
-            self._check(start, stop - 1, pattern.span)
+            start, stop = self._number(pattern.start).value, self._number(pattern.stop).value
+            self._check(start, stop - 1, pattern.span, sized=False)
             while start < stop:
                 size = min(start & -start or every + 1, 1 << (stop - start).bit_length() - 1)
-                yield _Cube(every & -size, start)
+                yield _Cube(every & -size, start & every)
                 start += size
         else:
-            value = self._integer(pattern)
-            self._check(value, value, pattern.span)
-            yield _Cube(every, value)
+            number = self._number(pattern)
+            self._check(number.value, number.value, pattern.span, bool(number.width))
+            yield _Cube(every, number.value & every)
 
-    def _check(self, lowest: int, highest: int, span: Span) -> None:
-        if not 0 <= lowest <= highest < 1 << self._width:
+    def _check(self, lowest: int, highest: int, span: Span, sized: bool) -> None:
+        """A negative pattern is two's complement, as it is beside `==`."""
+        half = 1 << self._width - 1
+        stop = half if self._signed and not sized else 2 * half
+        if not -half <= lowest <= highest < stop:
             raise LifeCircuitError(
                 f"this pattern does not suit a value that is {count_bits(self._width)} wide",
                 span,
-                f"stay within 0 to {(1 << self._width) - 1}; `a..b` runs from a to b - 1",
+                f"stay within {-half * self._signed} to {stop - 1}; `a..b` runs from a to b - 1",
             )
 
 

@@ -8,6 +8,7 @@ from graphlib import CycleError, TopologicalSorter
 
 from lifecircuit.diagnostics import LifeCircuitError, Span
 from lifecircuit.frontend.hdl import tree
+from lifecircuit.frontend.hdl.habits import hint_for_name
 from lifecircuit.frontend.hdl.values import Value
 from lifecircuit.frontend.syntax import suggestion
 
@@ -18,6 +19,7 @@ class Symbol:
     kind: str  # constant, input, output, wire, register or memory
     value: Value | None = None  # None until a constant is evaluated or a wire's width is known
     prefix: str = ""  # of its name in the netlist
+    bare: bool = False  # declared with no width, and so one bit wide
 
 
 class Scope:
@@ -43,9 +45,8 @@ class Scope:
         symbol = self.find(name.text)
         if symbol is None:
             known = [other for scope in self._chain() for other in scope.symbols]
-            raise LifeCircuitError(
-                f"unknown name `{name.text}`", name.span, suggestion(name.text, known, hint)
-            )
+            hint = suggestion(name.text, known, hint_for_name(name.text, hint))
+            raise LifeCircuitError(f"unknown name `{name.text}`", name.span, hint)
         return symbol
 
     def _chain(self) -> Iterator[Scope]:

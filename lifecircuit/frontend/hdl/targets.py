@@ -9,7 +9,7 @@ from lifecircuit.frontend.hdl import tree
 from lifecircuit.frontend.hdl.expressions import Evaluator, article
 from lifecircuit.frontend.hdl.indexing import address, check_index, elements, slice_value
 from lifecircuit.frontend.hdl.limits import STORED_BIT_WORK
-from lifecircuit.frontend.hdl.values import Mem, Number, Signal
+from lifecircuit.frontend.hdl.values import Mem, Number, Signal, element_format, is_signed
 from lifecircuit.netlist.gates import ONE, ZERO
 from lifecircuit.netlist.masks import MaskedWrite
 from lifecircuit.netlist.nodes import Bus, NodeId
@@ -34,6 +34,10 @@ class Target(NamedTuple):
     width: int
     places: list[Place]
 
+    @property
+    def signed(self) -> bool:
+        return all(is_signed(place.signal) and not place.offset for place in self.places)
+
 
 def resolve_target(evaluator: Evaluator, node: tree.Expression, clocked: bool) -> Target:
     if isinstance(node, tree.Name):
@@ -55,7 +59,7 @@ def resolve_target(evaluator: Evaluator, node: tree.Expression, clocked: bool) -
         symbol = evaluator.scope.find(node.base.text)
         if symbol and isinstance(memory := symbol.value, Mem):
             word = Word(memory, address(memory, evaluator.scalar(node.position), node))
-            positions = Signal.whole(tuple(range(memory.width)))
+            positions = Signal.whole(tuple(range(memory.width)), format=memory.format)
             return Target(memory.width, [Place(ONE, 0, positions, word)])
     places = []
     for place in resolve_target(evaluator, node.base, clocked).places:
@@ -85,11 +89,12 @@ def describe(node: tree.Expression) -> str:
 
 def _indexed(evaluator: Evaluator, place: Place, node: tree.Index, clocked: bool) -> list[Place]:
     position = evaluator.scalar(node.position) if clocked else evaluator.number(node.position)
-    base = place.signal
+    base, form = place.signal, element_format(place.signal.format)
     if isinstance(position, Number):
         check_index(position.value, len(base.bits) // base.stride, node)
         start = position.value * base.stride
-        return [place._replace(signal=Signal.whole(base.bits[start : start + base.stride]))]
+        bits = base.bits[start : start + base.stride]
+        return [place._replace(signal=Signal.whole(bits, format=form))]
     builder = evaluator.context.builder
     work = len(base.bits) * (place.word.memory.width if place.word else 1)
     evaluator.context.budget.spend(STORED_BIT_WORK * work, node.span)
@@ -97,7 +102,7 @@ def _indexed(evaluator: Evaluator, place: Place, node: tree.Index, clocked: bool
         return [
             place._replace(
                 when=builder.and_(place.when, decode(builder, position.bits, index)),
-                signal=Signal.whole(bits),
+                signal=Signal.whole(bits, format=form),
             )
             for index, bits in enumerate(elements(base))
         ]

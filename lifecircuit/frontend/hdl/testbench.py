@@ -2,37 +2,49 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+import itertools
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from random import Random
 
 from lifecircuit.diagnostics import LifeCircuitError, Span
 from lifecircuit.frontend.hdl import tree
+from lifecircuit.frontend.hdl.claims import Claims
 from lifecircuit.frontend.hdl.context import Context
 from lifecircuit.frontend.hdl.expressions import Evaluator
-from lifecircuit.frontend.hdl.limits import MAX_TEST_CYCLES
+from lifecircuit.frontend.hdl.limits import MAX_SWEEP_BITS, MAX_TEST_CYCLES, SWEPT_STEP_WORK
 from lifecircuit.frontend.hdl.scope import Scope
-from lifecircuit.frontend.hdl.values import fit_number
 from lifecircuit.frontend.syntax import suggestion
 from lifecircuit.netlist.gates import ONE
-from lifecircuit.netlist.nodes import Bus, Netlist
+from lifecircuit.netlist.nodes import Netlist
 from lifecircuit.netlist.testcases import Case, Step
 
-Pairs = Iterable[tuple[tree.Name, tree.Expression]]
+_USUAL_WAIT = 10_000  # cycles, for `tick until` with no `within`
 
 
-def build_case(context: Context, scope: Scope, test: tree.Test, netlist: Netlist) -> Case:
-    script = _Script(context, netlist)
-    script.run(Scope(scope), test.body)
-    if not any(step.expected for step in script.steps):
-        raise LifeCircuitError(
-            f'the test "{test.name}" expects nothing', test.span, "add an `expect` or a `table`"
-        )
-    return Case(test.name, tuple(script.steps), test.span)
+def build_cases(
+    context: Context, module: Scope, tests: Iterable[tree.Test], netlist: Netlist
+) -> tuple[Case, ...]:
+    claims = Claims(context, netlist)
+    scope = Scope(claims.signals)
+    scope.symbols = context.globals.symbols | {
+        name: symbol for name, symbol in module.symbols.items() if symbol.kind == "constant"
+    }
+    cases = []
+    for test in tests:
+        script = _Script(context, claims, netlist)
+        script.run(Scope(scope), test.body)
+        cases.append(Case(test.name, tuple(script.steps), test.span))
+        if not cases[-1].expects_anything:
+            raise LifeCircuitError(
+                f'the test "{test.name}" expects nothing', test.span, "add an `expect` or a `table`"
+            )
+    return tuple(cases)
 
 
 class _Script:
-    def __init__(self, context: Context, netlist: Netlist) -> None:
-        self._context, self._netlist = context, netlist
+    def __init__(self, context: Context, claims: Claims, netlist: Netlist) -> None:
+        self._context, self._claims, self._netlist = context, claims, netlist
         self._inputs: dict[str, int] = {}  # set since the last step
         self._cycles = 0
         self.steps: list[Step] = []
@@ -43,16 +55,20 @@ class _Script:
         for statement in block:
             self._context.budget.spend(1, statement.span)
             match statement:
-                case tree.Exchange(sets=True):
-                    self._set(evaluator, statement.values)
-                case tree.Exchange():
-                    self._expect(evaluator, statement.values, statement.span)
+                case tree.Set():
+                    self._set(evaluator, statement.values, statement.span)
+                case tree.Expect():
+                    self._expect(evaluator, statement.claims, statement.span)
                 case tree.Tick():
                     cycles = evaluator.integer(statement.cycles) if statement.cycles else 1
                     self._tick(cycles, statement.span)
+                case tree.Until():
+                    self._until(evaluator, statement)
                 case tree.Table():
                     for row in statement.rows:
                         self._row(evaluator, statement, row)
+                case tree.Sweep():
+                    self._sweep(scope, statement)
                 case tree.Loop():
                     for inner in evaluator.passes(statement):
                         self.run(inner, statement.body)
@@ -62,31 +78,72 @@ class _Script:
                     )
                     self.run(Scope(scope), next(taken, statement.otherwise))
 
-    def _set(self, evaluator: Evaluator, pairs: Pairs) -> None:
-        self._inputs.update(_port_values(evaluator, pairs, self._netlist.inputs, "input"))
-
-    def _expect(self, evaluator: Evaluator, pairs: Pairs, span: Span) -> None:
-        expected = _port_values(evaluator, pairs, self._netlist.outputs, "output")
-        self.steps.append(Step(self._inputs, expected, 0, span))
+    def _add(self, step: Step) -> None:
+        self.steps.append(replace(step, inputs=self._inputs))
         self._inputs = {}
 
+    def _set(
+        self,
+        evaluator: Evaluator,
+        pairs: Iterable[tuple[tree.Expression, tree.Expression]],
+        span: Span,
+    ) -> None:
+        seen = set()
+        for left, right in pairs:
+            if tree.is_ignored(right):
+                self._claims.part(evaluator, left)
+                continue
+            setting = self._claims.setting(evaluator, left, right)
+            if (setting.name, setting.low) in seen:
+                raise LifeCircuitError(f"`{setting.name}` is given twice", left.span, "remove one")
+            seen.add((setting.name, setting.low))
+            whole = len(self._netlist.inputs.get(setting.name, ())) == setting.width
+            if whole and isinstance(setting.value, int):
+                self._inputs[setting.name] = setting.value
+            else:
+                self._add(Step({}, {}, 0, span, setting=setting))
+
+    def _expect(self, evaluator: Evaluator, claims: Iterable[tree.Claim], span: Span) -> None:
+        expected: dict[str, int] = {}
+        checks = []
+        for claim in claims:
+            sides = self._claims.equation(evaluator, claim)
+            if sides and tree.is_ignored(sides[1]):
+                continue
+            if simple := sides and self._claims.expected(evaluator, *sides):
+                if simple[0] in expected:
+                    raise LifeCircuitError(
+                        f"`{simple[0]}` is given twice", claim.span, "remove one"
+                    )
+                expected[simple[0]] = simple[1]
+            else:
+                checks.append(self._claims.check(evaluator, claim))
+        self._add(Step({}, expected, 0, span, tuple(checks)))
+
     def _tick(self, cycles: int, span: Span) -> None:
+        self._count(cycles, span)
+        self._cycles += cycles
+        if self._inputs or not self.steps or self.steps[-1].until or self.steps[-1].setting:
+            self._add(Step({}, {}, cycles, span))
+        else:
+            self.steps[-1] = replace(self.steps[-1], ticks=self.steps[-1].ticks + cycles)
+
+    def _until(self, evaluator: Evaluator, node: tree.Until) -> None:
+        most = evaluator.integer(node.within) if node.within else _USUAL_WAIT
+        self._count(most, node.span)
+        self._add(Step({}, {}, most, node.span, until=self._claims.check(evaluator, node.claim)))
+
+    def _count(self, cycles: int, span: Span) -> None:
         if not self._netlist.is_sequential:
             raise LifeCircuitError(
                 f"`{self._netlist.name}` has no clock to tick", span, "remove the `tick`"
             )
-        self._cycles += cycles
-        if cycles < 0 or self._cycles > MAX_TEST_CYCLES:
+        if cycles < 0 or self._cycles + cycles > MAX_TEST_CYCLES:
             raise LifeCircuitError(
                 f"cannot tick {cycles} times",
                 span,
                 f"a test may run forwards for up to {MAX_TEST_CYCLES:,} cycles",
             )
-        if self._inputs or not self.steps:
-            self.steps.append(Step(self._inputs, {}, cycles, span))
-            self._inputs = {}
-        else:
-            self.steps[-1] = replace(self.steps[-1], ticks=self.steps[-1].ticks + cycles)
 
     def _row(self, evaluator: Evaluator, table: tree.Table, row: tree.Row) -> None:
         if (len(row.inputs), len(row.outputs)) != (len(table.inputs), len(table.outputs)):
@@ -95,24 +152,64 @@ class _Script:
                 row.span,
                 f"give {len(table.inputs)} values before `->` and {len(table.outputs)} after it",
             )
-        self._set(evaluator, zip(table.inputs, row.inputs, strict=True))
-        self._expect(evaluator, zip(table.outputs, row.outputs, strict=True), row.span)
+        self._set(evaluator, zip(table.inputs, row.inputs, strict=True), row.span)
+        claims = []
+        for left, right in zip(table.outputs, row.outputs, strict=True):
+            name, part = self._claims.part(evaluator, left)
+            text = (
+                f"{name}[{part.bits[-1]}:{part.bits[0]}]"
+                if not isinstance(left, tree.Name)
+                else name
+            )
+            claims.append(
+                tree.Claim(
+                    left.span, f"{text} == ...", tree.Chain(left.span, ("==",), (left, right))
+                )
+            )
+        self._expect(evaluator, claims, row.span)
         if self._netlist.is_sequential:
             self._tick(1, row.span)
 
+    def _sweep(self, scope: Scope, node: tree.Sweep) -> None:
+        """The body is unrolled once, and its steps are repeated."""
+        ports = self._netlist.inputs
+        for name in node.inputs:
+            if name.text not in ports:
+                hint = suggestion(name.text, ports, f"the inputs are: {', '.join(ports) or 'none'}")
+                raise LifeCircuitError(f"there is no input `{name.text}`", name.span, hint)
+        widths = {name.text: len(ports[name.text]) for name in node.inputs}
+        count = Evaluator(self._context, scope).integer(node.samples) if node.samples else None
+        vectors = _vectors(list(widths.values()), count, node.span)
+        body = _Script(self._context, self._claims, self._netlist)
+        body.run(Scope(scope), node.body)
+        if body._inputs or not body.steps:
+            body._add(Step({}, {}, 0, node.span))
+        self._context.budget.spend(SWEPT_STEP_WORK * len(vectors) * len(body.steps), node.span)
+        if body._cycles:
+            self._count(body._cycles * len(vectors), node.span)
+            self._cycles += body._cycles * len(vectors)
+        first, *others = body.steps
+        for vector in vectors:
+            self._inputs |= {**dict(zip(widths, vector, strict=True)), **first.inputs}
+            self._add(first)
+            self.steps += others
 
-def _port_values(
-    evaluator: Evaluator, pairs: Pairs, ports: Mapping[str, Bus], kind: str
-) -> dict[str, int]:
-    values = {}
-    for name, node in pairs:
-        if name.text not in ports:
-            hint = suggestion(name.text, ports, f"the {kind}s are: {', '.join(ports) or 'none'}")
-            raise LifeCircuitError(f"there is no {kind} `{name.text}`", name.span, hint)
-        if name.text in values:
-            raise LifeCircuitError(f"`{name.text}` is given twice", name.span, "remove one")
-        if not tree.is_ignored(node):
-            width = len(ports[name.text])
-            number = evaluator.number(node)
-            values[name.text] = fit_number(number, width, f"`{name.text}`", node.span)
-    return values
+
+def _vectors(widths: Sequence[int], count: int | None, span: Span) -> list[tuple[int, ...]]:
+    """Every combination, or else `count` random ones, which favour the ends of each range."""
+    if count is None and sum(widths) <= MAX_SWEEP_BITS:
+        return list(itertools.product(*(range(1 << width) for width in widths)))
+    if count is None or not 1 <= count <= 1 << MAX_SWEEP_BITS:
+        raise LifeCircuitError(
+            f"a sweep tries from 1 to {1 << MAX_SWEEP_BITS:,} combinations",
+            span,
+            "try some of them, as in `sweep a, b samples 1000 { ... }`",
+        )
+    random = Random(0)
+
+    def sample(width: int) -> int:
+        half = 1 << width - 1
+        ends = (0, 1, half - 1, half, 2 * half - 1)
+        return random.choice(ends) if random.random() < 0.25 else random.getrandbits(width)
+
+    return [tuple(map(sample, widths)) for _ in range(count)]

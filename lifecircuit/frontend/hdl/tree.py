@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from lifecircuit.diagnostics import Span
@@ -89,6 +89,22 @@ class Range(NamedTuple):
     stop: Expression  # not included
 
 
+class Comprehension(NamedTuple):
+    """`item for variable in over`."""
+
+    span: Span
+    item: Expression
+    variable: Name
+    over: Expression | Range
+
+
+class Members(NamedTuple):
+    """The inside of an enum: names, and the codes that some are given."""
+
+    span: Span
+    items: tuple[tuple[Name, Expression | None], ...]
+
+
 class Wildcard(NamedTuple):
     span: Span
     digits: str  # 0, 1 and x, highest first
@@ -107,6 +123,8 @@ Expression = (
     | Literal
     | FileName
     | Listing
+    | Comprehension
+    | Members
     | Concatenation
     | Unary
     | Chain
@@ -129,11 +147,12 @@ class Declarator(NamedTuple):
     name: Name
     sizes: tuple[Expression, ...]
     value: Expression | None = None
+    type: Name | None = None  # `signed` or an enum
 
 
 class Declaration(NamedTuple):
     span: Span
-    kind: str  # wire, reg or mem
+    kind: str  # wire, reg, mem or stored mem
     items: tuple[Declarator, ...]
 
 
@@ -141,6 +160,7 @@ class Assignment(NamedTuple):
     span: Span
     target: Expression
     value: Expression
+    compound: bool = False  # written like `n += 1`; `value` is then the whole of `n + 1`
 
 
 class Unpacking(NamedTuple):
@@ -160,6 +180,14 @@ class Show(NamedTuple):
     output: Name
     kind: Name
     columns: Expression | None
+    corner: Name | None
+
+
+class Key(NamedTuple):
+    span: Span
+    keys: tuple[str, ...]
+    input: Name
+    value: Expression | None
 
 
 class Conditional(NamedTuple):
@@ -183,12 +211,35 @@ class Switch(NamedTuple):
     arms: tuple[tuple[Patterns, Block], ...]
 
 
-class Exchange(NamedTuple):
-    """`set` or `expect` in a test."""
+class Set(NamedTuple):
+    span: Span
+    values: tuple[tuple[Expression, Expression], ...]
+
+
+class Claim(NamedTuple):
+    """A condition in a test."""
 
     span: Span
-    sets: bool
-    values: tuple[tuple[Name, Expression], ...]
+    text: str  # as it was written
+    condition: Expression
+
+
+class Expect(NamedTuple):
+    span: Span
+    claims: tuple[Claim, ...]
+
+
+class Until(NamedTuple):
+    span: Span
+    claim: Claim
+    within: Expression | None
+
+
+class Sweep(NamedTuple):
+    span: Span
+    inputs: tuple[Name, ...]
+    samples: Expression | None
+    body: Block
 
 
 class Tick(NamedTuple):
@@ -204,8 +255,8 @@ class Row(NamedTuple):
 
 class Table(NamedTuple):
     span: Span
-    inputs: tuple[Name, ...]
-    outputs: tuple[Name, ...]
+    inputs: tuple[Expression, ...]
+    outputs: tuple[Expression, ...]
     rows: tuple[Row, ...]
 
 
@@ -216,10 +267,14 @@ Statement = (
     | Unpacking
     | Update
     | Show
+    | Key
     | Conditional
     | Loop
     | Switch
-    | Exchange
+    | Set
+    | Expect
+    | Until
+    | Sweep
     | Tick
     | Table
 )
@@ -252,12 +307,27 @@ def is_ignored(node: object) -> bool:
     return isinstance(node, Name) and node.text == _IGNORED
 
 
-def walk(expression: Expression) -> Iterator[Name | Call]:
-    """The names and calls in an expression, without looking inside the calls."""
+def walk(expression: Expression | Range) -> Iterator[Name | Call | Comprehension]:
+    """The names, calls and comprehensions in an expression, without looking inside them."""
     pending: list[object] = [expression]
     while pending:
         node = pending.pop()
-        if isinstance(node, Name | Call):
+        if isinstance(node, Name | Call | Comprehension):
             yield node
+        elif isinstance(node, Members):
+            pending.extend(code for _, code in node.items)
         elif isinstance(node, tuple):
             pending.extend(reversed(node))
+
+
+def names(expressions: Iterable[object]) -> list[str]:
+    """Every name in these expressions, at any depth, once each."""
+    found: dict[str, None] = {}
+    pending: list[object] = list(expressions)
+    while pending:
+        node = pending.pop()
+        if isinstance(node, Name):
+            found[node.text] = None
+        elif isinstance(node, tuple):
+            pending.extend(node)
+    return list(found)

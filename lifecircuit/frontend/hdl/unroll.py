@@ -1,6 +1,6 @@
 """The compile-time half of a module: loops, constant branches, and what each name means.
 
-Every name is declared before any logic is built, so the order of statements does not matter.
+Every name is declared before any logic is built, so a name may be read above its declaration.
 """
 
 from __future__ import annotations
@@ -21,6 +21,7 @@ class Placed(NamedTuple):
     scope: Scope
     statement: tree.Statement
     blocks: tuple[list[Placed], ...] = ()  # the branches of a choice made by signals
+    optional: bool = False  # in the branch of a choice made by constants
 
 
 Declare = Callable[[Scope, str, tree.Declarator], None]
@@ -42,7 +43,10 @@ def unroll(context: Context, scope: Scope, block: tree.Block, declare: Declare) 
         elif isinstance(statement, tree.Conditional | tree.Switch):
             left, blocks = _decide(evaluator, statement)
             inside = tuple([unroll(context, Scope(scope), each, declare) for each in blocks])
-            placed += [Placed(scope, left, inside)] if left else inside[0]
+            if left:
+                placed.append(Placed(scope, left, inside))
+            else:
+                placed += [inner._replace(optional=True) for inner in inside[0]]
         elif not isinstance(statement, tree.Constant):
             placed.append(Placed(scope, statement))
     return placed

@@ -1,0 +1,121 @@
+"""What a module leaves unsaid: which new names are wires, how wide, and which are reassigned."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
+
+from lifecircuit.diagnostics import LifeCircuitError
+from lifecircuit.frontend.hdl import tree
+from lifecircuit.frontend.hdl.expressions import Evaluator
+from lifecircuit.frontend.hdl.scope import Scope, Symbol, in_dependency_order
+from lifecircuit.frontend.hdl.targets import resolve_target
+from lifecircuit.frontend.hdl.unroll import Placed
+from lifecircuit.frontend.hdl.values import Signal, as_signal, as_signed, common_format, is_signed
+from lifecircuit.netlist.nodes import NodeId
+
+EvaluatorFor = Callable[[Scope], Evaluator]
+
+
+class Driver(NamedTuple):
+    """One `=`."""
+
+    scope: Scope
+    target: tree.Expression
+    value: tree.Expression
+    position: int | None = None  # which output of the instance, if it is unpacked
+
+
+def drivers(placed: Placed) -> Iterator[Driver]:
+    """Those of the statement itself, not of its branches."""
+    match placed.statement:
+        case tree.Declaration(kind="wire", items=items):
+            yield from (Driver(placed.scope, i.name, i.value) for i in items if i.value)
+        case tree.Assignment(target=target, value=value):
+            yield Driver(placed.scope, target, value)
+        case tree.Unpacking(targets=targets, value=call):
+            for position, target in enumerate(targets):
+                if not tree.is_ignored(target):
+                    yield Driver(placed.scope, target, call, position)
+
+
+def declare_new_wires(block: Sequence[Placed]) -> Iterator[Symbol]:
+    """Assigning to a new name makes a wire. Names outside loops come first."""
+    for placed in sorted(block, key=lambda item: len(item.scope.prefix)):
+        for scope, name, _, _ in drivers(placed):
+            if isinstance(name, tree.Name) and not (tree.is_ignored(name) or scope.find(name.text)):
+                yield scope.home.declare(name, "wire")
+
+
+def infer_shapes(
+    unsized: Sequence[Symbol], block: Sequence[Placed], evaluator_for: EvaluatorFor
+) -> Iterator[tuple[Symbol, Signal, Driver | None]]:
+    """Each wire with a value of its shape, and its driver if it has only one.
+
+    The caller must give each wire its bits before it asks for the next.
+    """
+    sources: dict[Symbol, list[Driver]] = {symbol: [] for symbol in unsized}
+    for driver in _all_drivers(block):
+        if isinstance(driver.target, tree.Name):
+            symbol = driver.scope.find(driver.target.text)
+            if symbol and symbol in sources:
+                sources[symbol].append(driver)
+    needs = {
+        symbol: [read for d in given for read in evaluator_for(d.scope).reads(d.value)]
+        for symbol, given in sources.items()
+    }
+    for symbol, given in sources.items():
+        if len(given) > 1 and symbol in needs[symbol]:
+            raise LifeCircuitError(
+                f"`{symbol.name.text}` builds on its own value, so it needs a width",
+                symbol.name.span,
+                f"declare one, as in `wire {symbol.name.text}[8] = 0;`, or use `sum(... for ...)`",
+            )
+    hint = (
+        "pass one of these signals through a register; "
+        "if no single bit depends on itself, declare a width: `wire name[width];`"
+    )
+    for symbol in in_dependency_order(needs, "combinational loop", hint):
+        values = [_value(evaluator_for(driver.scope), driver) for driver in sources[symbol]]
+        if len(values) == 1:
+            yield symbol, values[0], sources[symbol][0]
+            continue
+        if any(map(is_signed, values)):
+            values = [as_signed(value, symbol.name.span) for value in values]
+        widest = max(values, key=lambda value: len(value.bits))
+        form = widest.format if widest.format.element else common_format(values)
+        yield symbol, Signal.whole(widest.bits, widest.stride, form), None
+
+
+def reassigned_bits(block: Sequence[Placed], evaluator_for: EvaluatorFor) -> set[NodeId]:
+    """The wire bits that one statement assigns and a later one assigns again."""
+    again: set[NodeId] = set()
+
+    def assigned(statements: Sequence[Placed]) -> set[NodeId]:
+        seen: set[NodeId] = set()
+        for placed in statements:
+            bits = set[NodeId]().union(*map(assigned, placed.blocks))
+            for driver in drivers(placed):
+                target = resolve_target(evaluator_for(driver.scope), driver.target, False)
+                bits.update(bit for place in target.places for bit in place.signal.bits)
+            again.update(seen & bits)
+            seen |= bits
+        return seen
+
+    assigned(block)
+    return again
+
+
+def _all_drivers(block: Sequence[Placed]) -> Iterator[Driver]:
+    for placed in block:
+        yield from drivers(placed)
+        for branch in placed.blocks:
+            yield from _all_drivers(branch)
+
+
+def _value(evaluator: Evaluator, driver: Driver) -> Signal:
+    if driver.position is None:
+        return as_signal(evaluator.scalar(driver.value), driver.value.span)
+    assert isinstance(driver.value, tree.Call)
+    outputs = evaluator.outputs(driver.value)
+    return outputs[min(driver.position, len(outputs) - 1)]  # unpacking checks the count later
