@@ -19,6 +19,7 @@ from lifecircuit.prove.check.clock import LOOK_AHEAD, Clock, run_clock
 from lifecircuit.prove.check.finding import Finding, ProofStopped, unproved
 from lifecircuit.prove.check.loops import Loop, Station, find_loops, run_blind
 from lifecircuit.prove.check.memory.cycle import Memories, MemoryCycle
+from lifecircuit.prove.check.memory.wiring import Wiring
 from lifecircuit.prove.check.source import Source, Step
 from lifecircuit.prove.check.timed import CONSTANT, StateBit, TimedLogic, read_network
 from lifecircuit.prove.check.waves import (
@@ -41,6 +42,15 @@ def check_behaviour(
     network: Network, ports: PortMap, netlist: Netlist, time_limit: float
 ) -> Finding:
     return check_logic(read_network(network, ports), ports, netlist, time_limit)
+
+
+def check_contents(network: Network, ports: PortMap, netlist: Netlist) -> str | None:
+    """Say if the loops do not hold the start values. Nothing else in a proof depends on these."""
+    try:
+        Wiring(read_network(network, ports).folded(), {m.name: m for m in netlist.memories})
+    except ProofStopped as stopped:
+        return stopped.finding.message
+    return None
 
 
 def check_logic(logic: TimedLogic, ports: PortMap, netlist: Netlist, time_limit: float) -> Finding:

@@ -1,0 +1,94 @@
+"""Rewrites a netlist so that the memories left in it are single bits of those stored in loops."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from lifecircuit.diagnostics import LifeCircuitError, warn
+from lifecircuit.memory.forms import Form, Plan, choose_form, in_loops
+from lifecircuit.memory.masks import masked_bit
+from lifecircuit.netlist.gates import ONE, ZERO, Gates
+from lifecircuit.netlist.memories import expand_memories
+from lifecircuit.netlist.nodes import Bus, Memory, Netlist, NodeId, Op, ReadPort, WritePort
+from lifecircuit.netlist.rewrite import remove_dead_logic, renumber, replace_reads
+
+_COSTLY = 2  # times the area of loops, for a fall-back to deserve a warning
+
+
+def plan_memories(netlist: Netlist) -> tuple[Plan, ...]:
+    return tuple(choose_form(memory, netlist.is_sequential) for memory in netlist.memories)
+
+
+def column_name(memory: Memory, bit: int) -> str:
+    return f"bit {bit} of {memory.name}"
+
+
+def warn_of_fall_backs(plans: tuple[Plan, ...]) -> None:
+    for plan in plans:
+        memory = plan.memory
+        ratio = plan.area / in_loops(replace(memory, writes=memory.writes[:1])).area
+        cost = f"about {ratio:.0f} times the area of glider loops"
+        if len(memory.writes) > 1:
+            cause = f"`{memory.name}` has {len(memory.writes)} writes that may happen together"
+            hint = "put the writes in branches of one `if`, or give them one address"
+            if memory.stored:
+                raise LifeCircuitError(f"{cause}, so it cannot be stored", memory.span, hint)
+            if ratio >= _COSTLY:
+                warn(f"{cause}, so it is built from registers: {cost}", memory.span, hint)
+        elif plan.form is Form.LOGIC and ratio >= _COSTLY and len(memory.start) > 256:
+            message = (
+                f"the design has no clock, so `{memory.name}` is built from logic: up to {cost}"
+            )
+            warn(message, memory.span, "declare it `stored mem`, which gives the design a clock")
+
+
+def split_into_columns(netlist: Netlist, plans: tuple[Plan, ...]) -> Netlist:
+    """Each column has its own enable, and addresses of just the bits that tell its words apart."""
+    stored = {plan.memory.name: plan for plan in plans if plan.form is Form.LOOPS}
+    netlist = expand_memories(netlist, lambda memory: memory.name in stored)
+    if not netlist.memories:
+        return netlist
+    masking = Gates()
+    masking.nodes = list(netlist.nodes)
+    masked: dict[str, WritePort] = {}
+    for memory in (memory for memory in netlist.memories if memory.writes):
+        masking.span = memory.span
+        for bit in range(memory.width):
+            masked[column_name(memory, bit)] = masked_bit(masking, memory, bit)
+    gates, reads = Gates(), dict[str, list[ReadPort]]()
+
+    def read(memory: Memory, address: Bus) -> Bus:
+        low, exists = _low(memory, address), _below(gates, address, len(memory.start))
+        data = tuple(gates.add(Op.READ, low) for _ in range(memory.width))
+        reads.setdefault(memory.name, []).append(ReadPort(low, data))
+        return tuple(gates.and_(exists, node) for node in data)
+
+    new = replace_reads(replace(netlist, nodes=tuple(masking.nodes)), gates, netlist.memories, read)
+    columns = []
+    for memory in netlist.memories:
+        gates.span = memory.span
+        for bit in range(memory.width):
+            name, writes = column_name(memory, bit), []
+            if port := masked.get(name):
+                # A slot past the last word may take anything, since reading it gives 0.
+                address = tuple(new[node] for node in port.address)
+                near = _below(gates, address, 1 << stored[memory.name].address_bits)
+                enable = gates.and_(new[port.enable], near)
+                writes.append(WritePort(enable, _low(memory, address), (new[port.data[0]],)))
+            ports = tuple(ReadPort(p.address, (p.data[bit],)) for p in reads.get(memory.name, ()))
+            start = tuple(word >> bit & 1 for word in memory.start)
+            columns.append(Memory(name, 1, start, ports, tuple(writes), memory.span, stored=True))
+    logic = renumber(replace(netlist, memories=()), gates.nodes, new)
+    return remove_dead_logic(replace(logic, memories=tuple(columns)))
+
+
+def _low(memory: Memory, address: Bus) -> Bus:
+    bits = (len(memory.start) - 1).bit_length()
+    return (*address, *[ZERO] * bits)[:bits]
+
+
+def _below(gates: Gates, bus: Bus, bound: int) -> NodeId:
+    below = ZERO
+    for bit, node in enumerate(bus):
+        below = gates.gate(Op.OR if bound >> bit & 1 else Op.AND, gates.not_(node), below)
+    return ONE if bound >> len(bus) else below
