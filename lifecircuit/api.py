@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gzip
 import operator
 import os
 from collections.abc import Mapping
@@ -32,6 +33,7 @@ from lifecircuit.verify.preset import with_inputs
 from lifecircuit.verify.simulation import Verification, simulate
 
 if TYPE_CHECKING:
+    from lifecircuit.present.lifeviewer import Demo
     from lifecircuit.prove.prover import Verdict
 
 
@@ -74,9 +76,13 @@ class Circuit:
         """The port map, as `lifecircuit info --json` prints it."""
         return describe_ports(self._compiled.ports)
 
-    def save(self, path: PathName) -> None:
-        """Write a pattern, a bundle for Golly, a page or a picture, as the suffix says."""
-        save(self._compiled, Path(path))
+    def save(self, path: PathName, *, embed: bool = True, demo: Demo = ()) -> None:
+        """Write a pattern, a bundle for Golly, a page or a picture, as the suffix says.
+
+        Without `embed`, a pattern holds no port map, netlist or source lines. `demo` lists new
+        values of inputs, for LifeViewer to play one step or clock cycle after another.
+        """
+        save(self._compiled, Path(path), embed, demo)
 
     def bench(self, *, engine: str | None = None, memory: int | None = None) -> Bench:
         """A test bench that runs the cells."""
@@ -229,8 +235,11 @@ def verify(compiled: Compiled, netlist: Netlist | None = None, **settings: Any) 
     return verification
 
 
-def save(compiled: Compiled, path: Path) -> None:
+def save(compiled: Compiled, path: Path, embed: bool = True, demo: Demo = ()) -> None:
+    from lifecircuit.present.lifeviewer import annotated_rle, check_demo
+
     suffix = check_destination(path, (*PATTERN_SUFFIXES, ".html", *PICTURE_SUFFIXES))
+    check_demo(demo, compiled.netlist, suffix)
     if suffix == ".html":
         from lifecircuit.present.page import page_html
 
@@ -242,12 +251,10 @@ def save(compiled: Compiled, path: Path) -> None:
     elif suffix == ".zip":
         from lifecircuit.present.golly import golly_bundle
 
-        data = golly_bundle(compiled, storage.to_pattern(compiled))
+        data = golly_bundle(compiled, storage.to_pattern(compiled, embed), demo)
+    elif suffix.startswith(".rle"):
+        data = annotated_rle(storage.to_pattern(compiled, embed), compiled, demo)
+        data = gzip.compress(data, mtime=0) if suffix.endswith(".gz") else data
     else:
-        pattern = storage.to_pattern(compiled)
-        if suffix.startswith(".rle"):
-            from lifecircuit.present.lifeviewer import with_viewer_script
-
-            pattern = with_viewer_script(pattern, compiled)
-        data = encode_pattern(pattern, suffix)
+        data = encode_pattern(storage.to_pattern(compiled, embed), suffix)
     write_atomically(path, data)

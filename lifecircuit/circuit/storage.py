@@ -1,17 +1,18 @@
 """A compiled circuit inside the comments of its pattern.
 
-The comments open with a few lines for people, closed by `lc:format 1`. Three sections follow, each
-a run of `lc:NAME TEXT` lines: the port map, the netlist and the blueprint. Joined up, a section is
-JSON, or `z` and the base 64 of zlib-compressed JSON. Any other comment is kept and ignored.
+The comments open with a few lines for people, closed by `lc:format 1.1`. Three sections follow,
+each a run of `lc:NAME TEXT` lines: the port map, the netlist and the blueprint. Joined up, a
+section is JSON, or the base 64 of compressed JSON after `z` for zlib or `b` for bzip2. Any other
+comment is kept and ignored. Format 1 has no bzip2, and its blueprint has rows for 1.1's columns.
 """
 
 from __future__ import annotations
 
 import base64
+import bz2
 import io
 import json
 import re
-import textwrap
 import zipfile
 import zlib
 from collections.abc import Callable, Mapping, Sized
@@ -19,7 +20,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeVar
 
-from lifecircuit.circuit import encoding
+from lifecircuit.circuit import columns, encoding
+from lifecircuit.circuit.introduction import AUTHOR, LINE_WIDTH, TITLE, introduction
 from lifecircuit.circuit.model import Compiled, PortMap
 from lifecircuit.diagnostics import LifeCircuitError, Span
 from lifecircuit.files import MAX_FILE_BYTES, SOURCE_SUFFIXES, read_bytes
@@ -31,25 +33,26 @@ from lifecircuit.netlist.serialise import from_json, to_json
 
 MAX_SECTION_BYTES = 64 << 20  # once decompressed
 _LARGEST_PLAIN = 4096
-_LINE_WIDTH = 76
+_FORMATS = "1", "1.1"  # the last is the one written
 _MARK = "lc:"
 _FORMAT_LINE = f"{_MARK}format "
-_TITLE = "A logic circuit for Conway's Life, compiled by lifecircuit:"
-_LISTED_PORTS = 12
 _RECOMPILE = "compile the source again"
 
 T = TypeVar("T")
 
 
-def to_pattern(compiled: Compiled) -> Pattern:
-    """The cells, with everything else in their comments."""
+def to_pattern(compiled: Compiled, embed: bool = True) -> Pattern:
+    """The cells, with everything else in their comments. Without `embed`, only words for people."""
+    others = _other_comments(compiled.pattern.comments)
+    if not embed:
+        return replace(compiled.pattern, comments=(*introduction(compiled, False), *others))
     comments = (
-        *_introduction(compiled),
-        f"{_FORMAT_LINE}{encoding.FORMAT}",
-        *_other_comments(compiled.pattern.comments),
+        *introduction(compiled),
+        f"{_FORMAT_LINE}{_FORMATS[-1]}",
+        *others,
         *_section("ports", encoding.encode_ports(compiled.ports), _LARGEST_PLAIN),
         *_section("netlist", to_json(compiled.netlist)),
-        *_section("blueprint", encoding.encode_blueprint(compiled.blueprint)),
+        *_section("blueprint", columns.pack(encoding.encode_blueprint(compiled.blueprint))),
     )
     return replace(compiled.pattern, comments=comments)
 
@@ -63,10 +66,10 @@ def from_pattern(pattern: Pattern, name: str = "") -> Compiled | None:
         return None
     if len(formats) > 1:
         raise LifeCircuitError("the comments describe more than one circuit", where, _RECOMPILE)
-    if formats[0] != str(encoding.FORMAT):
+    if formats[0] not in _FORMATS:
         raise LifeCircuitError(
             f"the port map has format {formats[0][:20]}, "
-            f"and this lifecircuit reads format {encoding.FORMAT}",
+            f"and this lifecircuit reads formats {' and '.join(_FORMATS)}",
             where,
             "upgrade lifecircuit, or " + _RECOMPILE,
         )
@@ -76,7 +79,7 @@ def from_pattern(pattern: Pattern, name: str = "") -> Compiled | None:
             return decode(_read_section(lines, section))
         except LifeCircuitError as error:
             cause = error.message.rpartition("damaged: ")[2]
-        except (ValueError, zlib.error, RecursionError) as error:
+        except (ValueError, zlib.error, OSError, RecursionError) as error:
             cause = str(error)
         raise LifeCircuitError(
             f"the `{_MARK}{section}` comments are damaged: {cause}", where, _RECOMPILE
@@ -84,7 +87,7 @@ def from_pattern(pattern: Pattern, name: str = "") -> Compiled | None:
 
     ports = read("ports", encoding.decode_ports)
     netlist = read("netlist", from_json)
-    blueprint = read("blueprint", encoding.decode_blueprint)
+    blueprint = read("blueprint", lambda data: encoding.decode_blueprint(columns.unpack(data)))
     if difference := port_difference(ports, netlist):
         raise LifeCircuitError(f"the comments are damaged: {difference}", where, _RECOMPILE)
     cells = replace(pattern, comments=_other_comments(pattern.comments))
@@ -129,7 +132,8 @@ def require_compiled(pattern: Pattern, path: Path) -> Compiled:
         raise LifeCircuitError(
             "the pattern has no port map",
             Span(str(path)),
-            "use a file written by `lifecircuit compile`; Golly may drop the comments on saving",
+            "use a file written by `lifecircuit compile` without --no-embed; "
+            "Golly may drop the comments on saving",
         )
     return compiled
 
@@ -158,45 +162,12 @@ def port_difference(ports: PortMap, netlist: Netlist) -> str | None:
     return None
 
 
-def _introduction(compiled: Compiled) -> list[str]:
-    ports = compiled.ports
-
-    def listed(buses: Mapping[str, Sized]) -> str:
-        names = [
-            _plain(name) + (f"[{len(bits)}]" if len(bits) > 1 else "")
-            for name, bits in buses.items()
-        ]
-        if len(names) > _LISTED_PORTS:
-            names[_LISTED_PORTS:] = [f"and {len(names) - _LISTED_PORTS} more"]
-        return ", ".join(names) or "none"
-
-    if ports.clock:
-        timing = f"The clock ticks every {ports.clock} generations. Flip inputs at a multiple of it"
-    else:
-        timing = f"Flip inputs at a generation that is a multiple of {ports.period}"
-    paragraphs = (
-        f"Inputs: {listed(ports.inputs)}.",
-        f"Outputs: {listed(ports.outputs)}.",
-        "A stream of gliders is a 1 and no stream is a 0. Each input is a switch: an eater in "
-        f"front of a gun. {timing}, and read the outputs {ports.settle} generations later.",
-        "To play with it, run: lifecircuit view FILE",
-        "For the cells to flip and read, run: lifecircuit info FILE",
-    )
-    # Indenting keeps a wrapped name from passing for a line of data or a viewer's directive.
-    wrapped = (textwrap.wrap(text, _LINE_WIDTH, subsequent_indent="  ") for text in paragraphs)
-    title = f"{_TITLE} {_plain(compiled.netlist.name)}"
-    return [title, *(line for lines in wrapped for line in lines)]
-
-
-def _plain(name: str) -> str:
-    """A name cut down to characters that no viewer acts on."""
-    return re.sub(r"[^\w.\[\]]|\[(?=\[)|(?<=\])\]", "_", name[:32], flags=re.ASCII)
-
-
 def _other_comments(comments: tuple[str, ...]) -> tuple[str, ...]:
     lines = [line.strip() for line in comments]
     end = next((i for i, line in enumerate(lines) if line.startswith(_FORMAT_LINE)), 0)
-    start = next((i for i in range(end) if lines[i].startswith(_TITLE)), end)
+    start = next((i for i in range(end) if lines[i].startswith(TITLE)), end)
+    if start >= 2 and lines[start - 1] == AUTHOR:  # an RLE file's `#N` and `#O` lines
+        start -= 2
     return tuple(
         comment
         for index, comment in enumerate(comments)
@@ -208,9 +179,11 @@ def _section(name: str, value: object, largest_plain: int = 0) -> list[str]:
     text = json.dumps(value, separators=(",", ":"))
     # Spaces and brackets in a user's name could be lost at a line's end or start a script.
     if len(text) > largest_plain or not re.fullmatch(r'(?:[\w.,:{}"\]-]|\[(?!\[))*', text):
-        text = "z" + base64.b64encode(zlib.compress(text.encode(), 9)).decode()
+        packings = ("z", zlib.compress(text.encode(), 9)), ("b", bz2.compress(text.encode()))
+        mark, data = min(packings, key=lambda packing: len(packing[1]))
+        text = mark + base64.b64encode(data).decode()
     prefix = f"{_MARK}{name} "
-    width = _LINE_WIDTH - len(prefix)
+    width = LINE_WIDTH - len(prefix)
     return [prefix + text[start : start + width] for start in range(0, len(text), width)]
 
 
@@ -219,8 +192,8 @@ def _read_section(lines: list[str], name: str) -> Any:
     text = "".join(line.removeprefix(prefix) for line in lines if line.startswith(prefix))
     if not text:
         raise ValueError("they are missing")
-    if text.startswith("z"):
-        stream = zlib.decompressobj()
+    if text.startswith(("z", "b")):
+        stream = zlib.decompressobj() if text[0] == "z" else bz2.BZ2Decompressor()
         data = stream.decompress(base64.b64decode(text[1:], validate=True), MAX_SECTION_BYTES + 1)
         if len(data) > MAX_SECTION_BYTES:
             raise ValueError(f"they expand to more than {MAX_SECTION_BYTES >> 20} MiB")

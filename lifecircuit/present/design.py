@@ -220,6 +220,7 @@ def _region(regions: Sequence[Region], region: Region) -> dict[str, Any]:
         "colour": region.colour,
         "loops": list(map(_flat, region.loops)),
         "anchors": region.anchors,
+        "top": region.top,
         "size": region.size,
         "isLandmark": region.is_landmark,
         "leastZoom": least_scale(regions, region),

@@ -193,9 +193,7 @@ def _region_names(
     extras = []
     for region in sorted(shown, key=lambda region: (not region.is_landmark, -region.size)):
         size = int(min(max(region.size * viewport.scale / 10, smallest), largest))
-        # The middle of an opened instance belongs to its pieces.
-        top = min(region.loops[0], key=lambda point: point[1])
-        x, y = viewport.pixel(top if region.owner in opened else region.anchors[0][0])
+        x, y = viewport.pixel(region.top if region.owner in opened else region.anchors[0][0])
         yield region.short_name, (x, y), size, region.colour, True
         if region.detail and size > smallest and region.owner not in opened:
             below = x, y + 0.7 * (size + _NAME_SIZE)

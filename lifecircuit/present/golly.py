@@ -10,15 +10,15 @@ from pathlib import Path
 
 from lifecircuit.circuit.model import Compiled
 from lifecircuit.diagnostics import printable
-from lifecircuit.life.formats import encode_pattern
 from lifecircuit.life.pattern import Pattern
+from lifecircuit.present.lifeviewer import Demo, annotated_rle
 
 
-def golly_bundle(compiled: Compiled, stored: Pattern) -> bytes:
+def golly_bundle(compiled: Compiled, stored: Pattern, demo: Demo = ()) -> bytes:
     """`stored` is the pattern with its port map in its comments."""
     stem = re.sub(r"\W", "_", compiled.netlist.name[:40], flags=re.ASCII) or "circuit"
     members = {
-        f"{stem}.rle": encode_pattern(stored, ".rle"),
+        f"{stem}.rle": annotated_rle(stored, compiled, demo),
         f"{stem}.lua": _script(compiled).encode(),
     }
     buffer = io.BytesIO()

@@ -35,7 +35,7 @@ _LEAST_ISLAND = 0.12  # of the largest
 _TOP = -1
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False)
 class Region:
     owner: Owner
     detail: str  # such as "RAM, 16 x 8"
@@ -49,6 +49,11 @@ class Region:
     @property
     def short_name(self) -> str:
         return self.owner.name if self.parent == _TOP else self.owner.name.rpartition(".")[2]
+
+    @property
+    def top(self) -> Point:
+        """For its name when its pieces show, since the middle then belongs to them."""
+        return min(self.loops[0], key=lambda point: point[1])
 
     @property
     def is_landmark(self) -> bool:

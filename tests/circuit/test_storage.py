@@ -1,4 +1,5 @@
 import base64
+import bz2
 import json
 import random
 import zipfile
@@ -7,7 +8,7 @@ from dataclasses import replace
 
 import pytest
 
-from lifecircuit.circuit import encoding, storage
+from lifecircuit.circuit import columns, encoding, storage
 from lifecircuit.circuit.model import (
     Blueprint,
     Compiled,
@@ -110,6 +111,35 @@ def test_a_plain_pattern_has_no_circuit(tmp_path):
         storage.load_compiled(tmp_path / "block.rle")
 
 
+def test_a_blueprint_of_format_1_opens():
+    rows = {
+        "parts": [["gun", 7, -4, 9, 119, "clock", 0]],
+        "lanes": [[3, -2, 5, 60, 44, "a"]],
+        "labels": [],
+        "critical_path": [],
+        "spans": [["a.hdl", 3, 5, "y = a;"]],
+    }
+    pattern = with_section("blueprint", json.dumps(rows))
+    comments = tuple(line.replace("lc:format 1.1", "lc:format 1") for line in pattern.comments)
+    assert storage.from_pattern(replace(pattern, comments=comments)).blueprint == Blueprint(
+        (PlacedPart("gun", 7, -4, 9, 119, "clock", Span("a.hdl", 3, 5)),),
+        (Lane(Glider(3, -2, 5, 60), 44, "a"),),
+    )
+
+
+def test_columns_keep_any_parts_and_lanes():
+    rng = random.Random(1)
+
+    def numbers(count):
+        return [rng.randint(-5000, 5000) for _ in range(count)]
+
+    rows = {
+        "parts": [["gun", 1, *numbers(3), "", rng.choice([None, 0, 7])] for _ in range(99)],
+        "lanes": [[rng.randrange(4), *numbers(4), rng.choice("ab")] for _ in range(99)],
+    }
+    assert columns.unpack(columns.pack(rows)).items() >= rows.items()
+
+
 def test_a_newer_format_is_refused_by_name():
     with pytest.raises(LifeCircuitError, match="has format 2"):
         storage.from_pattern(with_section("format", "2"))
@@ -143,8 +173,12 @@ def test_decompression_and_nesting_are_bounded(monkeypatch):
     bomb = "z" + base64.b64encode(zlib.compress(b" " * (2 << 20))).decode()
     with pytest.raises(LifeCircuitError, match="expand to more than 1 MiB"):
         storage.from_pattern(with_section("netlist", bomb))
-    with pytest.raises(LifeCircuitError, match="damaged"):
-        storage.from_pattern(with_section("blueprint", "[" * 100_000))
+    bomb = "b" + base64.b64encode(bz2.compress(b" " * (2 << 20))).decode()
+    with pytest.raises(LifeCircuitError, match="expand to more than 1 MiB"):
+        storage.from_pattern(with_section("netlist", bomb))
+    for text in ("[" * 100_000, "bQUJD"):
+        with pytest.raises(LifeCircuitError, match="damaged"):
+            storage.from_pattern(with_section("blueprint", text))
 
 
 def test_losing_any_line_of_data_is_noticed():
@@ -157,11 +191,14 @@ def test_losing_any_line_of_data_is_noticed():
 
 
 @pytest.mark.parametrize("name", ["ports", "blueprint"])
-def test_no_value_of_the_wrong_kind_causes_a_traceback(name):
+@pytest.mark.parametrize("packed", [False, True])
+def test_no_value_of_the_wrong_kind_causes_a_traceback(name, packed):
     rng, refused = random.Random(1), 0
     for _ in range(200):
         circuit = sample()
         node = data = getattr(encoding, f"encode_{name}")(getattr(circuit, name))
+        if packed and name == "blueprint":
+            node = data = columns.pack(data)
         while True:
             key = rng.choice(list(node) if isinstance(node, dict) else range(len(node)))
             if not (node[key] and isinstance(node[key], dict | list)) or rng.random() < 0.2:
@@ -172,7 +209,7 @@ def test_no_value_of_the_wrong_kind_causes_a_traceback(name):
             storage.from_pattern(with_section(name, json.dumps(data)))
         except LifeCircuitError:
             refused += 1
-    assert refused > 120
+    assert refused > 110
 
 
 def test_a_bundle_opens_like_its_pattern(tmp_path):

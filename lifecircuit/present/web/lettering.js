@@ -38,13 +38,13 @@ export class Lettering {
     const { camera, colours } = this;
     const extras = [];
     const order = shown.toSorted((a, b) => b.isLandmark - a.isLandmark || b.size - a.size);
-    for (const { shortName, detail, colour, anchors, loops, pieces, size: cells } of order) {
+    for (const { shortName, detail, colour, anchors, top, pieces, size: cells } of order) {
       const size = Math.round(
         Math.min(Math.max((cells * camera.zoom) / 9, SMALLEST_REGION), LARGEST_REGION),
       );
       // The middle of an opened instance belongs to its pieces.
       const opened = pieces.some(({ leastZoom }) => camera.zoom >= leastZoom);
-      const [x, y] = camera.toScreen(...(opened ? topOf(loops[0]) : anchors[0][0]));
+      const [x, y] = camera.toScreen(...(opened ? top : anchors[0][0]));
       const row = [0, 1.4, -1.4].find((n) =>
         this.tag(shortName, [x, y + n * size], { size, colour }),
       );
@@ -62,10 +62,4 @@ export class Lettering {
     }
     for (const extra of extras) this.tag(...extra);
   }
-}
-
-function topOf(loop) {
-  let top = 0;
-  for (let n = 2; n < loop.length; n += 2) if (loop[n + 1] < loop[top + 1]) top = n;
-  return loop.slice(top, top + 2);
 }
