@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 _LONGEST_QUOTE = 160
+_LIBRARY = (f"{__package__}.", "contextlib")  # the modules between a user's call and a warning
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,7 +69,7 @@ class LifeCircuitWarning(UserWarning):
 def warn(message: str, span: Span | None = None, hint: str = "") -> None:
     """Issue a Python warning. The command line prints it, or fails on it under `--strict`."""
     frame, level = inspect.currentframe(), 1
-    while frame and frame.f_globals.get("__name__", "").startswith(f"{__package__}."):
+    while frame and frame.f_globals.get("__name__", "").startswith(_LIBRARY):
         frame, level = frame.f_back, level + 1  # blame the caller of the library
     warnings.warn(LifeCircuitWarning(message, span, hint), stacklevel=level)
 

@@ -13,7 +13,10 @@ MAX_FILE_BYTES = 256 << 20
 PATTERN_SUFFIXES = (".rle", ".mc", ".zip", ".rle.gz", ".mc.gz")  # those that keep a port map
 PICTURE_SUFFIXES = (".png", ".svg", ".gif")
 VERILOG_SUFFIXES = (".v", ".sv", ".vh", ".svh")
-SOURCE_SUFFIXES = (".hdl", *VERILOG_SUFFIXES, ".json", ".bench", ".blif", ".aig", ".aag")
+PROJECT_SUFFIXES = (".yaml", ".yml")  # Tiny Tapeout's info.yaml
+_NETLIST_SUFFIXES = (".json", ".bench", ".blif", ".aig", ".aag")
+SOURCE_SUFFIXES = (".hdl", *VERILOG_SUFFIXES, *PROJECT_SUFFIXES, *_NETLIST_SUFFIXES)
+SCHEMATIC_SUFFIXES = (".circ", ".dig")  # not read, but known well enough to say what to do
 
 PathName = str | os.PathLike[str]
 

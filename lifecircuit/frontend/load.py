@@ -13,6 +13,7 @@ from pathlib import Path
 from lifecircuit.diagnostics import LifeCircuitError, Span
 from lifecircuit.files import (
     PATTERN_SUFFIXES,
+    PROJECT_SUFFIXES,
     SOURCE_SUFFIXES,
     VERILOG_SUFFIXES,
     PathName,
@@ -31,6 +32,12 @@ _AIGER = re.compile(r"a[ai]g [0-9]")
 _NOT_DESIGNS = {
     (".tst",): ("a test script", "give it alone to `lifecircuit test`, or name its chip"),
     (".csv",): ("a table", "give it to `lifecircuit test` with --vectors"),
+    (".circ",): ("a Logisim project", "export it as Verilog, with FPGA > Synthesize & Download"),
+    (".dig",): (
+        "a Digital circuit",
+        "export it as Verilog, with File > Export > Export to Verilog",
+    ),
+    (".hack",): ("a Hack program", "give it to a chip with -D ROM32K=FILE"),
     PATTERN_SUFFIXES: (
         "a Life pattern",
         "name its source; `verify` and `prove` take a pattern first",
@@ -114,6 +121,10 @@ def _import(request: _Request, texts: Mapping[str, str]) -> Netlist | None:
         from lifecircuit.frontend.yosys.reader import read_verilog
 
         return read_verilog(texts, top, request.defines, include, fold)
+    if suffix in PROJECT_SUFFIXES:
+        from lifecircuit.frontend.yosys.project import read_project
+
+        return read_project(texts, top, request.defines, include, fold)
     if suffix == ".json":
         from lifecircuit.frontend.yosys.reader import read_yosys_json
 
@@ -149,7 +160,7 @@ def _check_names(names: Sequence[str]) -> None:
             if name.lower().endswith(suffixes):
                 raise LifeCircuitError(f"this is {kind}, not a design", Span(name), hint)
     formats = {
-        ".v" if suffix in VERILOG_SUFFIXES else suffix: Span(name)
+        ".v" if suffix in VERILOG_SUFFIXES + PROJECT_SUFFIXES else suffix: Span(name)
         for name in names
         if (suffix := Path(name).suffix.lower()) in SOURCE_SUFFIXES
     }

@@ -2,14 +2,48 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Sequence
 from dataclasses import replace
-from itertools import zip_longest
+from itertools import product, zip_longest
 
 from lifecircuit.netlist.gates import GATE_ARITY, ONE, ZERO, Gates
 from lifecircuit.netlist.nodes import Bus, Netlist, Node, NodeId, Op, WritePort
 
-_MOST_LEAVES = 16
-_MOST_GATES = 1000
+_MOST_CONFLICTS = 2000  # for each question
+_FUNCTIONS: dict[Op, Callable[..., bool]] = {
+    Op.NOT: lambda a: not a,
+    Op.AND: lambda a, b: a and b,
+    Op.OR: lambda a, b: a or b,
+    Op.XOR: lambda a, b: a != b,
+    Op.MUX: lambda select, low, high: high if select else low,
+}
+
+
+class Exclusions:
+    """Asks a SAT solver whether two nodes can be on together, for any inputs and state."""
+
+    def __init__(self, nodes: Sequence[Node]) -> None:
+        from pysat.solvers import Minisat22
+
+        self._nodes, self._encoded = nodes, {ZERO, ONE}
+        self._solver = Minisat22(bootstrap_with=[[-(ZERO + 1)], [ONE + 1]])  # variables start at 1
+
+    def never_both(self, a: NodeId, b: NodeId) -> bool:
+        """False may mean "cannot tell"."""
+        pending = [a, b]
+        while pending:
+            index = pending.pop()
+            node = self._nodes[index]
+            if index not in self._encoded and node.op in GATE_ARITY:
+                self._encoded.add(index)
+                pending += node.inputs
+                for row in product((False, True), repeat=len(node.inputs)):
+                    values = (*(not value for value in row), _FUNCTIONS[node.op](*row))
+                    pairs = zip((*node.inputs, index), values, strict=True)
+                    self._solver.add_clause([n + 1 if on else -n - 1 for n, on in pairs])
+        self._solver.conf_budget(_MOST_CONFLICTS)
+        # Without `expect_interrupt`, the solver turns Ctrl-C into an error of its own.
+        return self._solver.solve_limited([a + 1, b + 1], expect_interrupt=True) is False
 
 
 def merge_writes(netlist: Netlist) -> Netlist:
@@ -18,12 +52,16 @@ def merge_writes(netlist: Netlist) -> Netlist:
         return netlist
     gates = Gates()
     gates.nodes = list(netlist.nodes)
-    memories = []
+    exclusions, memories = Exclusions(netlist.nodes), []
+
+    def compatible(a: WritePort, b: WritePort) -> bool:
+        return a.address == b.address or exclusions.never_both(a.enable, b.enable)
+
     for memory in netlist.memories:
         gates.span = memory.span
         groups: list[list[WritePort]] = []
         for port in memory.writes:
-            if groups and all(_compatible(gates.nodes, port, other) for other in groups[-1]):
+            if groups and all(compatible(port, other) for other in groups[-1]):
                 groups[-1].append(port)
             else:
                 groups.append([port])
@@ -43,31 +81,3 @@ def _merged(gates: Gates, ports: list[WritePort]) -> WritePort:
             pick(port.enable, merged.data, port.data),
         )
     return merged
-
-
-def _compatible(nodes: list[Node], a: WritePort, b: WritePort) -> bool:
-    return a.address == b.address or _exclusive(nodes, a.enable, b.enable)
-
-
-def _exclusive(nodes: list[Node], a: NodeId, b: NodeId) -> bool:
-    """Try every value of a few signals behind `a` and `b`. False may mean "cannot tell"."""
-    leaves = {a, b} - {ZERO, ONE}
-    cone: list[NodeId] = []
-    while opened := [n for n in leaves if nodes[n].op in GATE_ARITY]:
-        latest = max(opened)
-        wider = (leaves | set(nodes[latest].inputs)) - {latest, ZERO, ONE}
-        if len(wider) > _MOST_LEAVES or len(cone) == _MOST_GATES:
-            break
-        leaves = wider
-        cone.append(latest)
-    # Each table is an integer with one bit for every combination of the leaves.
-    tables, rows = {ZERO: 0, ONE: 1}, 1
-    for leaf in leaves:
-        tables = {node: table | table << rows for node, table in tables.items()}
-        tables[leaf] = (1 << rows) - 1 << rows
-        rows *= 2
-    for node in reversed(cone):
-        x, y, z = (*(tables[i] for i in nodes[node].inputs), 0, 0)[:3]
-        results = {Op.NOT: ~x, Op.AND: x & y, Op.OR: x | y, Op.XOR: x ^ y, Op.MUX: y & ~x | z & x}
-        tables[node] = results[nodes[node].op] & tables[ONE]
-    return not tables[a] & tables[b]

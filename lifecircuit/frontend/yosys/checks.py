@@ -2,37 +2,37 @@
 
 from __future__ import annotations
 
-import re
+from dataclasses import replace
 from graphlib import CycleError, TopologicalSorter
 
 from lifecircuit.diagnostics import LifeCircuitError, Span
-from lifecircuit.frontend.yosys.modules import Bit, Cell, Module
+from lifecircuit.frontend.yosys.modules import BUFFER, CONSTANTS, Bit, Cell, Module, Port
 from lifecircuit.netlist.builder import MAX_MEMORY_BITS
 
-_TRISTATE_CELLS = ("$tribuf", "$_TBUF_")
-_COMPARISONS = ("$eq", "$ne", "$eqx", "$nex")  # a `z` there is a pattern, not a value
-_BITWISE = ("$not", "$pos", "$and", "$or", "$xor", "$xnor", "$mux")
-_TRISTATE_HINT = "a glider stream is 0 or 1: use separate inputs and outputs, and a multiplexer"
+TRISTATE_HINT = "a glider stream is 0 or 1: use separate inputs and outputs, and a multiplexer"
+_BITWISE = ("$not", "$pos", "$and", "$or", "$xor", "$xnor", "$mux", "$pmux")
 
 
-def check_module(module: Module) -> None:
-    for name, bits, span in module.memories:
-        check_memory_size(name, bits, span)
+def check_outline(module: Module) -> None:
+    for memory in module.memories:
+        check_memory_size(memory.name, memory.width * memory.size, memory.span)
     for port in module.ports:
         if port.direction == "inout" or "z" in port.bits:
-            raise LifeCircuitError(f"`{port.name}` is a tri-state port", port.span, _TRISTATE_HINT)
+            raise tristate_port(port)
     if not any(port.direction == "output" for port in module.ports):
         raise LifeCircuitError(
             "the circuit has no outputs", module.span, "compile the design, not its test bench"
         )
+
+
+def tristate_port(port: Port) -> LifeCircuitError:
+    return LifeCircuitError(f"`{port.name}` is a tri-state port", port.span, TRISTATE_HINT)
+
+
+def check_drivers(module: Module) -> None:
     # Only what matters is checked: two `always` blocks may well share a loop variable.
-    live = _live_nets(module)
+    live = live_nets(module)
     cells = [cell for cell in module.cells if live.intersection(_driven(cell))]
-    for cell in cells:
-        if cell.type in _TRISTATE_CELLS or (
-            cell.type not in _COMPARISONS and any("z" in bits for bits in cell.pins.values())
-        ):
-            raise _tristate(module, cell)
     drivers: dict[Bit, Span] = {
         bit: port.span for port in module.ports if port.direction == "input" for bit in port.bits
     }
@@ -42,6 +42,13 @@ def check_module(module: Module) -> None:
                 raise _two_drivers(module, cell, bit, drivers[bit])
             drivers[bit] = cell.span
     _check_loops(module, cells)
+    for cell in module.cells:
+        if cell.type == BUFFER and cell.pin("Y")[0] in CONSTANTS:
+            raise LifeCircuitError(
+                "a port that is tied to a constant has a second driver",
+                cell.span,
+                "give it a value in one place only",
+            )
 
 
 def check_memory_size(name: str, bits: int, span: Span) -> None:
@@ -63,42 +70,48 @@ def _check_loops(module: Module, cells: list[Cell]) -> None:
     for cell in cells:
         result = cell.pins.get("Y", ())
         for index, bit in enumerate(result):
-            if len(result) == 1:
-                sources[bit] = _read(cell)
-            elif cell.type in _BITWISE:
-                columns = (cell.pins.get(pin, ())[index : index + 1] for pin in "AB")
-                sources[bit] = [other for column in columns for other in column]
+            if len(result) == 1 or cell.type in _BITWISE:
+                sources[bit] = sources_of(cell, index)
             places[bit] = cell.span
     try:
         TopologicalSorter(sources).prepare()
     except CycleError as error:
         loop, names = error.args[1][:0:-1], module.bit_names()
         named = [bit for bit in loop if bit in names] or loop[:1]
-        spans = [places[bit] for bit in loop if places[bit] != module.span]
-        spans = spans or _declared_at(module, named[0])[:1] or [module.span]
+        spans = [places[bit] for bit in loop if not is_vague(module, places[bit])]
+        spans = spans or declared_at(module, named[0])[:1] or [module.span]
         chain = [names.get(bit, f"net {bit}") for bit in (*named, named[0])]
         raise LifeCircuitError(
             f"combinational loop: `{chain[0]}` depends on itself ({' <- '.join(chain)})",
-            list(dict.fromkeys(spans)),
+            list({str(span): span for span in spans}.values()),
             "pass one of these signals through a register",
         ) from None
+
+
+def sources_of(cell: Cell, column: int) -> list[Bit]:
+    """The nets that one bit of a cell's result may follow."""
+    if cell.type not in _BITWISE:
+        return inputs_of(cell)
+    cases = cell.pins.get("B", ())
+    data = cases[column :: len(cell.pins["Y"])] if "S" in cell.pins else cases[column : column + 1]
+    return [*cell.pins.get("A", ())[column : column + 1], *data, *cell.pins.get("S", ())]
 
 
 def _driven(cell: Cell) -> list[Bit]:
     return [bit for pin in cell.outputs for bit in cell.pins[pin] if isinstance(bit, int)]
 
 
-def _read(cell: Cell) -> list[Bit]:
+def inputs_of(cell: Cell) -> list[Bit]:
     return [bit for pin, bits in cell.pins.items() if pin not in cell.outputs for bit in bits]
 
 
-def _live_nets(module: Module) -> set[Bit]:
+def live_nets(module: Module) -> set[Bit]:
     """The nets that reach an output or a memory."""
     pending = [bit for port in module.ports if port.direction == "output" for bit in port.bits]
     drivers: dict[Bit, list[Cell]] = {}
     for cell in module.cells:
         if not cell.outputs:
-            pending += _read(cell)
+            pending += inputs_of(cell)
         for bit in _driven(cell):
             drivers.setdefault(bit, []).append(cell)
     live: set[Bit] = set()
@@ -109,43 +122,25 @@ def _live_nets(module: Module) -> set[Bit]:
         for cell in drivers.pop(bit, ()):
             if id(cell) not in visited:
                 visited.add(id(cell))
-                pending += _read(cell)
+                pending += inputs_of(cell)
     return live
 
 
-def _declared_at(module: Module, bit: Bit) -> list[Span]:
+def is_vague(module: Module, span: Span) -> bool:
+    """Whether a cell had no place of its own."""
+    return replace(span, instance="") == module.span
+
+
+def declared_at(module: Module, bit: Bit) -> list[Span]:
     return [wire.span for wire in module.wires if bit in wire.bits and wire.span != module.span]
 
 
 def _two_drivers(module: Module, cell: Cell, bit: Bit, other: Span) -> LifeCircuitError:
     # Yosys records no place for a plain `assign`, so the declaration stands in.
-    places = [span for span in (other, cell.span) if span != module.span]
-    places += _declared_at(module, bit)[: 2 - len(places)]
+    places = [span for span in (other, cell.span) if not is_vague(module, span)]
+    places += declared_at(module, bit)[: 2 - len(places)]
     return LifeCircuitError(
         f"`{module.bit_names().get(bit, 'a signal')}` has two drivers",
         sorted(set(places), key=lambda span: (span.file, span.line, span.column)) or module.span,
         "give it a value in one place only",
-    )
-
-
-def _tristate(module: Module, cell: Cell) -> LifeCircuitError:
-    """Name a signal that the cell leads to: if possible, one that its line mentions."""
-    names = module.bit_names()
-    readers: dict[Bit, list[Cell]] = {}
-    for reader in module.cells:
-        for bit in _read(reader):
-            readers.setdefault(bit, []).append(reader)
-    reached = _driven(cell)
-    for bit in reached:
-        if bit not in names:
-            reached += [out for reader in readers.pop(bit, ()) for out in _driven(reader)]
-    words = re.findall(r"\w+", cell.span.text)
-    named = [bit for bit in reached if bit in names]
-    mentioned = [bit for bit in named if names[bit].rpartition(".")[2].partition("[")[0] in words]
-    bit = (mentioned or named or reached)[0]
-    places = [cell.span] if cell.span != module.span else _declared_at(module, bit)[:1]
-    return LifeCircuitError(
-        f"`{names.get(bit, f'net {bit}')}` is a tri-state signal",
-        places or module.span,
-        _TRISTATE_HINT,
     )

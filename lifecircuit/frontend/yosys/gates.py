@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from lifecircuit.diagnostics import LifeCircuitError
 from lifecircuit.frontend.clock import ClockPin, finish_clocked, latch_error
 from lifecircuit.frontend.yosys.memories import add_memory
-from lifecircuit.frontend.yosys.modules import Bit, Bits, Cell, Module, is_named
+from lifecircuit.frontend.yosys.modules import STORED, Bit, Bits, Cell, Module, is_named
 from lifecircuit.netlist.builder import MAX_WIDTH, Builder
 from lifecircuit.netlist.gates import ONE, ZERO
 from lifecircuit.netlist.nodes import Bus, Netlist, NodeId
@@ -71,7 +71,8 @@ def _flip_flop(cell: Cell) -> _FlipFlop | None:
 def is_gate_level(module: Module) -> bool:
     """Whether `convert` can do without Yosys."""
     return all(
-        cell.type in _GATES or cell.type.startswith(_LATCHES + _NO_LOGIC) or _flip_flop(cell)
+        (cell.type in _GATES or cell.type.startswith(_LATCHES + _NO_LOGIC) or _flip_flop(cell))
+        and not any("z" in bits for bits in cell.pins.values())
         for cell in module.cells
     )
 
@@ -90,14 +91,9 @@ class _Converter:
     def __init__(self, module: Module, builder: Builder) -> None:
         self._module, self._builder = module, builder
         self._names = module.bit_names()
-        self._nodes: dict[Bit, NodeId] = {"0": ZERO, "1": ONE, "x": ZERO}
+        self._nodes: dict[Bit, NodeId] = {"0": ZERO, "1": ONE, "x": ZERO, "z": ZERO}
         self._clock_pins: list[ClockPin] = []
-        self._starts = {
-            bit: int(mark)
-            for wire in module.wires
-            for bit, mark in zip(wire.bits, reversed(wire.start), strict=False)
-            if mark in "01"
-        }
+        self._starts = module.starts()
 
     def convert(self, preferred: Collection[str]) -> tuple[Netlist, NodeId | None]:
         module, builder = self._module, self._builder
@@ -122,18 +118,15 @@ class _Converter:
                 raise LifeCircuitError(
                     f"cannot build a `{cell.type}`", cell.span, "replace it with plain logic"
                 )
-        for name, bits in self._group(flip_flops, preferred).items():
-            self._add_register(name, [flip_flops[bit] for bit in bits], bits)
+        for name, bits in self._group(flip_flops, set(preferred)).items():
+            self._add_register(name.replace(STORED, ""), [flip_flops[bit] for bit in bits], bits)
         for port in module.ports:
             if port.direction == "output":
                 builder.span = port.span
                 builder.output(port.name, self._bus(port.bits))
-        for bit, start in self._starts.items():  # a `reg` that only has a start value
-            wire = builder.wires.get(self._nodes.get(bit, ZERO))
-            if wire and wire.source is None:
-                builder.drive(self._nodes[bit], ONE if start else ZERO)
         for named in filter(is_named, module.wires):
-            if named.bits and all(bit in self._nodes for bit in named.bits):
+            known = named.bits and all(bit in self._nodes for bit in named.bits)
+            if known and not named.name.endswith(STORED):
                 builder.signal(named.name, self._bus(named.bits))
         return finish_clocked(builder, self._clock_pins)
 
@@ -159,7 +152,7 @@ class _Converter:
     def _add_register(self, name: str, flip_flops: list[_FlipFlop], bits: Bits) -> None:
         builder = self._builder
         builder.span = flip_flops[0].cell.span
-        start = sum(self._starts.get(bit, 0) << index for index, bit in enumerate(bits))
+        start = sum((self._starts.get(bit) == "1") << index for index, bit in enumerate(bits))
         states = builder.register(name, len(bits), start)
         following = []
         for flip_flop, state in zip(flip_flops, states, strict=True):

@@ -9,7 +9,7 @@ from lifecircuit.frontend.yosys.checks import check_memory_size
 from lifecircuit.frontend.yosys.modules import Bits, Cell, number
 from lifecircuit.netlist.builder import Builder
 from lifecircuit.netlist.gates import ONE, ZERO
-from lifecircuit.netlist.nodes import Bus
+from lifecircuit.netlist.nodes import Bus, Op
 
 _OFFSET_BITS = 32
 
@@ -17,9 +17,9 @@ _OFFSET_BITS = 32
 def add_memory(
     builder: Builder, cell: Cell, read: Callable[[Bits], Bus], drive: Callable[[Bits, Bus], None]
 ) -> list[ClockPin]:
-    """Columns with write enables of their own, such as byte lanes, become separate memories."""
+    """Columns with write enables of their own, such as byte lanes, make a masked write."""
     values = {key: number(value) for key, value in cell.parameters.items()}
-    name = str(cell.parameters["MEMID"]).removeprefix("\\")
+    name = cell.memory
     width, size = values["WIDTH"], values["SIZE"]
     check_memory_size(name, width * size, cell.span)
 
@@ -35,19 +35,17 @@ def add_memory(
     enables = per_port("WR", "EN", width)
     reads = list(zip(addresses("RD"), per_port("RD", "DATA", width), strict=True))
     writes = list(zip(addresses("WR"), per_port("WR", "DATA", width), strict=True))
-    lanes: dict[Bits, list[int]] = {}
-    for column in range(width):
-        lanes.setdefault(tuple(enable[column] for enable in enables), []).append(column)
-    words = [values["INIT"] >> index * width & (1 << width) - 1 for index in range(size)]
-    for lane_enables, columns in lanes.items():
-        lane = name if len(lanes) == 1 else f"{name}.bit{columns[0]}"
-        start = [sum((word >> old & 1) << new for new, old in enumerate(columns)) for word in words]
-        builder.memory(lane, len(columns), start)
-        for address, data in reads:
-            drive(tuple(data[column] for column in columns), builder.read(lane, address))
-        for enable, (address, data) in zip(read(lane_enables), writes, strict=True):
-            if enable != ZERO:
-                builder.write(lane, enable, address, read(tuple(data[c] for c in columns)))
+    start = f"{values['INIT']:0{width * size}b}"
+    ends = range(len(start), len(start) - width * size, -width)
+    builder.memory(name, width, [int(start[end - width : end], 2) for end in ends])
+    for address, data in reads:
+        drive(data, builder.read(name, address))
+    for mask, (address, data) in zip(map(read, enables), writes, strict=True):
+        lanes = list(dict.fromkeys(mask))
+        with builder.folding():
+            enable = builder.reduce(Op.OR, lanes)
+        if enable != ZERO:
+            builder.write(name, enable, address, read(data), mask if lanes[1:] else None)
 
     if values["WR_CLK_ENABLE"] != (1 << len(writes)) - 1:
         raise latch_error(name, cell.span)

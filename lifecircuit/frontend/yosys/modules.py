@@ -6,7 +6,7 @@ import functools
 import json
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
 from lifecircuit.diagnostics import LifeCircuitError, Span
@@ -14,9 +14,14 @@ from lifecircuit.frontend.hierarchy import choose_top
 
 Bit = int | str  # a net's number, or "0", "1", "x" or "z"
 Bits = tuple[Bit, ...]  # least significant first
+CONSTANTS = ("0", "1", "x", "z")
+BUFFER = "$_BUF_"
+# Attributes that we put on the ports of every module, to know them once it is flattened.
+PORT_MARKS = {"input": "lifecircuit_input", "output": "lifecircuit_output"}
+STORED = "#stored"  # ends the name of the state behind a `reg` with an asynchronous reset
 _Kind = TypeVar("_Kind")
 _PLACE = re.compile(r"(.+):([0-9]{1,9})(?:\.([0-9]{1,9})[-.0-9]*)?")
-_CONSTANTS = ("0", "1", "x", "z")
+_INSTANCE = re.compile(r"\$flatten\\(.*?)\.\$")
 _WRITE_AGAIN = "write the file with Yosys's `write_json`"
 
 
@@ -39,6 +44,7 @@ class Wire:
     bits: Bits
     start: str  # the `init` attribute, most significant bit first
     span: Span
+    direction: str = ""  # if it was a port of an instance
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,7 +58,7 @@ class Port:
 @dataclass(frozen=True, slots=True)
 class Cell:
     type: str
-    pins: Mapping[str, Bits]
+    pins: dict[str, Bits]
     outputs: tuple[str, ...]  # the pins that it drives, if Yosys knew them
     parameters: Mapping[str, Any]
     span: Span
@@ -67,6 +73,27 @@ class Cell:
             )
         return bits
 
+    def extended(self, operand: str, width: int) -> Bits:
+        """An operand, cut or padded as its signedness asks."""
+        bits = self.pins.get(operand, ())
+        signed = bits and number(self.parameters.get(f"{operand}_SIGNED"))
+        return (bits + (bits[-1] if signed else "0",) * width)[:width]
+
+    @property
+    def memory(self) -> str:
+        return str(self.parameters.get("MEMID")).removeprefix("\\")
+
+
+@dataclass(frozen=True, slots=True)
+class MemoryShape:
+    """A memory whose ports are still cells of their own."""
+
+    name: str
+    width: int
+    size: int
+    offset: int
+    span: Span
+
 
 @dataclass(frozen=True, slots=True)
 class Module:
@@ -74,7 +101,7 @@ class Module:
     ports: tuple[Port, ...]
     cells: tuple[Cell, ...]
     wires: tuple[Wire, ...]  # the best names first: the user's own, high in the hierarchy
-    memories: tuple[tuple[str, int, Span], ...]  # those not yet cells, with their sizes in bits
+    memories: tuple[MemoryShape, ...]
     span: Span
 
     def bit_names(self) -> dict[Bit, str]:
@@ -83,9 +110,28 @@ class Module:
         inputs = [port for port in self.ports if port.direction == "input"]
         named: list[Port | Wire] = [*inputs, *filter(is_named, self.wires)]
         for wire in named:
+            name = wire.name.removesuffix(STORED)
             for index, bit in enumerate(wire.bits):
-                names.setdefault(bit, f"{wire.name}[{index}]" if len(wire.bits) > 1 else wire.name)
+                names.setdefault(bit, f"{name}[{index}]" if len(wire.bits) > 1 else name)
         return names
+
+    def registers(self) -> list[Wire]:
+        """The `reg` behind each flip-flop: of a net's names, the deepest that is no input."""
+        free = {bit for cell in self.cells for bit in cell.pins.get("Q", ())}
+        found = []
+        for wire in sorted(filter(is_named, self.wires), key=lambda wire: -wire.name.count(".")):
+            if wire.direction != "input" and free.intersection(wire.bits):
+                free.difference_update(wire.bits)
+                found.append(wire)
+        return found
+
+    def starts(self) -> dict[Bit, str]:
+        return {
+            bit: mark
+            for wire in self.wires
+            for bit, mark in zip(wire.bits, reversed(wire.start), strict=False)
+            if mark in "01"
+        }
 
 
 def is_named(wire: Wire) -> bool:
@@ -99,11 +145,34 @@ def number(value: Any) -> int:
     return value if isinstance(value, int) else 0
 
 
-class Document:
-    """`sources` are the files behind the `src` attributes, when we ran Yosys on them."""
+def find_place(places: str, sources: Mapping[str, Source]) -> Span | None:
+    """`src` lists places such as `a.v:3.1-3.9`, among them some in Yosys's own library."""
+    for place in places.split("|"):
+        found = _PLACE.fullmatch(place)
+        if not found or not int(found[2]) or found[1].endswith("techmap.v"):
+            continue
+        line, column = int(found[2]), int(found[3] or 0)
+        if found[1] in sources:
+            return sources[found[1]].span(line, column)
+        if not sources:
+            return Span(found[1], line, column)
+    return None
 
-    def __init__(self, text: str, name: str, sources: Mapping[str, Source]) -> None:
-        self._file, self._sources = Span(name), sources
+
+class Document:
+    """`sources` are the files behind the `src` attributes, when we ran Yosys on them.
+
+    `places` are given instead when we wrote those attributes ourselves; "" is the module's own.
+    """
+
+    def __init__(
+        self,
+        text: str,
+        name: str,
+        sources: Mapping[str, Source],
+        places: Mapping[str, Span] | None = None,
+    ) -> None:
+        self._file, self._sources, self._places = Span(name), sources, places
         self._locate = functools.cache(self._find_place)
         try:
             root = json.loads(text)
@@ -129,7 +198,7 @@ class Document:
 
     def module(self, name: str) -> Module:
         body = self.modules[name]
-        span = self._span(body, self._file)
+        span = self._places[""] if self._places else self._span(body, self._file)
         wires = {
             name: self._wire(name, entry, span)
             for name, entry in self._entries(body, "netnames").items()
@@ -145,7 +214,13 @@ class Document:
         )
         cells = tuple(self._cell(*item, span) for item in self._entries(body, "cells").items())
         memories = tuple(
-            (name, number(entry.get("width")) * number(entry.get("size")), self._span(entry, span))
+            MemoryShape(
+                name,
+                number(entry.get("width")),
+                number(entry.get("size")),
+                number(entry.get("start_offset")),
+                self._span(entry, span, self._owner(entry)),
+            )
             for name, entry in self._entries(body, "memories").items()
         )
         ranked = sorted(wires.values(), key=lambda wire: (wire.name.count("."), wire.name))
@@ -157,45 +232,46 @@ class Document:
         return str(value)
 
     def _wire(self, name: str, entry: dict[str, Any], around: Span) -> Wire:
-        start = self._table(entry, "attributes").get("init", "")
+        attributes = self._table(entry, "attributes")
+        start = attributes.get("init", "")
         start = f"{start:b}" if isinstance(start, int) else self._typed(start, str, name)
-        return Wire(name, self._bits(entry.get("bits"), name), start, self._span(entry, around))
+        bits, span = self._bits(entry.get("bits"), name), self._span(entry, around)
+        marked = [direction for direction, mark in PORT_MARKS.items() if mark in attributes]
+        return Wire(name, bits, start, span, "inout" if marked[1:] else "".join(marked))
 
     def _cell(self, name: str, entry: dict[str, Any], around: Span) -> Cell:
         pins = self._table(entry, "connections")
         directions = self._table(entry, "port_directions")
+        inside = _INSTANCE.match(name)  # as in `$flatten\cpu.\alu.$add...`
         return Cell(
             self._typed(entry.get("type"), str, f"the type of {name}"),
             {pin: self._bits(bits, name) for pin, bits in pins.items()},
             tuple(pin for pin in pins if directions.get(pin) == "output"),
             self._table(entry, "parameters"),
-            self._span(entry, around),
+            self._span(entry, around, inside[1].replace(".\\", ".") if inside else ""),
         )
 
     def _flag(self, module: str, attribute: str) -> bool:
         return bool(number(self._table(self.modules[module], "attributes").get(attribute)))
 
-    def _span(self, entry: dict[str, Any], around: Span) -> Span:
+    def _owner(self, entry: dict[str, Any]) -> str:
+        """The instance of a named thing: `hdlname` lists the path to it, parted by spaces."""
+        return ".".join(str(self._table(entry, "attributes").get("hdlname", "")).split()[:-1])
+
+    def _span(self, entry: dict[str, Any], around: Span, instance: str = "") -> Span:
         places = self._table(entry, "attributes").get("src")
-        return (self._locate(places) if isinstance(places, str) else None) or around
+        span = (self._locate(places) if isinstance(places, str) else None) or around
+        return replace(span, instance=instance) if instance else span
 
     def _find_place(self, places: str) -> Span | None:
-        """`src` lists places such as `a.v:3.1-3.9`, among them some in Yosys's own library."""
-        for place in places.split("|"):
-            found = _PLACE.fullmatch(place)
-            if not found or not int(found[2]) or found[1].endswith("techmap.v"):
-                continue
-            line, column = int(found[2]), int(found[3] or 0)
-            if found[1] in self._sources:
-                return self._sources[found[1]].span(line, column)
-            if not self._sources:
-                return Span(found[1], line, column)
-        return None
+        if self._places:
+            return next(filter(None, map(self._places.get, sorted(places.split("|")))), None)
+        return find_place(places, self._sources)
 
     def _bits(self, value: Any, owner: str) -> Bits:
         bits = self._typed(value, list, f"the bits of {owner}")
         for bit in bits:
-            if not isinstance(bit, int) and bit not in _CONSTANTS:
+            if not isinstance(bit, int) and bit not in CONSTANTS:
                 raise self._malformed(f"the bits of {owner}")
         return tuple(bits)
 

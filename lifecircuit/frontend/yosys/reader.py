@@ -1,4 +1,8 @@
-"""From Verilog or Yosys JSON to a netlist. Yosys's scripts hold no text of the user's."""
+"""From Verilog or Yosys JSON to a netlist. Yosys's scripts hold no text of the user's.
+
+Yosys elaborates and flattens the design. We check it and rewrite what Yosys would get wrong or
+refuse, and Yosys then turns it into gates.
+"""
 
 from __future__ import annotations
 
@@ -7,48 +11,59 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from lifecircuit.diagnostics import LifeCircuitError, Span
-from lifecircuit.files import MAX_FILE_BYTES, read_text
-from lifecircuit.frontend.clock import latch_error
+from lifecircuit.files import MAX_FILE_BYTES
 from lifecircuit.frontend.hierarchy import choose_top
-from lifecircuit.frontend.yosys.checks import check_module
+from lifecircuit.frontend.yosys import processes, unknowns
+from lifecircuit.frontend.yosys.buses import resolve_buses, settle_doubts
+from lifecircuit.frontend.yosys.checks import check_drivers, check_outline
+from lifecircuit.frontend.yosys.draft import Draft, to_json
+from lifecircuit.frontend.yosys.fills import order_fills
 from lifecircuit.frontend.yosys.gates import convert, is_gate_level
-from lifecircuit.frontend.yosys.modules import Document, Module, Source
+from lifecircuit.frontend.yosys.messages import explained, pass_on_warnings
+from lifecircuit.frontend.yosys.modules import PORT_MARKS, Document, Module, Source
+from lifecircuit.frontend.yosys.powers import lower_powers
 from lifecircuit.frontend.yosys.program import YosysError, run_script
+from lifecircuit.frontend.yosys.resets import lower_resets
 from lifecircuit.frontend.yosys.staging import IDENTIFIER, Staging
 from lifecircuit.netlist.nodes import Netlist
+from lifecircuit.netlist.writes import merge_writes
 
 _WRAPPER = "lifecircuit_top"
 
-# Buffers keep apart the two sides of each `assign`, so that a second driver still shows. Those
-# before `proc` are not for JSON, where they could part a flip-flop from its start value.
+# Buffers keep apart the two sides of each `assign`, so that a second driver still shows.
+# Instances lose their places, so that a gate's place is its own expression.
 _ELABORATE = f"""
 hierarchy -check -top {_WRAPPER}
 delete {_WRAPPER}
 hierarchy -auto-top
 insbuf
+setattr -set {PORT_MARKS["input"]} 1 i:*
+setattr -set {PORT_MARKS["output"]} 1 o:*
 """
-
-# Instances lose their places, so that a gate's place is its own expression.
+# `proc` would first prune the bits that nothing assigns, and then miss them in a partial reset.
+_FIND_RESETS = """
+proc_clean
+proc_rmdead
+proc_arst
+"""
 _FLATTEN = """
 setattr -unset src c:* t:$* %d t:$paramod* %u
 setattr -unset keep_hierarchy
 setattr -mod -unset keep_hierarchy
-proc -noopt
 flatten
 delete t:$print t:$check t:$assert t:$assume t:$cover t:$live t:$fair t:$specify2 t:$specify3
-write_rtlil flat.il
-insbuf
+delete t:$scopeinfo
 write_json flat.json
 """
 
-# Yosys takes a missing start value as leave to choose any, so flip-flops are not optimised until
-# `setundef` has made it 0, and memories not at all. ABC would lose the source lines.
+# Memories are not optimised, as Yosys would choose their unknown words. ABC would lose the lines.
 _SYNTHESISE = """
-read_rtlil flat.il
+read_json draft.json
 opt -noff -mux_undef
 wreduce -memx
 memory_nordff
@@ -86,34 +101,34 @@ def read_verilog(
         staging = Staging(texts, include, folder)
         top = choose_top(top, *staging.modules(), file)
         (folder / "wrapper.v").write_text(_wrapper(top, defines, staging, file), "utf-8")
-        script = "read_verilog wrapper.v\n"
-        for staged in staging.roots:
-            dialect = (
-                "-sv" if staging.sources[staged].name.lower().endswith((".sv", ".svh")) else ""
-            )
-            script += f"read_verilog -defer -noblackbox {dialect} {staged}\n"
         try:
-            return _synthesise(script + _ELABORATE, top, folder, staging.sources, file, fold)
+            _elaborate(staging, folder, file)
         except YosysError as error:
-            raise _explained(error, top, defines, staging) from None
+            raise staging.image_error(error) or explained(error, top, defines, staging) from None
+        draft = Draft(_result(folder / "flat.json", top, file, staging.sources))
+        order_fills(draft, staging)
+        return _synthesise(draft, folder, file, fold)
 
 
 def read_yosys_json(text: str, name: str, top: str | None, fold: bool) -> Netlist:
     """A flat netlist of gates needs no Yosys. Any other goes the way of Verilog."""
-    document = Document(text, name, {})
+    document, file = Document(text, name, {}), Span(name)
     top = document.choose_top(top)
     module = document.module(top)
-    check_module(module)
+    check_outline(module)
     if is_gate_level(module):
-        return convert(module, fold)
+        draft = Draft(module)
+        _settle(draft)
+        return convert(draft.module(), fold)
     for other in document.modules:
         document.module(other)  # Yosys can crash on a malformed one
     modules = {_WRAPPER if key == top else key: body for key, body in document.modules.items()}
-    with _scratch_folder(Span(name)) as folder:
+    with _scratch_folder(file) as folder:
         design = json.dumps({"modules": modules}, ensure_ascii=False)
         (folder / "design.json").write_text(design, "utf-8", "replace")
-        script = f"read_json design.json\nhierarchy -check -top {_WRAPPER}\n"
-        return _synthesise(script, top, folder, {}, Span(name), fold)
+        script = f"read_json design.json\nhierarchy -check -top {_WRAPPER}\n{_FLATTEN}"
+        pass_on_warnings(run_script(script, folder, {}, file), {}, file)
+        return _synthesise(Draft(_result(folder / "flat.json", top, file, {})), folder, file, fold)
 
 
 @contextmanager
@@ -129,24 +144,95 @@ def _scratch_folder(file: Span) -> Iterator[Path]:
         ) from None
 
 
-def _synthesise(
-    reading: str, top: str, folder: Path, sources: Mapping[str, Source], file: Span, fold: bool
-) -> Netlist:
-    def result(script: str, output: str) -> Module:
-        run_script(script, folder, sources, file)
-        if (folder / output).stat().st_size > MAX_FILE_BYTES:
-            raise LifeCircuitError(
-                "the design is too large to read", file, "keep it under about 100,000 gates"
-            )
-        document = Document(read_text(folder / output), file.file, sources)
-        return replace(document.module(document.choose_top(None)), name=top)
+def _elaborate(staging: Staging, folder: Path, file: Span) -> None:
+    """Write `flat.json`. Most designs need no edit of their processes, and so one run of Yosys."""
+    sources = staging.sources
+    tables = (
+        "-norom" if staging.find(processes.Z_IN_SOURCE) else ""
+    )  # a table in a ROM would hide its z
+    after_resets = f"proc -noopt {tables}\ninsbuf\n{_FLATTEN}"
+    after_cases = f"{_FIND_RESETS}write_rtlil resets.il\n{after_resets}"
+    log = _parse(staging, f"{_ELABORATE}write_rtlil cases.il\n{after_cases}", folder, file)
+    pass_on_warnings(log, sources, file)
+    for name, edit, rest in (
+        (
+            "cases.il",
+            partial(processes.drop_unknown_items, sources=sources, file=file),
+            after_cases,
+        ),
+        ("resets.il", processes.lift_competing_resets, after_resets),
+    ):
+        design = _output(folder / name, file)
+        if (edited := edit(design)) != design:
+            (folder / name).write_text(processes.restore_z(edited, staging.code), "utf-8")
+            run_script(f"read_rtlil {name}\n{rest}", folder, sources, file)
 
-    flat = result(reading + _FLATTEN, "flat.json")
-    check_module(flat)
-    states = {bit for cell in flat.cells for bit in cell.pins.get("Q", ())}
-    registers = {wire.name for wire in flat.wires if states.intersection(wire.bits)}
+
+def _parse(staging: Staging, script: str, folder: Path, file: Span) -> str:
+    """Read a .v file as Verilog, where `logic` and `bit` are names, or else as SystemVerilog."""
+    names = {staged: staging.sources[staged].name for staged in staging.roots}
+    newer = {staged for staged, name in names.items() if name.lower().endswith((".sv", ".svh"))}
+    errors: list[YosysError] = []
+    while True:
+        reading = "".join(
+            f"read_verilog -defer -noblackbox {'-sv' * (staged in newer)} {staged}\n"
+            for staged in names
+        )
+        try:
+            return run_script(
+                f"read_verilog wrapper.v\n{reading}{script}", folder, staging.sources, file
+            )
+        except YosysError as error:
+            place = error.spans[0]
+            if errors and error.is_of_syntax and place.file == errors[-1].spans[0].file:
+                error = max(errors[-1], error, key=lambda tried: tried.spans[0].line)
+            blamed = {staged for staged, name in names.items() if name == place.file} or set(names)
+            if not error.is_of_syntax or blamed <= newer:
+                raise error from None
+            errors.append(error)
+            newer |= blamed
+
+
+def _output(path: Path, file: Span) -> str:
+    if path.stat().st_size > MAX_FILE_BYTES:
+        raise LifeCircuitError(
+            "the design is too large to read", file, "keep it under about 100,000 gates"
+        )
+    return path.read_text("utf-8", "replace")
+
+
+def _result(
+    path: Path,
+    top: str,
+    file: Span,
+    sources: Mapping[str, Source],
+    places: Mapping[str, Span] | None = None,
+) -> Module:
+    document = Document(_output(path, file), file.file, sources, places)
+    return replace(document.module(document.choose_top(None)), name=top)
+
+
+def _settle(draft: Draft) -> None:
+    unknowns.settle_starts(draft)
+    unknowns.tie_open_outputs(draft)
+    check_drivers(draft.module())
+
+
+def _synthesise(draft: Draft, folder: Path, file: Span, fold: bool) -> Netlist:
+    check_outline(draft.module())
+    lower_resets(draft)
+    doubts = resolve_buses(draft)
+    unknowns.decide_comparisons(draft)
+    lower_powers(draft)
+    _settle(draft)
+    flat = draft.module()
+    design, places = to_json(flat)
+    (folder / "draft.json").write_text(design, "utf-8", "replace")
     (folder / "ripple_techmap.v").write_text(_RIPPLE_CARRY)
-    return convert(result(_SYNTHESISE, "gates.json"), fold, registers)
+    run_script(_SYNTHESISE, folder, {}, file)
+    gates = _result(folder / "gates.json", flat.name, file, {}, {"": flat.span, **places})
+    registers = [wire.name for wire in flat.registers()]
+    return merge_writes(settle_doubts(convert(gates, fold, registers), doubts))
 
 
 def _wrapper(top: str, defines: Mapping[str, int | str], staging: Staging, file: Span) -> str:
@@ -170,47 +256,3 @@ def _wrapper(top: str, defines: Mapping[str, int | str], staging: Staging, file:
             parameters.append(f".\\{name} ({literal})")
     overrides = f"#({', '.join(parameters)})" if parameters else ""
     return "\n".join([*lines, f"module {_WRAPPER}; \\{top} {overrides} top(); endmodule\n"])
-
-
-def _explained(
-    error: YosysError, top: str, defines: Mapping[str, int | str], staging: Staging
-) -> LifeCircuitError:
-    """Add the places and hints that Yosys leaves out."""
-    names = re.findall("`([^`]*)`", error.message)
-    if found := re.match(r"Can.?n?o?t open (?:include )?file `(.*?)`", error.message):
-        places = [
-            source.span(number)
-            for source in staging.sources.values()
-            for number, line in enumerate(source.lines, 1)
-            if f'"{found[1]}"' in line
-        ]
-        return LifeCircuitError(
-            f"cannot find `{found[1]}`", places[:1] or error.spans, "give its folder with -I"
-        )
-    if found := re.match(r"Latch inferred for signal `[^`]*\\([^` ]*)", error.message):
-        assigned = staging.find(rf"(?<![\w$]){re.escape(found[1])}\s*(?:\[.*\]\s*)?<?=(?!=)")
-        place = error.spans[0]
-        return latch_error(found[1], assigned if assigned and not place.line else place)
-    if error.message.startswith("Multiple edge sensitive events"):
-        return LifeCircuitError(
-            f"two clocks or mixed edges drive `{next(iter(names), 'a register')}`",
-            error.spans,
-            "use one edge of one clock; test an asynchronous reset in the block's first `if`",
-        )
-    if "is not part of the design" in error.message:
-        return LifeCircuitError(
-            f"there is no module `{names[0]}`",
-            staging.find(rf"(?<![\w$]){re.escape(names[0])}(?![\w$])") or error.spans,
-            "name the file that defines it too",
-        )
-    if found := re.search(r"have a port named '(.*)'", error.message):
-        connected = staging.find(rf"\.\s*{re.escape(found[1])}\s*\(")
-        return LifeCircuitError(error.message, connected or error.spans, "check the port's name")
-    for name in defines:
-        if re.search(rf"(defparam|parameter named) [`']{re.escape(name)}[`']", error.message):
-            return LifeCircuitError(
-                f"`{name}` is neither a parameter of `{top}` nor a macro that it uses",
-                Span(error.spans[0].file),
-                "check the name given to -D",
-            )
-    return error
