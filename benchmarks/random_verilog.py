@@ -333,6 +333,8 @@ def main() -> int:
         if found := disagreement(seed):
             wrong += 1
             print(f"design {seed}: {found}", flush=True)
+        if seed % 100 == 99:
+            print(f"up to design {seed}", file=sys.stderr)
     print(f"{options.designs:,} designs, {wrong:,} disagreements")
     return int(wrong > 0)
 

@@ -25,7 +25,7 @@ COMMANDS = {
     "test": "Run a design's tests on its cells or on its logic.",
     "verify": "Simulate a compiled pattern and compare it with its design.",
     "prove": "Prove a compiled pattern right for all inputs.",
-    "info": "Show a pattern's ports, or what kind of object it is.",
+    "info": "Describe a design or a pattern.",
     "run": "Run any Life pattern.",
     "read": "Read the outputs of a pattern saved from Golly.",
     "view": "Play with a design or pattern in the browser.",

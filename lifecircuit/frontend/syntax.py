@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import difflib
+import re
 from collections.abc import Iterable
 from functools import cache
 
@@ -87,6 +88,8 @@ def _spelling(parser: Lark, terminal: str) -> str:
     if terminal == "$END":
         return "the end of the file"
     pattern = parser.get_terminal(terminal).pattern
+    if keyword := re.match(r"(\w+)\(\?=", pattern.value):  # a word that is a keyword only here
+        return f"`{keyword[1]}`"
     return f"`{pattern.value}`" if isinstance(pattern, PatternStr) else f"a {terminal.lower()}"
 
 

@@ -184,7 +184,7 @@ def test_a_closed_pipe_is_quiet(pattern_file):
 @pytest.mark.parametrize(
     ("line", "culprit", "words"),
     [
-        ("info and.hdl", "and.hdl", "lifecircuit compile and.hdl -o and.rle"),
+        ("prove and.hdl", "and.hdl", "lifecircuit compile and.hdl -o and.rle"),
         ("run and.hdl", "and.hdl", "this is a design"),
         ("prove and.hdl", "and.hdl", "this is a design"),
         ("verify and.hdl and.rle", "and.rle", "take a pattern first"),

@@ -88,7 +88,9 @@ class _Lowering:
             name = self._names.get(bit, "a register").partition("[")[0]
             for signal, _, value in self._rules.get(bit, ()):
                 if bit in self._cone(signal):
-                    reset = f" `{self._names[signal]}`" if signal in self._names else ""
+                    origin = self._draft.origin
+                    aliases = (n for net, n in self._names.items() if origin(net) == origin(signal))
+                    reset = next((f" `{alias}`" for alias in aliases), "")
                     raise LifeCircuitError(
                         f"the asynchronous reset{reset} depends on `{name}`, which it resets",
                         cell.span,
