@@ -1,0 +1,124 @@
+"""examples/riscv against a model of RV32I, on the logic."""
+
+import random
+import shutil
+import subprocess
+
+import pytest
+
+from lifecircuit.frontend.load import load_design
+from lifecircuit.verify.bench import LogicBench
+
+WORDS, DATA, MASK = 256, 0x380, 0xFFFFFFFF
+
+
+@pytest.fixture(scope="module")
+def computer(checkout):
+    def load(**defines):
+        design = load_design(checkout / "examples/riscv/riscv.hdl", defines=defines)
+        return LogicBench(design.netlist)
+
+    return load
+
+
+def run(bench, most):
+    while not bench.get("halted"):
+        assert bench.cycle < most
+        bench.tick()
+    return bench.get("result")
+
+
+def signed(bits, width=32):
+    return bits - (bits >> width - 1 << width)
+
+
+def compute(function, alternative, a, b):
+    shifted = (signed(a) if alternative else a) >> b % 32
+    added = a - b if alternative else a + b
+    return [added, a << b % 32, signed(a) < signed(b), a < b, a ^ b, shifted, a | b, a & b][
+        function
+    ]
+
+
+def random_instruction(rng, pc, x, ram):
+    """Its word, the value for `rd` if any, and the next address. Jumps go a little forwards."""
+    rd, r1, r2, function = (rng.randrange(8) for _ in range(4))
+    a, b, number, hop = x[r1], x[r2], rng.getrandbits(12), 4 * rng.randint(1, 3)
+    size = rng.randrange(3)
+    place = DATA + (rng.randrange(16) >> size << size)
+    kind = rng.choice(3 * ["op", "imm"] + 2 * ["branch", "load", "store"] + ["u", "jal", "jalr"])
+    alternative = function in (0, 5) and rng.getrandbits(1)
+    if kind == "op":
+        word = alternative << 30 | r2 << 20 | r1 << 15 | function << 12 | 0x33
+        return word, rd, compute(function, alternative, a, b), 4
+    if kind == "imm":
+        number = number % 32 | alternative << 10 if function in (1, 5) else number
+        value = compute(function, alternative and function, a, signed(number, 12) & MASK)
+        return number << 20 | r1 << 15 | function << 12 | 0x13, rd, value, 4
+    if kind == "branch":
+        function = rng.choice([0, 1, 4, 5, 6, 7])
+        taken = [a == b, None, signed(a) < signed(b), a < b][function >> 1] != function % 2
+        return r2 << 20 | r1 << 15 | function << 12 | hop << 7 | 0x63, 0, 0, hop if taken else 4
+    if kind == "load":
+        zeros = size < 2 and rng.getrandbits(1)
+        value = int.from_bytes(ram[place : place + 2**size], "little", signed=not zeros)
+        return place << 20 | zeros << 14 | size << 12 | 0x03, rd, value, 4
+    if kind == "store":
+        ram[place : place + 2**size] = b.to_bytes(4, "little")[: 2**size]
+        return place >> 5 << 25 | r2 << 20 | size << 12 | place % 32 << 7 | 0x23, 0, 0, 4
+    if kind == "u":
+        upper, absolute = rng.getrandbits(20) << 12, rng.getrandbits(1)
+        return upper | absolute << 5 | 0x17, rd, upper + pc * (not absolute), 4
+    return hop << 20 | 0x6F if kind == "jal" else pc + hop + 1 << 20 | 0x67, rd, pc + 4, hop
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_random_programs(computer, seed):
+    rng, bench = random.Random(seed), computer(WORDS=WORDS)
+    x, ram, pc = [0, *(rng.getrandbits(32) for _ in range(7))], bytearray(4 * WORDS), 0
+    for register, value in enumerate(x):
+        bench.set_state(f"x[{register}]", value)
+    history = []
+    while pc < DATA - 16:
+        word, rd, value, step = random_instruction(rng, pc, x, ram)
+        bench.set_state(f"ram[{pc // 4}]", word | rd << 7)
+        x[rd] = value & MASK if rd else 0
+        pc += step
+        history.append((pc // 4, list(x)))
+    bench.tick()
+    for state in history:
+        start = bench.cycle
+        bench.tick(2)
+        if bench.get("phase") != 1:
+            bench.tick()
+        assert (bench.get("pc"), [bench.get(f"x[{r}]") for r in range(8)]) == state, start
+    stored = [bench.get(f"ram[{DATA // 4 + i}]").to_bytes(4, "little") for i in range(4)]
+    assert b"".join(stored) == ram[DATA : DATA + 16]
+
+
+@pytest.mark.parametrize(("name", "result"), [("square", 9), ("fibonacci", 55)])
+def test_the_images_run(computer, name, result):
+    assert run(computer(PROGRAM=f"{name}.hex"), 200) == result
+
+
+def test_a_load_that_is_not_aligned_halts(computer):
+    bench = computer(WORDS=WORDS)
+    bench.set_state("ram[0]", 0x00202083)  # lw x1, 2(x0)
+    run(bench, 3)
+    assert bench.get("x[1]") == 0
+
+
+def test_memory_has_one_port_of_each_kind_at_one_address(computer):
+    ram = next(memory for memory in computer().netlist.memories if memory.name == "ram")
+    ((read,), (write,)) = ram.reads, ram.writes
+    assert (read.address, len(ram.start)) == (write.address, 1024)
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(not shutil.which("riscv64-unknown-elf-gcc"), reason="needs a RISC-V gcc")
+@pytest.mark.parametrize(("name", "result"), [("primes", 25), ("factorial", 479001600)])
+def test_c_programs(checkout, computer, tmp_path, name, result):
+    skipped = shutil.ignore_patterns("*.elf")
+    folder = shutil.copytree(checkout / "examples/riscv", tmp_path / "riscv", ignore=skipped)
+    subprocess.run(["make", f"{name}.elf"], cwd=folder, check=True, capture_output=True)
+    assert run(computer(PROGRAM=str(folder / f"{name}.elf")), 10_000) == result
