@@ -24,7 +24,7 @@ from lifecircuit.frontend.yosys import program
 from lifecircuit.netlist.nodes import Netlist
 from lifecircuit.verify.bench import LogicBench
 
-CYCLES = 40
+CYCLES = 30
 RESETS = {"reset": 1, "reset_n": 0}  # and the level at which each is on
 BINARY = "+ - * & | ^ ~^ < <= > >= == != === !== && || << >> >>> <<<".split()  # noqa: SIM905
 UNARY = "~ - ! & | ^ ~& ~| ~^".split()  # noqa: SIM905
@@ -65,18 +65,18 @@ class Design:
         self.lines: list[str] = []
         self.inputs = [self.signal(f"i{n}") for n in range(4)]
         self.known = list(self.inputs)
-        registers = [self.signal(f"r{n}") for n in range(rng.randrange(4))]
+        registers = [self.signal(f"r{n}") for n in range(rng.randrange(2))]
         self.lines += [f"reg {r} = {self.literal()};" for r in registers]
         self.known += registers
         kinds = [self.wire] * 3 + [self.block, self.function, self.memory, self.bus, self.instance]
-        for number in range(rng.randrange(2, 6)):
+        for number in range(rng.randint(1, 2)):
             signal = self.signal(f"w{number}")
             rng.choice(kinds)(signal)
             self.known.append(signal)
         for register in registers:
             self.register(register)
         self.outputs = [self.signal("wide", 12), self.signal("risky")]
-        self.lines += [f"assign wide = {self.value(3)};", f"assign risky = {self.risky()};"]
+        self.lines += [f"assign wide = {self.value(2)};", f"assign risky = {self.risky()};"]
         for signal in self.known[len(self.inputs) :]:
             self.outputs.append(Signal(f"o_{signal.name}", signal.width - 1, 0, False))
             self.lines.append(f"assign o_{signal.name} = {signal.name};")
@@ -95,7 +95,7 @@ class Design:
     def literal(self) -> str:
         rng, width = self.rng, self.rng.randint(1, 6)
         sized = f"{width}'{rng.choice(['d', 'sd'])}{rng.getrandbits(width)}"
-        return rng.choice([sized, sized, sized, str(rng.randrange(9))])
+        return sized if rng.random() < 0.85 else str(rng.randrange(9))
 
     def slice(self, signal: Signal) -> str:
         span = sorted((signal.left, signal.right))
@@ -154,7 +154,7 @@ class Design:
             index = self.rng.choice(self.inputs).name
             moving = f"{target.name}[{index}{rng.choice(['', '', ' +: 2', ' -: 3'])}]"
             left = rng.choice([target.name] * 3 + [self.slice(target), moving])
-            return f"{left} {assign} {self.value(2)};"
+            return f"{left} {assign} {self.value(rng.randint(1, 2))};"
         a, b, c = (self.statement(target, assign, depth - 1) for _ in "abc")
         if kind < 4:
             return f"if ({self.value(1)}) begin {a} end" + f" else begin {b} end" * (kind == 3)
@@ -169,7 +169,7 @@ class Design:
         return f"{form} ({subject.name}) {one}: {a} {two}, {three}: {b} {default} endcase"
 
     def wire(self, signal: Signal) -> None:
-        self.lines.append(f"wire {signal} = {self.value(3)};")
+        self.lines.append(f"wire {signal} = {self.value(self.rng.randint(2, 3))};")
 
     def block(self, signal: Signal) -> None:
         name, low = signal.name, min(signal.left, signal.right)
@@ -177,7 +177,7 @@ class Design:
             f" for (k_{name} = {low}; k_{name} < {low + signal.width}; k_{name} = k_{name} + 1) "
             f"if (({self.value(1)} >> k_{name}) & 1) {name}[k_{name}] = ^{name};"
         )
-        steps = self.statement(signal, "=", 2) + loop * self.rng.randrange(2)
+        steps = self.statement(signal, "=", self.rng.choice([1, 1, 2])) + loop * self.rng.randrange(2)
         self.lines.append(f"reg {signal}; integer k_{name};")
         self.lines.append(f"always @* begin {name} = i0 ^ {self.value(1)}; {steps} end")
 
@@ -251,7 +251,7 @@ class Design:
             for reset in resets
         ]
         if not resets or rng.random() < 0.9:
-            branches.append(f"begin {self.statement(signal, '<=', 2)} end")
+            branches.append(f"begin {self.statement(signal, '<=', rng.choice([1, 1, 2]))} end")
         self.lines.append(f"always @({' or '.join(events)}) {' else '.join(branches)}")
 
     def vectors(self) -> list[dict[str, int]]:

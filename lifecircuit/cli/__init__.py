@@ -22,6 +22,7 @@ from lifecircuit.kernels import announce_compilation
 # The summaries live here so that `--help` imports no command.
 COMMANDS = {
     "compile": "Compile a design to a Life pattern.",
+    "program": "Replace the contents of a compiled pattern's memories.",
     "test": "Run a design's tests on its cells or on its logic.",
     "verify": "Simulate a compiled pattern and compare it with its design.",
     "prove": "Prove a compiled pattern right for all inputs.",
