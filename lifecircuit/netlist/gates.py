@@ -25,6 +25,7 @@ class Gates:
         self.fold = fold
         self.span: Span | None = None
         self.nodes = [Node(Op.ZERO), Node(Op.ONE)]
+        self.tables: dict[tuple[int, Bus], NodeId] = {}  # by truth table and address
         self._known: dict[tuple[Op, Bus], NodeId] = {}
 
     def add(self, op: Op, inputs: Bus = ()) -> NodeId:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 from lifecircuit.netlist.gates import ONE, ZERO, Gates
 from lifecircuit.netlist.nodes import Bus, NodeId, Op
@@ -38,9 +39,27 @@ def select_word(gates: Gates, address: Bus, words: Sequence[Bus]) -> Bus:
 
 
 def look_up(gates: Gates, address: Bus, words: Sequence[int], width: int) -> Bus:
-    """`words[address]`, or 0 past the end, for constant words."""
+    """`words[address]`, or 0 past the end, for constant words. Equal parts are built once."""
+    lines = address[: (len(words) - 1).bit_length()]
+
+    def tree(column: int, depth: int) -> NodeId:
+        if not column or not depth:
+            return ONE if column else ZERO
+        key, half = (column, lines[:depth]), 1 << depth - 1
+        if key not in gates.tables:
+            low, high = tree(column & (1 << half) - 1, depth - 1), tree(column >> half, depth - 1)
+            gates.tables[key] = gates.mux(lines[depth - 1], low, high)
+        return gates.tables[key]
+
     with gates.folding():
-        return tuple(
-            select(gates, address, [ONE if word >> bit & 1 else ZERO for word in words])
-            for bit in range(width)
-        )
+        in_range = decode(gates, address[len(lines) :], 0)
+        columns = _columns(tuple(words[: 1 << len(lines)]), width)
+        return tuple(gates.and_(tree(column, len(lines)), in_range) for column in columns)
+
+
+@lru_cache(maxsize=4)  # the read ports of one memory ask in turn
+def _columns(words: tuple[int, ...], width: int) -> list[int]:
+    """For each bit of the word, a number with that bit of every word."""
+    return [
+        int("".join("01"[word >> bit & 1] for word in reversed(words)), 2) for bit in range(width)
+    ]

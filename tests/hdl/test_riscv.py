@@ -10,6 +10,7 @@ from lifecircuit.frontend.load import load_design
 from lifecircuit.verify.bench import LogicBench
 
 WORDS, DATA, MASK = 256, 0x380, 0xFFFFFFFF
+EXECUTE = 1
 
 
 @pytest.fixture(scope="module")
@@ -40,12 +41,12 @@ def compute(function, alternative, a, b):
     ]
 
 
-def random_instruction(rng, pc, x, ram):
+def random_instruction(rng, pc, x, ram, unaligned):
     """Its word, the value for `rd` if any, and the next address. Jumps go a little forwards."""
     rd, r1, r2, function = (rng.randrange(8) for _ in range(4))
     a, b, number, hop = x[r1], x[r2], rng.getrandbits(12), 4 * rng.randint(1, 3)
     size = rng.randrange(3)
-    place = DATA + (rng.randrange(16) >> size << size)
+    place = DATA + (rng.randrange(13) if unaligned else rng.randrange(16) >> size << size)
     kind = rng.choice(3 * ["op", "imm"] + 2 * ["branch", "load", "store"] + ["u", "jal", "jalr"])
     alternative = function in (0, 5) and rng.getrandbits(1)
     if kind == "op":
@@ -72,15 +73,15 @@ def random_instruction(rng, pc, x, ram):
     return hop << 20 | 0x6F if kind == "jal" else pc + hop + 1 << 20 | 0x67, rd, pc + 4, hop
 
 
-@pytest.mark.parametrize("seed", range(3))
-def test_random_programs(computer, seed):
-    rng, bench = random.Random(seed), computer(WORDS=WORDS)
+@pytest.mark.parametrize(("seed", "unaligned"), [(0, 0), (1, 0), (2, 1)])
+def test_random_programs(computer, seed, unaligned):
+    rng, bench = random.Random(seed), computer(WORDS=WORDS, UNALIGNED=unaligned)
     x, ram, pc = [0, *(rng.getrandbits(32) for _ in range(7))], bytearray(4 * WORDS), 0
     for register, value in enumerate(x):
         bench.set_state(f"x[{register}]", value)
     history = []
     while pc < DATA - 16:
-        word, rd, value, step = random_instruction(rng, pc, x, ram)
+        word, rd, value, step = random_instruction(rng, pc, x, ram, unaligned)
         bench.set_state(f"ram[{pc // 4}]", word | rd << 7)
         x[rd] = value & MASK if rd else 0
         pc += step
@@ -89,8 +90,8 @@ def test_random_programs(computer, seed):
     for state in history:
         start = bench.cycle
         bench.tick(2)
-        if bench.get("phase") != 1:
-            bench.tick()
+        for _ in range(1 + unaligned):
+            bench.tick(bench.get("phase") != EXECUTE)
         assert (bench.get("pc"), [bench.get(f"x[{r}]") for r in range(8)]) == state, start
     stored = [bench.get(f"ram[{DATA // 4 + i}]").to_bytes(4, "little") for i in range(4)]
     assert b"".join(stored) == ram[DATA : DATA + 16]
