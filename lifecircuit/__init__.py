@@ -6,9 +6,10 @@ import importlib
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from lifecircuit.api import Circuit, compile, load, logic_bench
+    from lifecircuit.api import Circuit, compile, load, logic_bench, logic_graph
     from lifecircuit.diagnostics import LifeCircuitError, LifeCircuitWarning
     from lifecircuit.verify.bench import Bench
+    from lifecircuit.verify.runs import Run
 
 __version__ = "0.1.0"
 __all__ = [
@@ -16,15 +17,18 @@ __all__ = [
     "Circuit",
     "LifeCircuitError",
     "LifeCircuitWarning",
+    "Run",
     "compile",
     "load",
     "logic_bench",
+    "logic_graph",
 ]
 
 _HOMES = {
     "Bench": "verify.bench",
     "LifeCircuitError": "diagnostics",
     "LifeCircuitWarning": "diagnostics",
+    "Run": "verify.runs",
 }
 
 

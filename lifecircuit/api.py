@@ -26,13 +26,17 @@ from lifecircuit.frontend.load import Paths, load_design, parse_design
 from lifecircuit.life.formats import encode_pattern
 from lifecircuit.life.pattern import Box, Cells
 from lifecircuit.netlist.nodes import Netlist
+from lifecircuit.netlist.views import to_graph
 from lifecircuit.options import Effort, Goal, Options, Progress, no_progress
 from lifecircuit.verify.bench import Bench, LogicBench, checked_inputs
 from lifecircuit.verify.cells import CellBench
 from lifecircuit.verify.preset import with_inputs
+from lifecircuit.verify.runs import Run, run_circuit
 from lifecircuit.verify.simulation import Verification, simulate
 
 if TYPE_CHECKING:
+    import networkx
+
     from lifecircuit.present.lifeviewer import Demo
     from lifecircuit.prove.prover import Verdict
 
@@ -87,6 +91,24 @@ class Circuit:
     def bench(self, *, engine: str | None = None, memory: int | None = None) -> Bench:
         """A test bench that runs the cells."""
         return CellBench(self._compiled, engine, memory)
+
+    def run(
+        self,
+        generations: int | None = None,
+        *,
+        inputs: Mapping[str, int | str] | None = None,
+        until: Mapping[str, int | str] | None = None,
+        engine: str | None = None,
+        memory: int | None = None,
+    ) -> Run:
+        """Run the cells as `lifecircuit run` does. With `until`, the generations are a limit."""
+        return run_circuit(
+            self._compiled, generations, inputs=inputs, until=until, engine=engine, memory=memory
+        )
+
+    def graph(self) -> networkx.MultiDiGraph[int]:
+        """The design that the cells compute, as `logic_graph` gives it."""
+        return to_graph(self._compiled.netlist)
 
     def verify(
         self,
@@ -165,6 +187,18 @@ def logic_bench(
 ) -> Bench:
     """A test bench over a design's logic alone. Nothing is laid out."""
     return LogicBench(_read(source, text, top=top, defines=defines, include=include))
+
+
+def logic_graph(
+    source: Paths | None = None,
+    *,
+    text: str | None = None,
+    top: str | None = None,
+    defines: Mapping[str, int | str] | None = None,
+    include: Paths = (),
+) -> networkx.MultiDiGraph[int]:
+    """A design's netlist as a graph of one-bit nodes, without cycles. Nothing is laid out."""
+    return to_graph(_read(source, text, top=top, defines=defines, include=include))
 
 
 def _read(source: Paths | None, text: str | None, **settings: Any) -> Netlist:

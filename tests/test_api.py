@@ -3,6 +3,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import networkx
 import pytest
 
 import lifecircuit
@@ -49,6 +50,25 @@ def test_a_logic_bench_takes_defines():
     assert bench.get("sum") == 2**40
     with pytest.raises(lifecircuit.LifeCircuitError, match="80 input bits"):
         bench.truth_table()
+
+
+def test_the_netlist_is_a_graph(circuit):
+    assert networkx.utils.graphs_equal(circuit.graph(), lifecircuit.logic_graph(text=ADDER))
+    graph = lifecircuit.logic_graph(
+        text="module flip(a, b) -> (y) { y = a ^ b; }"
+        "module top(a, b) -> (y) { reg r = 1; r <= flip(r, a); y = r & b; }"
+    )
+    register, inputs = graph.graph["registers"]["r"], graph.graph["inputs"]
+    assert networkx.is_directed_acyclic_graph(graph)
+    assert networkx.ancestors(graph, register.next[0]) == {*register.state, *inputs["a"]}
+    assert graph.nodes[register.next[0]]["op"].value == "xor"
+    assert graph.nodes[register.next[0]]["instance"].startswith("flip")
+
+
+def test_a_circuit_runs(circuit):
+    run = circuit.run(circuit.settle, inputs={"b": 1})
+    assert isinstance(run, lifecircuit.Run)
+    assert (run.generation, run.outputs) == (circuit.settle, {"sum": 2})
 
 
 def test_likely_mistakes_are_explained():

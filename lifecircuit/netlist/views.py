@@ -32,12 +32,24 @@ def dump(netlist: Netlist) -> str:
 
 
 def to_graph(netlist: Netlist) -> networkx.MultiDiGraph[NodeId]:
-    """The acyclic logic of one cycle. Nodes carry `op` and `span`; an edge's key is its operand."""
+    """The acyclic logic of one cycle. An edge's key says which operand it is.
+
+    Nodes carry `op`, `span` and `instance`. The graph's own attributes say which nodes are ports
+    and state.
+    """
     import networkx
 
-    graph: networkx.MultiDiGraph[NodeId] = networkx.MultiDiGraph(name=netlist.name)
+    graph: networkx.MultiDiGraph[NodeId] = networkx.MultiDiGraph(
+        name=netlist.name,
+        inputs=dict(netlist.inputs),
+        outputs=dict(netlist.outputs),
+        signals=dict(netlist.signals),
+        registers={register.name: register for register in netlist.registers},
+        memories={memory.name: memory for memory in netlist.memories},
+    )
     for index, node in enumerate(netlist.nodes):
-        graph.add_node(index, op=node.op, span=node.span)
+        instance = node.span.instance if node.span else ""
+        graph.add_node(index, op=node.op, span=node.span, instance=instance)
         for position, operand in enumerate(node.inputs):
             graph.add_edge(operand, index, key=position)
     return graph
