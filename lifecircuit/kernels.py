@@ -19,14 +19,13 @@ def kernel(function: Callable[..., Any] | None = None, /, **options: Any) -> Any
     """
     if function is None:
         return lambda decorated: kernel(decorated, **options)
-    import numba
-
     from lifecircuit.kernel_cache import KernelCache
+    from lifecircuit.kernel_compiler import Kernel
 
     _listen()
     # Unchecked division lets loops vectorise; no kernel is called through a C pointer.
-    options = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True, **options}
-    dispatcher = numba.njit(function, **options)
+    usual = {"nopython": True, "nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+    dispatcher = Kernel(function, usual | options)
     with contextlib.suppress(RuntimeError):
         dispatcher._cache = KernelCache(function, options)
     return dispatcher
