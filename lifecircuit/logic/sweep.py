@@ -9,14 +9,18 @@ from __future__ import annotations
 import random
 from collections.abc import Callable
 
-from pysat.solvers import Minisat22
-
-from lifecircuit.logic.aig import FALSE, AigBuilder, random_vectors
+from lifecircuit.logic.aig import AigBuilder, random_vectors
+from lifecircuit.logic.sat import ConeSolver
 
 _WIDTH = 2048
 _ONES = (1 << _WIDTH) - 1
 _NEIGHBOURS = 16  # vectors simulated for each counterexample: itself, and some one bit away
 _MOST_RIVALS = 3  # undecided candidates after which a new AND is left alone
+# In a large graph a solver strays among clauses that have nothing to do with the question. So a
+# fresh one first tries with this many of the nearest ANDs.
+_NEARBY = (24, 80, 300, 1200)
+_NEARBY_CONFLICTS = 300
+_SMALL_GRAPH = 600
 
 
 class Sweeper(AigBuilder):
@@ -26,25 +30,24 @@ class Sweeper(AigBuilder):
         super().__init__(inputs)
         self.witness: list[bool] = []  # input values from the last `differs` that said True
         self._conflicts, self._poll = conflicts, poll
-        self._solver = Minisat22(bootstrap_with=[[-1]])  # node n is variable n + 1
-        self._loaded = set(range(inputs + 1))
+        self._solver = ConeSolver(self.aig)
+        self._undecided: set[tuple[int, int]] = set()  # pairs that the nearest ANDs do not settle
         self._random = random.Random(0)
         self._merged: dict[int, int] = {}
-        self._values = [0, _ONES]  # for each literal, on random vectors
-        for vector in random_vectors(inputs, _WIDTH):
-            self._values += (vector, vector ^ _ONES)
-        self._lessons = [0, -1] * (inputs + 1)  # likewise, on the counterexamples so far
+        self._values = [0, *random_vectors(inputs, _WIDTH)]  # for each node, on random vectors
+        # The same on counterexamples, of which each node has seen only the first so many.
+        self._counterexamples = 0
+        self._tested, self._seen = [0] * (inputs + 1), [0] * (inputs + 1)
         self._classes: dict[int, list[int]] = {}
-        for literal in range(0, len(self._values), 2):
+        for literal in range(0, 2 * len(self._values), 2):
             self._class_of(literal).append(self._upright(literal))
 
     def both(self, left: int, right: int) -> int:
         literal = super().both(left, right)
-        if literal == len(self._values):
-            value = self._values[left] & self._values[right]
-            self._values += (value, value ^ _ONES)
-            lesson = self._lessons[left] & self._lessons[right]
-            self._lessons += (lesson, ~lesson)
+        if literal == 2 * len(self._values):
+            self._values.append(self._value(left) & self._value(right))
+            self._tested.append(0)
+            self._seen.append(0)
             self._find_twin(literal)
         return self._merged.get(literal, literal)
 
@@ -53,74 +56,87 @@ class Sweeper(AigBuilder):
         if left == right:
             return False
         self._poll()
-        if seen := self._values[left] ^ self._values[right]:
+        if seen := self._value(left) ^ self._value(right):
             bit = seen & -seen
-            self.witness = [bool(self._values[literal] & bit) for literal in self.inputs()]
+            self.witness = [bool(value & bit) for value in self._values[1 : self.aig.first_and]]
             return True
-        self._load(left, right)
-        for one, other in ((left, right ^ 1), (left ^ 1, right)):
-            if FALSE in (one, other):
-                continue
-            self._solver.conf_budget(conflicts)
-            answer = self._solver.solve_limited([_variable(one), _variable(other)])
-            if answer is None:
-                return None
-            if answer:
-                model = self._solver.get_model()[1 : self.aig.first_and]
-                self.witness = [value > 0 for value in model]
-                self.witness += [False] * (self.aig.inputs - len(model))
-                return True
-            self._solver.add_clause([-_variable(one), -_variable(other)])
-        return False
+        if len(self.aig.ands) > _SMALL_GRAPH and (left, right) not in self._undecided:
+            nearby = ConeSolver(self.aig)
+            for count in _NEARBY:
+                whole = nearby.load((left, right), count)
+                answer = nearby.differs(left, right, min(conflicts, _NEARBY_CONFLICTS))
+                if answer is False:
+                    return False
+                if answer is None:
+                    break
+                if whole:
+                    self.witness = nearby.witness()
+                    return True
+            self._undecided.add((left, right))
+        self._solver.load((left, right))
+        if answer := self._solver.differs(left, right, conflicts):
+            self.witness = self._solver.witness()
+        return answer
+
+    def _value(self, literal: int) -> int:
+        value = self._values[literal >> 1]
+        return value ^ _ONES if literal & 1 else value
 
     def _upright(self, literal: int) -> int:
-        return literal ^ (self._values[literal] & 1)
+        return literal ^ (self._value(literal) & 1)
 
     def _class_of(self, literal: int) -> list[int]:
-        return self._classes.setdefault(self._values[self._upright(literal)], [])
+        return self._classes.setdefault(self._value(self._upright(literal)), [])
 
     def _find_twin(self, literal: int) -> None:
         rivals, literal, undecided = self._class_of(literal), self._upright(literal), 0
         for rival in rivals:
-            if self._lessons[rival] != self._lessons[literal]:
+            self._catch_up(literal >> 1)
+            if self._told_apart(literal, rival):
+                continue
+            self._catch_up(rival >> 1)
+            if self._told_apart(literal, rival):
                 continue
             answer = self.differs(literal, rival, self._conflicts)
             if answer is False:
                 self._merged[literal], self._merged[literal ^ 1] = rival, rival ^ 1
                 return
             if answer:
-                self._learn()
+                self._keep_witness()
             elif (undecided := undecided + 1) == _MOST_RIVALS:
                 break
         rivals.append(literal)
 
-    def _learn(self) -> None:
-        """Simulate the witness, so that the pairs it tells apart are not asked about."""
+    def _told_apart(self, literal: int, rival: int) -> bool:
+        """Whether they differ on a counterexample that the rival has seen."""
+        difference = (
+            self._tested[literal >> 1] ^ self._tested[rival >> 1] ^ -((literal ^ rival) & 1)
+        )
+        return bool(difference & (1 << _NEIGHBOURS * self._seen[rival >> 1]) - 1)
+
+    def _keep_witness(self) -> None:
+        """Add the witness to the counterexamples, so that no pair it tells apart is asked about."""
         fresh = [-value & (1 << _NEIGHBOURS) - 1 for value in self.witness]
         for bit in range(1, _NEIGHBOURS):
             fresh[self._random.randrange(len(fresh))] ^= 1 << bit
-        lessons = [0, -1]
-        for literal, bits in zip(self.inputs(), fresh, strict=True):
-            lesson = self._lessons[literal] << _NEIGHBOURS | bits
-            lessons += (lesson, ~lesson)
-        for left, right in self.aig.ands:
-            lesson = lessons[left] & lessons[right]
-            lessons += (lesson, ~lesson)
-        self._lessons = lessons
+        for node, bits in enumerate(fresh, 1):
+            if bits:
+                self._tested[node] |= bits << _NEIGHBOURS * self._counterexamples
+        self._counterexamples += 1
+        self._seen[: self.aig.first_and] = [self._counterexamples] * self.aig.first_and
 
-    def _load(self, *literals: int) -> None:
-        """Give the solver the clauses of the literals' cones."""
-        waiting = [literal >> 1 for literal in literals]
+    def _catch_up(self, root: int) -> None:
+        """Simulate one node, and no more than it needs, on all the counterexamples."""
+        tested, seen, count = self._tested, self._seen, self._counterexamples
+        ands, first = self.aig.ands, self.aig.first_and
+        stale, waiting = [], [root]
         while waiting:
             node = waiting.pop()
-            if node not in self._loaded:
-                self._loaded.add(node)
-                left, right = self.aig.ands[node - self.aig.first_and]
-                self._solver.add_clause([-node - 1, _variable(left)])
-                self._solver.add_clause([-node - 1, _variable(right)])
-                self._solver.add_clause([node + 1, -_variable(left), -_variable(right)])
+            if seen[node] != count:
+                seen[node] = count
+                stale.append(node)
+                left, right = ands[node - first]
                 waiting += (left >> 1, right >> 1)
-
-
-def _variable(literal: int) -> int:
-    return -(literal >> 1) - 1 if literal & 1 else (literal >> 1) + 1
+        for node in sorted(stale):
+            left, right = ands[node - first]
+            tested[node] = (tested[left >> 1] ^ -(left & 1)) & (tested[right >> 1] ^ -(right & 1))
