@@ -1,79 +1,106 @@
-"""Simulated annealing of a graph on its true cost, one small window at a time."""
+"""Simulated annealing of a graph on its area and delay, in passes over many small windows."""
 
 from __future__ import annotations
 
+import math
+import os
 import random
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from functools import cache
 
 import numpy as np
 
 from lifecircuit.logic.aig import Aig
-from lifecircuit.optimise.cost import (
-    FIXED_LEVELS,
-    JUNCTION,
-    SPLITTER,
-    THIRD_MINTERM,
-    measure,
-    score,
-)
-from lifecircuit.optimise.kernels import MOST_NODES, Words, anneal_window
+from lifecircuit.optimise.cost import score
+from lifecircuit.optimise.graphs import CLIMATE, NODE, PORT, SHAPE, Records
+from lifecircuit.optimise.prices import JUNCTION_DELAY, SPLITTER
+from lifecircuit.optimise.rewiring import new_workspace, rewire_windows
+from lifecircuit.optimise.windows import MOST_NODES, SURVEY, USUAL_NODES, recut
 
-# Every AND makes one more signal, which saves a splitter; every junction uses up two. So the
-# area is a constant plus these prices for the first to fourth minterm of each pair of nodes.
-_FIRST = JUNCTION + SPLITTER
-_PRICES = np.array([_FIRST, -SPLITTER, THIRD_MINTERM - SPLITTER, _FIRST - THIRD_MINTERM], float)
-
-_WINDOWS = ((6, 30), (8, 40), (10, 56), (8, 40), (12, 70))  # the most leaves, and the most nodes
-_MOVES_PER_AND = 5
+_ANDS_PER_WINDOW = 2 * USUAL_NODES  # any denser, and windows crowd each other into scraps
+_WINDOWS_PER_THREAD = 6  # fewer do not repay handing them over
+_SOFTEST, _HARDEST = 2.5 * JUNCTION_DELAY, 1.25 * JUNCTION_DELAY
 
 
 @dataclass(frozen=True, slots=True)
 class Schedule:
     moves: int
-    hottest: float  # in the units of `cost.JUNCTION`
+    hottest: float  # in the units of `prices.JUNCTION`
     coolest: float
-    depth_weight: float  # see `cost.score`
+    delay_weight: float  # see `cost.score`
     seed: int = 0
 
 
-def anneal(aig: Aig, schedule: Schedule) -> Aig:
-    """The best equivalent graph met on the way. It has no spans or signals."""
-    first, size = aig.first_and, aig.size
-    graph = np.zeros((2 * size + 4 * MOST_NODES, 2), np.int64)
-    graph[first:size] = np.array(aig.ands, np.int64).reshape(-1, 2)
-    outputs = np.array(aig.outputs, np.int64)
-    dice = np.array([random.Random(schedule.seed).getrandbits(64)], np.uint64)
-    start = measure(aig)
-    used_inputs = sum(aig.cone(aig.outputs)[1:first])
-    offset = SPLITTER * (sum(literal > 1 for literal in aig.outputs) - used_inputs)
-    area, depth = start.area * JUNCTION, start.depth
-    best_score, best_depth = score(area, depth, schedule.depth_weight), depth
-    best = graph[first:size].copy(), outputs.copy()
-    done = turn = 0
-    while done < schedule.moves and first < size < len(graph) - MOST_NODES:
-        leaves, nodes = _WINDOWS[turn % len(_WINDOWS)]
-        heat = schedule.hottest + (schedule.coolest - schedule.hottest) * done / schedule.moves
-        level = schedule.depth_weight * area / (depth + FIXED_LEVELS)  # what one level is worth
-        delay_prices = np.array([1.0, min(level / 4, 200 * schedule.depth_weight), level])
-        size, price, depth, moves = anneal_window(
-            graph, outputs, first, size, _variables(min(leaves, max(used_inputs, 2))), nodes,
-            best_depth, _PRICES, delay_prices, heat, _MOVES_PER_AND, dice,
-        )  # fmt: skip
-        done, turn = done + moves + 1, turn + 1
-        area = max(price + offset, 0)
-        if (latest := score(area, depth, schedule.depth_weight)) < best_score:
-            best_score, best = latest, (graph[first:size].copy(), outputs.copy())
-            best_depth = depth
-        best_depth = min(best_depth, depth)
-    ands = [(left, right) for left, right in best[0].tolist()]
-    return Aig(aig.inputs, ands, best[1].tolist(), [None] * len(ands))
+def anneal(aig: Aig, schedule: Schedule, report: Callable[[int], None] = lambda _: None) -> Aig:
+    """The best equivalent graph met on the way. It has no spans or signals.
+
+    `report` gets the number of moves after each pass, and may raise to stop.
+    """
+    design = _Design(aig, schedule)
+    climate, done = design.climate, 0
+    best_score, best = math.inf, design.snapshot()
+    with ThreadPoolExecutor(design.threads) as pool:
+        while True:
+            share = done / max(schedule.moves, 1)
+            climate["heat"] = schedule.hottest + (schedule.coolest - schedule.hottest) * share
+            climate["softness"] = _SOFTEST + (_HARDEST - _SOFTEST) * share
+            design.recut()
+            latest = score(int(climate["area"]), int(climate["delay"]), schedule.delay_weight)
+            if latest < best_score:
+                best_score, best = latest, design.snapshot()
+            if done >= schedule.moves or not design.can_go_on():
+                break
+            moves = design.rewire(pool)
+            done += moves
+            report(moves)
+    gates, outputs = best
+    ands = gates[["left", "right"]].tolist()
+    literals = outputs["literal"][np.argsort(outputs["node"])].tolist()
+    return Aig(aig.inputs, ands, literals, [None] * len(ands)).trimmed()
 
 
-@cache
-def _variables(count: int) -> Words:
-    """Truth tables with their rows shuffled, so that the first word tells most functions apart."""
-    rows = list(range(max(64, 1 << count)))
-    random.Random(0).shuffle(rows)
-    bits = np.array(rows) >> np.arange(count)[:, None] & 1
-    return np.packbits(bits.astype(np.uint8), axis=1).view(np.uint64)
+class _Design:
+    """A whole graph in the kernels' form, with the windows that are cut from it."""
+
+    def __init__(self, aig: Aig, schedule: Schedule):
+        count = 1 + len(aig.ands) // _ANDS_PER_WINDOW
+        self.threads = max(min(os.cpu_count() or 1, count // _WINDOWS_PER_THREAD), 1)
+        self._first, self._largest = aig.first_and, 2 * aig.size + MOST_NODES
+        room = self._largest + count * MOST_NODES + 1
+        self._nodes, self._spare = np.zeros(room, NODE), np.zeros(room, NODE)
+        gates = self._nodes[self._first : aig.size]
+        gates["left"], gates["right"] = np.array(aig.ands, np.int64).reshape(-1, 2).T
+        self._outputs = outputs = np.zeros(len(aig.outputs), PORT)
+        outputs["literal"], outputs["node"], outputs["uses"] = aig.outputs, range(len(outputs)), 1
+        self._shape = shape = np.zeros(1, SHAPE)[0]
+        shape["first"], shape["size"], shape["ports"] = self._first, aig.size, len(outputs)
+        shape["dice"] = random.Random(schedule.seed).getrandbits(64)
+
+        self.climate = np.zeros(1, CLIMATE)[0]
+        used_inputs = sum(aig.cone(aig.outputs)[1 : self._first])
+        used_outputs = sum(literal > 1 for literal in aig.outputs)
+        self.climate["area_offset"] = SPLITTER * (used_outputs - used_inputs)
+        self.climate["delay_weight"] = schedule.delay_weight
+
+        rows = count, MOST_NODES
+        self._windows = np.zeros(count, SHAPE), np.zeros(rows, NODE), np.zeros(rows, PORT)
+        self._scratch = np.zeros(room, SURVEY), np.zeros(MOST_NODES, np.int64)
+        shares = zip(*(np.array_split(array, self.threads) for array in self._windows), strict=True)
+        self._jobs = [(*share, self.climate, *new_workspace()) for share in shares]
+
+    def recut(self) -> None:
+        old, new = self._nodes, self._spare
+        recut(self._shape, old, new, self._outputs, self.climate, *self._windows, *self._scratch)
+        self._nodes, self._spare = new, old
+
+    def rewire(self, pool: ThreadPoolExecutor) -> int:
+        """Each window has its own random numbers, so the number of threads changes nothing."""
+        others = [pool.submit(rewire_windows, *job) for job in self._jobs[1:]]
+        return int(rewire_windows(*self._jobs[0]) + sum(other.result() for other in others))
+
+    def can_go_on(self) -> bool:
+        return bool(self._first < self._shape["size"] < self._largest)
+
+    def snapshot(self) -> tuple[Records, Records]:
+        return self._nodes[self._first : self._shape["size"]].copy(), self._outputs.copy()

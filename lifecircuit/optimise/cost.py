@@ -1,8 +1,4 @@
-"""What a graph costs when it is built from gliders.
-
-Inverters are free. One junction gives up to three of the four minterms of two signals, so all
-the ANDs of one pair of nodes share it. Each use of a signal after its first takes a splitter.
-"""
+"""A graph's area and delay by the price list, and the one figure that optimisation makes least."""
 
 from __future__ import annotations
 
@@ -10,12 +6,15 @@ from collections import Counter
 from dataclasses import dataclass
 
 from lifecircuit.logic.aig import Aig
-
-# Prices are in hundredths of a plain junction.
-JUNCTION = 100
-THIRD_MINTERM = 15
-SPLITTER = 120
-FIXED_LEVELS = 10  # the delay of ports, registers and fan-out, in junctions
+from lifecircuit.optimise.prices import (
+    FIXED_DELAY,
+    JUNCTION,
+    JUNCTION_DELAY,
+    MOST_USES,
+    SPLITTER,
+    SPLITTING_DELAY,
+    THIRD_MINTERM,
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,6 +23,7 @@ class Cost:
     full_junctions: int  # those among them that give three minterms
     splitters: int
     depth: int  # junctions on the longest path
+    delay: int  # of the slowest path with its splitters, in the units of `prices.JUNCTION_DELAY`
 
     @property
     def area(self) -> float:
@@ -32,9 +32,8 @@ class Cost:
         return (JUNCTION * self.junctions + extras) / JUNCTION
 
 
-def score(area: float, depth: int, depth_weight: float) -> float:
-    """What optimisation makes least."""
-    return area * (depth + FIXED_LEVELS) ** depth_weight
+def score(area: float, delay: int, delay_weight: float) -> float:
+    return area * (delay + FIXED_DELAY) ** delay_weight
 
 
 def measure(aig: Aig) -> Cost:
@@ -46,12 +45,15 @@ def measure(aig: Aig) -> Cost:
         junctions += copies
         for node in pair:
             uses[node] += copies
-    levels = [0] * aig.first_and
-    for left, right in aig.ands:
+    splitting = SPLITTING_DELAY[[min(uses[node], MOST_USES) for node in range(aig.size)]].tolist()
+    levels, ready = [0] * aig.first_and, [0, *splitting[1 : aig.first_and]]
+    for (left, right), splitters in zip(aig.ands, splitting[aig.first_and :], strict=True):
         levels.append(1 + max(levels[left >> 1], levels[right >> 1]))
+        ready.append(JUNCTION_DELAY + splitters + max(ready[left >> 1], ready[right >> 1]))
     return Cost(
         junctions,
         sum(count == 3 for count in minterms.values()),
         sum(count - 1 for node, count in uses.items() if node),
         max((levels[literal >> 1] for literal in aig.outputs), default=0),
+        max((ready[literal >> 1] for literal in aig.outputs), default=0),
     )

@@ -9,8 +9,36 @@ from typing import Any
 from aigverse import algorithms, networks
 
 from lifecircuit.logic.aig import Aig, AigBuilder
+from lifecircuit.logic.sweep import Sweeper
+from lifecircuit.optimise.cost import measure
 
 _MOST_ROUNDS = 4
+_SWEEP_CONFLICTS = 100
+_FEWEST_TO_SHRINK = 150  # below this many ANDs the annealer needs no head start
+_MOST_FLATTENINGS = 12
+_WORTH_FLATTENING = 0.75  # the most of its depth that a graph may keep, if the goal is area
+
+
+def starting_points(source: Aig, speed: bool) -> list[Aig]:
+    """The source's own structure, which suits arithmetic, and restructured forms of it."""
+    sweeper = Sweeper(source.inputs, _SWEEP_CONFLICTS)
+    merged = sweeper.include(source, sweeper.inputs())
+    sweeper.aig.outputs = [merged[literal] for literal in source.outputs]
+    starts = [sweeper.aig.trimmed()]
+    if len(starts[0].ands) >= _FEWEST_TO_SHRINK:
+        starts.append(shrink(starts[0], keep_depth=False))
+    flat, depths = starts[0], [measure(starts[0]).depth]
+    for _ in range(_MOST_FLATTENINGS):
+        flatter = flatten(flat)
+        depths.append(measure(flatter).depth)
+        if depths[-1] >= depths[-2]:
+            break
+        flat = flatter
+    if speed:
+        starts.append(shrink(flat, keep_depth=True))
+    elif min(depths) <= _WORTH_FLATTENING * depths[0]:
+        starts.append(flat)
+    return starts
 
 
 def shrink(aig: Aig, keep_depth: bool) -> Aig:

@@ -2,79 +2,97 @@
 
 from __future__ import annotations
 
+import math
+import os
+import threading
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 from lifecircuit.logic.aig import Aig, from_netlist
-from lifecircuit.logic.sweep import Sweeper
 from lifecircuit.netlist.nodes import Netlist
 from lifecircuit.optimise.addresses import untangle_addresses
 from lifecircuit.optimise.anneal import Schedule, anneal
 from lifecircuit.optimise.cost import measure, score
 from lifecircuit.optimise.origins import reconcile
-from lifecircuit.optimise.restructure import flatten, shrink
-from lifecircuit.options import Options
+from lifecircuit.optimise.restructure import starting_points
+from lifecircuit.options import Options, Progress, no_progress
 
-_DEPTH_WEIGHT = {"area": 0.55, "speed": 2.5}
-_CARELESS = 0.005  # a depth weight
+_STAGE = "optimising"
+_DELAY_WEIGHT = {"area": 0.6, "speed": 2.5}
+_MOST_GROWTH = {"area": 1.15, "speed": math.inf}  # of area, for the sake of delay
+_CARELESS = 0.05  # a delay weight
 _EFFORT = {"low": 0.1, "normal": 1.0, "high": 5.0}
-_HOT, _WARM, _COLD = 65.0, 55.0, 10.0
-_TRIAL_SHARE = 0.13  # of the moves, spent on trying each starting point
-_FEWEST_TO_SHRINK = 80  # below this many ANDs the annealer needs no head start
-_MOST_FLATTENINGS = 12
-_SWEEP_CONFLICTS = 100
+_HOT, _WARM, _COLD = 55.0, 48.0, 8.0
+_TRIAL_SHARE = 0.3  # of the moves, spent on trying the starting points
+_MOST_FOR_TWO_RUNS = 600  # ANDs; in a larger graph luck evens out, and one long run does better
 
 
-def synthesise(netlist: Netlist, options: Options) -> Aig:
+def synthesise(netlist: Netlist, options: Options, progress: Progress = no_progress) -> Aig:
     """The netlist's logic, with the inputs and outputs that `from_netlist` gives it."""
     source = from_netlist(netlist, merge=options.optimise)
     if not options.optimise or not source.ands:
         return source
-    return untangle_addresses(_improve(source, options), netlist)
+    return untangle_addresses(improve(source, options, progress), source, netlist)
 
 
-def _improve(source: Aig, options: Options) -> Aig:
+def improve(source: Aig, options: Options, progress: Progress = no_progress) -> Aig:
     """Anneal a few starting points briefly and the best of them at length."""
-    weight = _DEPTH_WEIGHT[options.goal]
+    progress(_STAGE, 0, 0)
+    starts = starting_points(source, speed=options.goal == "speed")
+    size = min(len(start.ands) for start in starts)
+    moves = _EFFORT[options.effort] * _normal_moves(size)
+    runs, weight = _Runs(int(moves), progress), _DELAY_WEIGHT[options.goal]
+    small = size <= _MOST_FOR_TWO_RUNS
 
-    def rank(aig: Aig) -> float:
-        cost = measure(aig)
-        return score(cost.area, cost.depth, weight)
+    trials = [(start, weight) for start in starts]
+    if small and options.goal == "area":
+        # Some savings, such as a decoder's tree, pay for their delay only when all are made.
+        trials.append((starts[0], _CARELESS))
+    trial = Schedule(int(moves * _TRIAL_SHARE / len(trials)), _HOT, _COLD, weight, options.seed)
+    found = runs.anneal([(start, replace(trial, delay_weight=own)) for start, own in trials])
+    found = _best_first(found, options)
 
-    starts = _starting_points(source, options)
-    moves = _EFFORT[options.effort] * _normal_moves(min(len(start.ands) for start in starts))
-    trial = Schedule(int(moves * _TRIAL_SHARE), _HOT, _COLD, weight, options.seed)
-    found = [anneal(start, trial) for start in starts]
-    if options.goal == "area":
-        # Some savings, such as a decoder's tree, pay for their depth only when all are made.
-        found.append(anneal(min(found, key=rank), replace(trial, depth_weight=_CARELESS)))
-    found.sort(key=rank)
-    final = Schedule(
-        int(moves * (1 - _TRIAL_SHARE * len(found))), _WARM, _COLD, weight, options.seed
-    )
-    for candidate in (anneal(found[0], final), *found):
+    seeds = [2 * options.seed + 1 + run for run in range(2 if small else 1)]
+    length = int(moves * (1 - _TRIAL_SHARE) / len(seeds))
+    final = [(found[0], Schedule(length, _WARM, _COLD, weight, seed)) for seed in seeds]
+    for candidate in _best_first([*runs.anneal(final), *found], options):
         if proved := reconcile(source, candidate):
             return proved
     return source
 
 
 def _normal_moves(ands: int) -> int:
-    return min(40 * ands * ands, 4000 * ands, 1_000_000 + 1000 * ands)
+    return min(40 * ands * ands, 3000 * ands, 500_000 + 1500 * ands, 2_400_000 + 130 * ands)
 
 
-def _starting_points(source: Aig, options: Options) -> list[Aig]:
-    """The source's own structure, which suits arithmetic, and restructured forms of it."""
-    sweeper = Sweeper(source.inputs, _SWEEP_CONFLICTS)
-    merged = sweeper.include(source, sweeper.inputs())
-    sweeper.aig.outputs = [merged[literal] for literal in source.outputs]
-    starts = [sweeper.aig.trimmed()]
-    if len(starts[0].ands) >= _FEWEST_TO_SHRINK:
-        starts.append(shrink(starts[0], keep_depth=False))
-    if options.goal == "speed":
-        flat = starts[0]
-        for _ in range(_MOST_FLATTENINGS):
-            flatter = flatten(flat)
-            if measure(flatter).depth >= measure(flat).depth:
-                break
-            flat = flatter
-        starts.append(shrink(flat, keep_depth=True))
-    return starts
+def _best_first(graphs: list[Aig], options: Options) -> list[Aig]:
+    costs = [measure(graph) for graph in graphs]
+    most = _MOST_GROWTH[options.goal] * max(min(cost.area for cost in costs), 1)
+    weight = _DELAY_WEIGHT[options.goal]
+    ranks = [(cost.area > most, score(cost.area, cost.delay, weight)) for cost in costs]
+    return [graphs[index] for index in sorted(range(len(graphs)), key=ranks.__getitem__)]
+
+
+class _Runs:
+    """Anneals side by side, reports the moves made, and stops all runs if the caller is stopped."""
+
+    def __init__(self, moves: int, progress: Progress):
+        self._moves, self._progress = moves, progress
+        self._done, self._stopped, self._lock = 0, False, threading.Lock()
+
+    def anneal(self, jobs: Sequence[tuple[Aig, Schedule]]) -> list[Aig]:
+        with ThreadPoolExecutor(os.cpu_count()) as pool:
+            try:
+                return list(pool.map(lambda job: anneal(job[0], job[1], self._report), jobs))
+            except BaseException:
+                self._stopped = True
+                raise
+
+    def _report(self, moves: int) -> None:
+        if self._stopped:
+            raise KeyboardInterrupt
+        with self._lock:
+            before, self._done = self._done, min(self._done + moves, self._moves)
+            if 100 * before // (self._moves + 1) != 100 * self._done // (self._moves + 1):
+                self._progress(_STAGE, self._done, self._moves)

@@ -16,4 +16,4 @@ def test_an_address_stops_reading_its_own_data():
     a, _, data = builder.inputs()
     builder.aig.outputs = list(source.outputs)
     builder.aig.outputs[1] = builder.either(builder.both(a, data), builder.both(a, data ^ 1))
-    assert untangle_addresses(builder.aig, netlist).outputs == source.outputs
+    assert untangle_addresses(builder.aig, source, netlist).outputs == source.outputs

@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 
 from lifecircuit.diagnostics import Span
-from lifecircuit.logic.aig import from_netlist, random_vectors
+from lifecircuit.logic.aig import AigBuilder, from_netlist, random_vectors
 from lifecircuit.netlist.builder import Builder
 from lifecircuit.netlist.random import random_netlist
 from lifecircuit.optimise.anneal import Schedule, anneal
@@ -73,6 +73,56 @@ def test_the_speed_goal_trades_area_for_depth():
 def test_the_same_seed_gives_the_same_graph():
     netlist = random_netlist(5, 60)
     assert synthesise(netlist, LOW) == synthesise(netlist, LOW)
+
+
+@pytest.mark.parametrize("cores", [2, 5])
+def test_the_number_of_cores_changes_nothing(monkeypatch, cores):
+    large, schedule = from_netlist(adder(450)), Schedule(5000, 55, 8, 0.6)
+    results = []
+    for count in (1, cores):
+        monkeypatch.setattr("os.cpu_count", lambda count=count: count)
+        results.append((anneal(large, schedule), synthesise(adder(3), LOW)))
+    assert results[0] == results[1]
+    assert responses(results[0][0]) == responses(large)
+
+
+def test_a_long_chain_beside_much_other_logic_is_shortened():
+    builder = Builder("chain")
+    chain, *bits = builder.input("x", 33)
+    for index, bit in enumerate(bits):
+        chain = (builder.and_ if index % 4 else builder.or_)(chain, bit)
+    builder.output("y", [chain])
+    others = builder.input("z", 200)
+    builder.output(
+        "w", [builder.and_(a, b) for a, b in zip(others[::2], others[1::2], strict=True)]
+    )
+    netlist = builder.finish()
+    before, after = measure(from_netlist(netlist)), measure(synthesise(netlist, LOW))
+    assert after.delay < 0.5 * before.delay
+    assert after.area < 1.15 * before.area
+
+
+def test_splitters_count_as_delay():
+    builder = AigBuilder(3)
+    a, b, c = builder.inputs()
+    builder.aig.outputs = [builder.both(a, b)]
+    alone = measure(builder.aig)
+    builder.aig.outputs.append(builder.both(a, c))
+    assert (measure(builder.aig).depth, measure(builder.aig).delay) == (1, 2 * alone.delay)
+
+
+def test_progress_is_reported_and_can_stop_the_work():
+    reports = []
+
+    def progress(stage, done, total):
+        reports.append(done / max(total, 1))
+        if reports[-1] > 0.5:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        synthesise(adder(8), LOW, progress)
+    assert reports == sorted(reports)
+    assert 0.5 < reports[-1] < 1
 
 
 def test_without_optimising_the_gates_stay():
