@@ -32,16 +32,15 @@ from lifecircuit.verify.bench import Bench, LogicBench, checked_inputs
 from lifecircuit.verify.cells import CellBench
 from lifecircuit.verify.preset import with_inputs
 from lifecircuit.verify.runs import Run, run_circuit
+from lifecircuit.verify.sample import sample
 from lifecircuit.verify.simulation import Verification, simulate
 
 if TYPE_CHECKING:
     import networkx
 
+    from lifecircuit.gliders.program import Image
     from lifecircuit.present.lifeviewer import Demo
     from lifecircuit.prove.prover import Verdict
-
-
-_SAMPLE_SECONDS = 3  # how much simulation a compile may cost
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -105,6 +104,12 @@ class Circuit:
         return run_circuit(
             self._compiled, generations, inputs=inputs, until=until, engine=engine, memory=memory
         )
+
+    def program(self, images: Mapping[str, Image] | None = None, /, **named: Image) -> Circuit:
+        """The same pattern with new contents in some memories: image files, or lists of words."""
+        from lifecircuit.gliders.program import program
+
+        return Circuit(program(self._compiled, {**(images or {}), **named}))
 
     def graph(self) -> networkx.MultiDiGraph[int]:
         """The design that the cells compute, as `logic_graph` gives it."""
@@ -243,7 +248,7 @@ def confirm(compiled: Compiled, progress: Progress = no_progress) -> tuple[Verdi
     verdict = prove(compiled)
     if verdict.failed:
         raise _our_fault(str(verdict))
-    verification = simulate(compiled, seconds=_SAMPLE_SECONDS, progress=progress)
+    verification = sample(compiled, progress)
     if verification.failure:
         raise _our_fault(verification.failure)
     return verdict, verification

@@ -7,7 +7,7 @@ import sys
 import pytest
 
 LAYERS = [
-    {"diagnostics", "resources", "files", "options", "kernels", "kernel_cache"},
+    {"diagnostics", "resources", "files", "options", "kernels", "kernel_cache", "kernel_compiler"},
     {"life"},
     {"engines"},
     {"netlist"},
@@ -19,7 +19,7 @@ LAYERS = [
     {"memory"},
     {"mapping"},
     {"layout"},
-    {"flow"},
+    {"flow", "estimate"},
     {"prove"},
     {"gliders"},
     {"verify"},

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
-from lifecircuit.cli import arguments, summary
+from lifecircuit.cli import arguments, design_info, summary
 from lifecircuit.cli.output import print_facts, print_json, print_table, progress_bar, say
+from lifecircuit.cli.subject import is_source
 
 if TYPE_CHECKING:
     from lifecircuit.circuit.model import Compiled
@@ -16,10 +16,21 @@ if TYPE_CHECKING:
 
 
 @click.command("info")
-@click.argument("path", metavar="PATTERN", type=arguments.FILE)
+@arguments.source_options(metavar="PATTERN|SRC...")
 @arguments.json_option
-def command(path: Path, as_json: bool) -> None:
-    """Show a compiled pattern's ports, or say what kind of object any other pattern is."""
+def command(sources: arguments.Sources, as_json: bool) -> None:
+    """Describe a design, a compiled pattern or any other pattern.
+
+    For a design, count its gates, registers and memories, and estimate what compiling will give.
+    For a compiled pattern, show its ports. For another, say what kind of object it is.
+    """
+    if is_source(sources):
+        design_info.report(sources.load().netlist, as_json)
+        return
+    if sources.top or sources.defines or sources.include:
+        raise click.UsageError("--top, -D and -I need a source file")
+    path = sources.paths[0]
+
     from lifecircuit.circuit import storage
     from lifecircuit.circuit.encoding import describe_ports
     from lifecircuit.life.formats import as_pattern
@@ -46,7 +57,11 @@ def command(path: Path, as_json: bool) -> None:
 
 
 def _print_circuit(compiled: Compiled) -> None:
+    from lifecircuit.memory.plan import plan_memories
+
     ports = compiled.ports
+    # Version 0.1 chose forms by other rules, and only its patterns list words.
+    plans = () if ports.words else plan_memories(compiled.netlist)
     registers = ", ".join(f"{name}[{len(bits)}]" for name, bits in ports.registers.items())
     print_facts(
         [
@@ -55,6 +70,7 @@ def _print_circuit(compiled: Compiled) -> None:
             ("period", f"{ports.period} generations"),
             *summary.timing_facts(ports),
             *[("registers", registers)] * bool(registers),
+            *summary.memory_facts(plans),
         ]
     )
 

@@ -19,7 +19,7 @@ _NOT_PROVED = 3
     "--time-limit",
     type=click.IntRange(min=1, max=1_000_000),
     metavar="SECONDS",
-    help="Give up on the logic after this long. Default: 120.",
+    help="Give up on the logic after this long. Default: 120, and 1 more for each 100 parts.",
 )
 @arguments.json_option
 def command(path: Path, sources: arguments.Sources, time_limit: int | None, as_json: bool) -> None:
@@ -31,12 +31,12 @@ def command(path: Path, sources: arguments.Sources, time_limit: int | None, as_j
     netlist = sources.load().netlist if sources.paths else None
 
     from lifecircuit.circuit.storage import load_compiled
-    from lifecircuit.prove.prover import TIME_LIMIT, prove
+    from lifecircuit.prove.prover import prove
 
     compiled = load_compiled(path)
     with progress_bar() as progress:
         progress("Proving", 0, 0)
-        verdict = prove(compiled, netlist, time_limit or TIME_LIMIT)
+        verdict = prove(compiled, netlist, time_limit)
     if as_json:
         print_json(verdict.as_json())
     else:

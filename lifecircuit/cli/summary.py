@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from lifecircuit.circuit.model import PortMap
     from lifecircuit.life.pattern import Pattern
     from lifecircuit.life.quadtree import Quadtree
+    from lifecircuit.memory.forms import Plan
 
 
 def size_json(pattern: Pattern | Quadtree) -> dict[str, Any]:
@@ -39,3 +41,20 @@ def timing_facts(ports: PortMap, asked_clock: int | None = None) -> list[tuple[s
         remark = f", rounded up from {asked_clock:,}" if rounded else ""
         facts.append(("clock", f"{ports.clock:,} generations{remark}"))
     return facts
+
+
+def memory_facts(plans: Iterable[Plan]) -> list[tuple[str, str]]:
+    return [("memory", f"{plan.memory.name}: {plan}") for plan in plans]
+
+
+def memory_json(plans: Iterable[Plan]) -> dict[str, Any]:
+    return {
+        plan.memory.name: {
+            "words": len(plan.memory.start),
+            "width": plan.memory.width,
+            "read_ports": len(plan.memory.reads),
+            "write_ports": len(plan.memory.writes),
+            "form": plan.form.value,
+        }
+        for plan in plans
+    }

@@ -16,7 +16,7 @@ from lifecircuit.prove.check.behaviour import check_behaviour
 from lifecircuit.prove.extract.rules import check_rules
 from lifecircuit.prove.extract.sites import Violation
 
-TIME_LIMIT = 120.0  # seconds
+_SECONDS, _SECONDS_PER_PART = 120, 0.01  # the usual time limit
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,7 +52,7 @@ class Verdict:
 
 
 def prove(
-    compiled: Compiled, netlist: Netlist | None = None, time_limit: float = TIME_LIMIT
+    compiled: Compiled, netlist: Netlist | None = None, time_limit: float | None = None
 ) -> Verdict:
     """Compare the cells with `netlist`, or with the design stored in the pattern."""
     netlist, ports = netlist or compiled.netlist, compiled.ports
@@ -68,6 +68,8 @@ def prove(
         network = check_rules(compiled)
     except Violation as violation:
         return Verdict("failed", violation.message, violation.place, violation.span)
+    if time_limit is None:
+        time_limit = _SECONDS + _SECONDS_PER_PART * len(compiled.blueprint.parts)
     finding = check_behaviour(network, ports, netlist, time_limit)
     if finding.status == "proved":
         return Verdict("proved", finding.message)

@@ -1,0 +1,55 @@
+"""The simulation that follows a compile: a few seconds of work, whatever the pattern's size."""
+
+from __future__ import annotations
+
+from lifecircuit.circuit.model import Compiled
+from lifecircuit.engines import GLIDERS
+from lifecircuit.options import Progress, no_progress
+from lifecircuit.verify import stimulus
+from lifecircuit.verify.bench import LogicBench, input_bits, split_word
+from lifecircuit.verify.cases import Mismatch
+from lifecircuit.verify.running import start_circuit
+from lifecircuit.verify.simulation import Verification, simulate
+from lifecircuit.verify.table import Table, table_row
+
+_SECONDS = 3
+_LONGEST_SECONDS = 8  # for two vectors on the cells
+_FOLLOWED_VECTORS = 8
+
+
+class _Followed(Verification):
+    def __str__(self) -> str:
+        return f"{super().__str__()}, followed glider by glider"
+
+
+def sample(compiled: Compiled, progress: Progress = no_progress) -> Verification:
+    """Run the cells if that is quick. If not, follow the gliders, which trusts the design rules."""
+    if stimulus.affordable_vectors(compiled, _LONGEST_SECONDS) > 1:
+        return simulate(compiled, seconds=_SECONDS, progress=progress)
+    netlist, ports = compiled.netlist, compiled.ports
+    sequential, bits = bool(ports.clock), input_bits(netlist)
+    choose = stimulus.sequential_words if sequential else stimulus.combinational_words
+    words = choose(bits, _FOLLOWED_VECTORS, 0)
+    progress("Simulating", 0, len(words))
+    running, bench = start_circuit(compiled, 0, GLIDERS), LogicBench(netlist)
+    table, mismatch = Table(), None
+    for index, word in enumerate(words):
+        cycle, inputs = index if sequential else None, split_word(netlist, word)
+        running.align(ports.clock or ports.period)
+        running.flip(inputs)
+        running.advance(ports.settle)
+        bench.set(**inputs)
+        shown = running.outputs()
+        table.append(table_row(cycle, inputs, shown))
+        for name, got in shown.items():
+            if not mismatch and got != (
+                wanted := bench.get(name) % (1 << len(ports.outputs[name]))
+            ):
+                mismatch = Mismatch(name, wanted, got, inputs, cycle, running.generation)
+        if mismatch:
+            break
+        bench.tick()
+        progress("Simulating", index + 1, len(words))
+    exhaustive = not sequential and len(words) == 1 << bits
+    failure = str(mismatch) if mismatch else None
+    return _Followed(table, exhaustive, sequential, GLIDERS, failure, mismatch)
