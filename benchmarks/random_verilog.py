@@ -177,7 +177,9 @@ class Design:
             f" for (k_{name} = {low}; k_{name} < {low + signal.width}; k_{name} = k_{name} + 1) "
             f"if (({self.value(1)} >> k_{name}) & 1) {name}[k_{name}] = ^{name};"
         )
-        steps = self.statement(signal, "=", self.rng.choice([1, 1, 2])) + loop * self.rng.randrange(2)
+        steps = self.statement(signal, "=", self.rng.choice([1, 1, 2])) + loop * self.rng.randrange(
+            2
+        )
         self.lines.append(f"reg {signal}; integer k_{name};")
         self.lines.append(f"always @* begin {name} = i0 ^ {self.value(1)}; {steps} end")
 

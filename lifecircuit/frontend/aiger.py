@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import codecs
 import re
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import PurePath
 
-from lifecircuit.diagnostics import LifeCircuitError, Span
+from lifecircuit.diagnostics import LifeCircuitError, Span, warn
 from lifecircuit.files import decode_text
+from lifecircuit.frontend.starts import warn_of_chosen_starts
 from lifecircuit.netlist.builder import Builder
 from lifecircuit.netlist.gates import MAX_NODES, ONE, ZERO
 from lifecircuit.netlist.named import Declared, NamedSignals
@@ -207,7 +209,7 @@ def _build(graph: _Graph, builder: Builder) -> Netlist:
 
     # Inputs and outputs are named apart, since a symbol table may give both one name.
     inputs, outputs = NamedSignals(builder), NamedSignals(builder)
-    input_names = graph.names("i")
+    input_names = _made_unique(graph.names("i"))
     inputs.declare_inputs(input_names)
     for (name, _), ([literal], span) in zip(input_names, graph.rows["i"], strict=True):
         define(literal, inputs[name], span)
@@ -229,7 +231,7 @@ def _build(graph: _Graph, builder: Builder) -> Netlist:
         define(literal, builder.and_(read(left), read(right)), span)
     for name, (numbers, builder.span) in latches.items():
         builder.set_next(name, [read(numbers[1])])
-    output_names = graph.names("o") + graph.names("b")
+    output_names = _made_unique(graph.names("o") + graph.names("b"))
     for (name, named_at), ([literal], builder.span) in zip(
         output_names, graph.rows["o"] + graph.rows["b"], strict=True
     ):
@@ -237,4 +239,23 @@ def _build(graph: _Graph, builder: Builder) -> Netlist:
         builder.span = named_at
         outputs[name] = node
     outputs.declare_outputs(output_names)
-    return builder.finish()
+    netlist = builder.finish()
+    unknown = {name: span for name, (row, span) in latches.items() if row[2:] == row[:1]}
+    warn_of_chosen_starts(unknown, "reset it to 0 or 1, not to its own literal")
+    return netlist
+
+
+def _made_unique(ports: list[Declared]) -> list[Declared]:
+    """Symbols are only labels, and may repeat. The second `s` becomes `s_2`."""
+    taken, unique, repeats = {name for name, _ in ports}, [], Counter[str]()
+    for name, span in ports:
+        repeats[name] += 1
+        if repeats[name] > 1:
+            stem, bracket, index = name.partition("[")
+            while (new := f"{stem}_{repeats[name]}{bracket}{index}") in taken:
+                repeats[name] += 1
+            taken.add(new)
+            warn(f"two ports are called `{name}`, so this one is `{new}`", span)
+            name = new
+        unique.append((name, span))
+    return unique

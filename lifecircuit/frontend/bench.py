@@ -34,7 +34,10 @@ def parse_bench(text: str, name: str, *, fold: bool = True) -> Netlist:
             ports[port[1].upper()].append((port[2], builder.span))
         elif gate := _GATE.fullmatch(statement):
             target, kind, table, listed = gate.groups("")
-            operands = [signals[operand] for operand in listed.replace(",", " ").split()]
+            names = listed.replace(",", " ").split()
+            if kind.upper() == "DFFRSE" and names[1:] == ["gnd"] * 4:  # ABC's plain flip-flop
+                kind, names = "DFF", names[:1]
+            operands = [signals[operand] for operand in names]
             if kind.upper() == "LUT" and table:
                 signals[target] = _table(builder, int(table, 16), operands)
             else:
@@ -53,6 +56,12 @@ def parse_bench(text: str, name: str, *, fold: bool = True) -> Netlist:
 
 
 def _gate(builder: Builder, target: str, kind: str, operands: list[NodeId]) -> NodeId:
+    if kind == "DFFRSE":
+        raise LifeCircuitError(
+            "this DFFRSE uses its reset, set or enable",
+            builder.span,
+            "write them as logic before a DFF, or give `gnd` four times, as ABC does",
+        )
     if kind not in _WIDE and kind not in _ARITY:
         raise LifeCircuitError(
             f"unknown gate `{kind}`", builder.span, f"use one of {', '.join([*_WIDE, *_ARITY])}"

@@ -32,10 +32,12 @@ def choose_top(top: str | None, modules: list[str], roots: list[str], file: Span
     return top
 
 
-def check_hierarchy(top: str, parts_of: Callable[[str], Iterable[tuple[str, Span]]]) -> None:
+def check_hierarchy(
+    top: str, parts_of: Callable[[str], Iterable[tuple[str, Span]]], most: float = MAX_NODES
+) -> int:
     """Refuse a part that contains itself, and a tree too deep or too large to flatten.
 
-    `parts_of` is called once for each name that `top` reaches.
+    `parts_of` is called once for each name that `top` reaches. Return the number of instances.
     """
     measured: dict[str, tuple[int, int]] = {}  # instances and levels, with the part itself
 
@@ -55,12 +57,12 @@ def check_hierarchy(top: str, parts_of: Callable[[str], Iterable[tuple[str, Span
                 raise LifeCircuitError(
                     f"parts are nested more than {_MAX_DEPTH} deep", span, "flatten the design"
                 )
-            if instances > MAX_NODES:
+            if instances > most:
                 raise LifeCircuitError(
-                    f"`{path[-1]}` expands to more than {MAX_NODES:,} parts",
+                    f"`{path[-1]}` expands to more than {most:,} parts",
                     span,
                     "use a smaller design",
                 )
         return instances, levels
 
-    measure((top,))
+    return measure((top,))[0]

@@ -143,8 +143,7 @@ def _import(request: _Request, texts: Mapping[str, str]) -> Netlist | None:
     if _CHIP.match(text):
         from lifecircuit.frontend.nand2tetris.reader import read_chip
 
-        _check_no_constants(request)
-        return read_chip(texts, top, include, fold)
+        return read_chip(texts, top, include, fold, defines=request.defines)
     if suffix == ".bench" or (suffix != ".hdl" and _BENCH_PORT.search(text)):
         from lifecircuit.frontend.bench import parse_bench
 

@@ -4,19 +4,23 @@ from __future__ import annotations
 
 import operator
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import zip_longest
 from pathlib import Path
 
 from lifecircuit.diagnostics import LifeCircuitError, Span
 from lifecircuit.files import read_text
-from lifecircuit.frontend.hierarchy import find_file
+from lifecircuit.frontend.nand2tetris.memories import ROM
 from lifecircuit.frontend.nand2tetris.reader import read_chip
 from lifecircuit.netlist.nodes import Netlist
+from lifecircuit.netlist.testcases import Case, Design, Setting, Step
 from lifecircuit.verify.bench import Bench, LogicBench
-from lifecircuit.verify.script_chip import ScriptedChip, expose_registers
+from lifecircuit.verify.harness import Harness, HarnessBench
+from lifecircuit.verify.script_chip import ScriptedChip, expose_registers, state_named
+from lifecircuit.verify.script_files import beside, chip_source, named_file
 from lifecircuit.verify.script_syntax import (
+    LOAD_PROGRAM,
     Column,
     Command,
     parse_column,
@@ -25,6 +29,8 @@ from lifecircuit.verify.script_syntax import (
 )
 
 MAX_COMMANDS = 100_000
+_KEY_PATIENCE = 4  # turns of a loop that waits for a key
+_TIME_WIDTH = 7
 _CONDITION = re.compile(r"([^<>=]+)(<>|<=|>=|<|>|=)([^<>=]+)")
 _COMPARISONS = {
     "=": operator.eq,
@@ -56,22 +62,48 @@ def run_script(
     include: Sequence[Path] = (),
     *,
     fold: bool = True,
+    chips: Sequence[Path] = (),
+    top: str | None = None,
+    defines: Mapping[str, int | str] | None = None,
 ) -> ScriptResult:
+    """`chips` or `top` name the chip in place of the script's `load`."""
     commands = parse_script(read_text(path), str(path))
     if not commands:
         raise LifeCircuitError("the script has no commands", Span(str(path)), "check the path")
     flat = [inner for command in commands for inner in (command, *command.body)]
     watched = [name for command in flat for name in _variables(command)]
-    source = _companion(path, flat, "load", ".hdl")
-    if source is None:
-        raise LifeCircuitError("the script loads no chip", Span(str(path)), "add `load Chip.hdl,`")
-    netlist = read_chip({str(source): read_text(source)}, None, include, fold, watched)
+    texts = {str(chip): read_text(chip) for chip in chips} or chip_source(path, flat, top)
+    if program := named_file(path, flat, LOAD_PROGRAM):
+        defines = {**(defines or {}), ROM: str(program)}
+    netlist = read_chip(texts, top, include, fold, watched, defines)
     netlist = expose_registers(netlist, watched)
-    table = _companion(path, flat, "compare-to", ".cmp")
+    table = named_file(path, flat, "compare-to") or beside(path, f"{path.stem}.cmp")
     expected = _read_expected(table) if table else None
     # A mistake in the script shows on the logic at once, where compiling can take minutes.
     _Run(LogicBench(netlist), expected).run(commands)
-    return _Run(make_bench(netlist), expected).run(commands)
+    return _Run(_bench(netlist, flat, make_bench), expected).run(commands)
+
+
+def _bench(
+    netlist: Netlist, commands: Sequence[Command], make_bench: Callable[[Netlist], Bench]
+) -> Bench:
+    """A pattern has switches only on its inputs, so state that the script sets gets a loader."""
+    states = (state_named(netlist, c.words[0]) for c in commands if c.name == "set")
+    steps = [
+        Step({}, {}, setting=Setting(state, 0, 0, 0))
+        for state in states
+        if state and _exists(netlist, state)
+    ]
+    if not steps:
+        return make_bench(netlist)
+    harness = Harness(Design(netlist), [Case(netlist.name, tuple(steps))])
+    return HarnessBench(harness, make_bench(harness.netlist))
+
+
+def _exists(netlist: Netlist, state: str) -> bool:
+    """A script that fails early on the logic has not had all its words checked."""
+    word = netlist.word_named(state)
+    return not word or word[1] < len(word[0].start)
 
 
 def _variables(command: Command) -> list[str]:
@@ -85,26 +117,6 @@ def _condition(command: Command) -> tuple[str, ...]:
     if not found:
         raise LifeCircuitError("cannot read the condition", command.span, "write it like out <> 5")
     return found.groups()
-
-
-def _companion(script: Path, commands: list[Command], name: str, suffix: str) -> Path | None:
-    """The file that a command names. The web IDE's scripts name none, and mean their namesakes."""
-    naming = [command for command in commands if command.name == name and command.words]
-    if not naming:
-        return find_file(script.stem + suffix, [script.parent])
-    if len(naming) > 1:
-        raise LifeCircuitError(
-            f"`{name}` appears twice", [c.span for c in naming[:2]], "use one script for each chip"
-        )
-    wanted, span = naming[0].words[0], naming[0].span
-    if name == "load" and not wanted.lower().endswith(suffix):
-        raise LifeCircuitError(
-            f"`{wanted}` is not a chip", span, "only the hardware simulator's scripts run here"
-        )
-    path = find_file(wanted, [script.parent])
-    if path is None:
-        raise LifeCircuitError(f"cannot find `{wanted}`", span, "put it beside the script")
-    return path
 
 
 def _read_expected(path: Path) -> _Expected:
@@ -151,11 +163,19 @@ class _Run:
                 for _ in range(count):
                     yield from self._unrolled(command.body)
             elif command.name == "while":
-                while self._holds(command):
-                    self._count(command)
-                    yield from self._unrolled(command.body)
+                yield from self._loop(command)
             else:
                 yield command
+
+    def _loop(self, command: Command) -> Iterator[Command]:
+        """`while out <> 75` on a chip with a keyboard waits for someone to press that key."""
+        pin, relation, key = _condition(command)
+        waits = (pin, relation) == ("out", "<>") and key.isdecimal() and self._holds(command)
+        turns, pressed = 0, waits and self._chip.press(parse_number(key, command.span))
+        while self._holds(command) and not (pressed and turns == _KEY_PATIENCE):
+            turns += 1
+            self._count(command)
+            yield from self._unrolled(command.body)
 
     def _count(self, command: Command) -> None:
         self._steps += 1
@@ -192,7 +212,7 @@ class _Run:
                 chip.tick(span)
                 chip.tock(span)
             case "output-list":
-                self._columns = [parse_column(word, span) for word in command.words]
+                self._columns = [self._column(*each, span) for each in enumerate(command.words)]
                 for column in self._columns:
                     chip.get(column.name, span)
                 return [column.heading() for column in self._columns]
@@ -207,6 +227,16 @@ class _Run:
                 ]
         return None
 
+    def _column(self, index: int, word: str, span: Span) -> Column:
+        """Without a format, the web IDE shows a whole pin, and the Java simulator only one bit."""
+        name, following = parse_column(word, span).name, len(self._lines) + 1
+        width = _TIME_WIDTH if name == "time" else self._chip.width(name, span)
+        if self._expected and name != "time":
+            for line in self._expected.lines[following : following + 1]:
+                if any(len(cell.strip()) == 1 for cell in _cells(line)[index : index + 1]):
+                    width = 1
+        return parse_column(word, span, width)
+
     def _compare(self, cells: list[str], span: Span) -> LifeCircuitError | None:
         if self._expected is None:
             return None
@@ -217,7 +247,7 @@ class _Run:
                 "is it the right table?",
             )
         line = self._expected.lines[len(self._lines) - 1]
-        wanted = line.text.strip().strip("|").split("|")
+        wanted = _cells(line)
         names = [column.name for column in self._columns]
         wrong = [
             f"`{name}` is {got.strip() or 'missing'}, not {want.strip() or 'empty'}"
@@ -229,6 +259,10 @@ class _Run:
         return LifeCircuitError(
             f"comparison failure at line {line.line}: {'; '.join(wrong)}", [line, span]
         )
+
+
+def _cells(line: Span) -> list[str]:
+    return line.text.strip().strip("|").split("|")
 
 
 def _matches(got: str, wanted: str) -> bool:

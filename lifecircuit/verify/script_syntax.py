@@ -9,6 +9,7 @@ from typing import Any
 from lifecircuit.diagnostics import LifeCircuitError, Span
 from lifecircuit.frontend.syntax import parse
 
+LOAD_PROGRAM = "rom32k"  # as in `ROM32K load Max.hack`
 _WORD_BITS = 16
 _COLUMN = re.compile(r"([^%]+)(?:%([BDXS])([0-9]{1,3})\.([0-9]{1,3})\.([0-9]{1,3}))?")
 _NUMBER = re.compile(r"%B([01]{1,4096})|%X([0-9A-F]{1,1024})|(?:%D)?([-+]?[0-9]{1,1024})", re.I)
@@ -20,6 +21,7 @@ _ARITY = {
     **dict.fromkeys(("compare-to", "output-file", "echo"), range(1, 2)),
     **dict.fromkeys(("set", "breakpoint"), range(2, 3)),
     "load": range(2),
+    LOAD_PROGRAM: range(2, 3),
     "output-list": range(1, 1000),
 }
 
@@ -51,7 +53,7 @@ class Column:
             text = str(value)
         else:
             unsigned = value % (1 << _WORD_BITS) if value < 0 else value
-            text = f"{unsigned:016b}" if self.style == "B" else f"{unsigned:04x}"
+            text = f"{unsigned:0{self.width}{self.style.lower()}}"
         text = text[max(len(text) - self.width, 0) :]  # the course keeps the right-hand end
         text = text.ljust(self.width) if self.style == "S" else text.rjust(self.width)
         return " " * self.left + text + " " * self.right
@@ -85,6 +87,8 @@ def _check(name: str, words: tuple[str, ...], span: Span) -> None:
             span,
             "use load, compare-to, output-list, set, eval, tick, tock, output, repeat or while",
         )
+    if name == LOAD_PROGRAM and words[:1] != ("load",):
+        raise LifeCircuitError("a ROM can only be loaded", span, "write `ROM32K load Max.hack`")
     if len(words) not in _ARITY[name]:
         raise LifeCircuitError(
             f"`{name}` is followed by {len(words)} words, not {_ARITY[name].start}",
@@ -93,14 +97,16 @@ def _check(name: str, words: tuple[str, ...], span: Span) -> None:
         )
 
 
-def parse_column(word: str, span: Span) -> Column:
+def parse_column(word: str, span: Span, usual_width: int = 1) -> Column:
     found = _COLUMN.fullmatch(word)
     if not found:
         raise LifeCircuitError(
             f"cannot read the column `{word}`", span, "write it like out%B1.16.1 or out%D1.6.1"
         )
-    left, width, right = (int(size or 1) for size in found.groups()[2:])
-    return Column(found[1], found[2] or "B", left, width, right)
+    if not found[2]:
+        return Column(found[1], "B", 1, usual_width, 1)
+    left, width, right = map(int, found.groups()[2:])
+    return Column(found[1], found[2], left, width, right)
 
 
 def parse_number(word: str, span: Span) -> int:

@@ -62,7 +62,6 @@ def test_latch_resets_constants_and_bad_states(read, trace):
         ("aag 2 0 0 1 2\n2\n2 4 1\n4 2 1\n", "loop", 4),
         ("aag 2 0 1 1 0\n2 3 4\n2\n", "cannot start", 2),
         ("aag 1 1 0 1 0\n2\n2\ni1 a\n", "expected the name", 4),
-        ("aag 2 2 0 1 0\n2\n4\n2\ni0 a\ni1 a\n", "`a`", 6),
         (b"aig 2 1 0 1 1\n4\n\x82", "breaks off", 2),
         (b"aig 2 1 0 1 1\n4\n\x00\x00", "does not come before", 0),
         (b"aig 2 1 0 1 1\n4\n\x02\x09", "does not come before", 0),

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import PurePath
 
-from lifecircuit.diagnostics import LifeCircuitError, Span
+from lifecircuit.diagnostics import LifeCircuitError, Span, warn
 from lifecircuit.frontend.clock import latch_error
 from lifecircuit.netlist.named import Declared
 
@@ -23,7 +23,12 @@ _REFUSED = {
     ".start_kiss": "encode the state machine as `.latch` and `.names` first",
     ".blackbox": "replace the black box with its logic",
 }
-_START_VALUES = ("0", "1", "2", "3")  # the last two are "don't care" and "unknown"
+_START_VALUES = {
+    "0": 0,
+    "1": 1,
+    "2": None,
+    "3": None,
+}  # the last two are "don't care" and "unknown"
 
 
 @dataclass(slots=True)
@@ -43,7 +48,7 @@ class Latch:
     output: str
     clock: str | None
     rising: bool
-    start: int
+    start: int | None
     span: Span
 
 
@@ -73,7 +78,7 @@ def parse_models(text: str, name: str) -> tuple[list[Model], list[Declared]]:
     searched: list[Declared] = []
     model: Model | None = None
     cover: Cover | None = None
-    skipping = False
+    skipping, skipped = False, set[str]()
     for words, span in _statements(text, name):
         keyword, *operands = words
         if skipping and keyword not in (".end", ".model"):
@@ -90,6 +95,9 @@ def parse_models(text: str, name: str) -> tuple[list[Model], list[Declared]]:
             named = keyword == ".model" and operands
             model = Model(" ".join(operands) if named else PurePath(name).stem, span)
             models.append(model)
+        if (keyword in _IGNORED or keyword == ".exdc") and keyword not in skipped:
+            skipped.add(keyword)
+            warn(f"every `{keyword}` is skipped", span, "it does not change the logic")
         if keyword in (".search", ".end", ".model") or keyword in _IGNORED:
             continue
         if model is None:
@@ -178,4 +186,4 @@ def _latch(operands: list[str], span: Span) -> Latch:
             "cannot read this latch", span, "write `.latch INPUT OUTPUT [re|fe CLOCK] [0|1|2|3]`"
         )
     control = None if clock == "NIL" else clock
-    return Latch(operands[0], operands[1], control, kind == "re", int(start == "1"), span)
+    return Latch(operands[0], operands[1], control, kind == "re", _START_VALUES[start], span)

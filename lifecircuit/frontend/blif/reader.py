@@ -12,6 +12,7 @@ from lifecircuit.files import read_text
 from lifecircuit.frontend.blif.models import Cover, Model, Subcircuit, parse_models
 from lifecircuit.frontend.clock import ClockPin, finish_clocked
 from lifecircuit.frontend.hierarchy import check_hierarchy, find_file
+from lifecircuit.frontend.starts import warn_of_chosen_starts
 from lifecircuit.netlist.builder import Builder
 from lifecircuit.netlist.named import NamedSignals
 from lifecircuit.netlist.nodes import Netlist, NodeId, Op
@@ -47,8 +48,11 @@ def read_blif(
     clocks = {name: span for name, span in model.clocks if name not in inputs}
     flattener.signals.declare_inputs([*model.inputs, *clocks.items()])
     flattener.add(model, "")
+    flattener.builder.instance = ""
     flattener.signals.declare_outputs(model.outputs)
-    return finish_clocked(flattener.builder, flattener.clock_pins)[0]
+    netlist, _ = finish_clocked(flattener.builder, flattener.clock_pins)
+    warn_of_chosen_starts(flattener.open_starts, "end its `.latch` with 0 or 1")
+    return netlist
 
 
 def _read_models(texts: Mapping[str, str], include: Sequence[Path]) -> dict[str, Model]:
@@ -95,16 +99,20 @@ class _Flattener:
         self.builder = builder
         self.signals = NamedSignals(builder)
         self.clock_pins: list[ClockPin] = []
+        self.open_starts: dict[str, Span] = {}
 
     def add(self, model: Model, prefix: str) -> None:
         builder, signals = self.builder, self.signals
+        builder.instance = prefix[:-1]
         for cover in model.covers:
             builder.span = cover.span
             operands = [signals[prefix + name] for name in cover.inputs]
             signals[prefix + cover.output] = _cover_logic(builder, cover, operands)
         for latch in model.latches:
             builder.span, name = latch.span, prefix + latch.output
-            (signals[name],) = builder.register(name, 1, latch.start)
+            (signals[name],) = builder.register(name, 1, latch.start or 0)
+            if latch.start is None:
+                self.open_starts[name] = latch.span
             builder.set_next(name, [signals[prefix + latch.input]])
             if latch.clock is not None:
                 pin = ClockPin(name, signals[prefix + latch.clock], latch.rising, latch.span)

@@ -35,6 +35,7 @@ _PART = _phrase(rf"{_NAME} \(")
 _CONNECTION = _phrase(rf"{_BUS} = {_BUS} ([,)])")
 _BUILTIN = _phrase(rf"BUILTIN\b {_NAME}? ;")
 _CLOCKED = _phrase(r"CLOCKED\b[\w\s,.-]*+;")
+_BRACKET = _phrase(r"\)")
 _SEMICOLON, _BRACE, _END, _ANYTHING = _phrase(";"), _phrase("}"), _phrase(r"\Z"), _phrase("")
 
 
@@ -105,11 +106,12 @@ def parse_chip(text: str, file: str) -> Chip:
     span = scanner.span()
     inputs = _pins(scanner, {}) if scanner.take(_IN) else {}
     outputs = _pins(scanner, inputs) if scanner.take(_OUT) else {}
-    parts, builtin = [], None
+    parts, builtin, has_heading = [], None, scanner.take(_PARTS)
     if found := scanner.take(_BUILTIN):
         builtin = found[1] or name
     else:
-        scanner.expect(_PARTS, "`IN`, `OUT` and then `PARTS:`")
+        if not has_heading:
+            scanner.expect(_PARTS, "`IN`, `OUT` and then `PARTS:`")
         while found := scanner.take(_PART):
             parts.append(_part(scanner, found[1]))
     scanner.take(_CLOCKED)
@@ -120,8 +122,8 @@ def parse_chip(text: str, file: str) -> Chip:
 
 def _pins(scanner: _Scanner, others: dict[str, int]) -> dict[str, int]:
     widths: dict[str, int] = {}
-    separator = ";" if scanner.take(_SEMICOLON) else ","
-    while separator == ",":
+    separator = ","
+    while separator == "," and not scanner.take(_SEMICOLON):  # a list may end with a comma
         name, width, separator = scanner.expect(_PIN, "a pin like `a` or `a[16]`, then `,` or `;`")
         if name in widths or name in others or name in CONSTANTS:
             raise LifeCircuitError(f"the name `{name}` is taken", scanner.span(), "rename this pin")
@@ -135,7 +137,7 @@ def _pins(scanner: _Scanner, others: dict[str, int]) -> dict[str, int]:
 
 def _part(scanner: _Scanner, chip: str) -> Part:
     part, separator = Part(chip, [], scanner.span()), ","
-    while separator == ",":
+    while separator == "," and not scanner.take(_BRACKET):
         *sides, separator = scanner.expect(
             _CONNECTION, "a connection like `in=a` or `in[0..7]=a[8..15]`, then `,` or `)`"
         )

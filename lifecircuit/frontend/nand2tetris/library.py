@@ -2,21 +2,25 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
-from lifecircuit.diagnostics import LifeCircuitError, Span
+from lifecircuit.diagnostics import LifeCircuitError, Span, warn
 from lifecircuit.files import read_text
 from lifecircuit.frontend.hierarchy import check_hierarchy, choose_top, find_file
-from lifecircuit.frontend.nand2tetris.builtins import BUILTINS, TOO_LARGE
+from lifecircuit.frontend.nand2tetris.builtins import BUILTINS
 from lifecircuit.frontend.nand2tetris.chips import Chip, parse_chip
 from lifecircuit.frontend.syntax import nearest
+
+_LARGE_RAMS = ("RAM512", "RAM4K", "RAM16K")
+_MOST_INSTANCES = 100_000  # with more, large RAMs are not built from their flip-flops
 
 
 def gather_chips(
     texts: Mapping[str, str], top: str | None, include: Sequence[Path]
 ) -> tuple[Chip, dict[str, Chip]]:
-    """The top chip, and every chip that it may need, by name."""
+    """The top chip, and every chip that it needs, by name."""
     chips: dict[str, Chip] = {}
     for file, text in texts.items():
         chip = parse_chip(text, file)
@@ -31,15 +35,28 @@ def gather_chips(
     top = choose_top(top, list(chips), roots, Span(next(iter(texts))))
     folders = [*dict.fromkeys(Path(file).parent for file in texts), *include]
 
+    needed: dict[str, Chip] = {}
+
     def parts_of(name: str) -> Iterator[tuple[str, Span]]:
-        _check_complete(chips[name])
+        needed[name] = chips[name]
+        _check_complete(chips[name], is_top=name == top)
         for part in chips[name].parts:
             if part.chip not in chips:
                 chips[part.chip] = _find(part.chip, folders, part.span)
             yield part.chip, part.span
 
-    check_hierarchy(top, parts_of)
-    return chips[top], chips
+    if check_hierarchy(top, parts_of, math.inf) > _MOST_INSTANCES:
+        own = {n: chips[n] for n in _LARGE_RAMS if n in needed and n != top and chips[n].parts}
+        chips.update({name: _built_in(name, chip.span) for name, chip in own.items()})
+        needed.clear()
+        check_hierarchy(top, parts_of)
+        for name in sorted(own.keys() & needed.keys()):
+            warn(
+                f"the built-in `{name}` stands in for this one, which has too many parts",
+                own[name].span,
+                "test it with its own script",
+            )
+    return chips[top], needed
 
 
 def _find(name: str, folders: Sequence[Path], span: Span) -> Chip:
@@ -54,11 +71,15 @@ def _find(name: str, folders: Sequence[Path], span: Span) -> Chip:
         return chip
     if name not in BUILTINS:
         raise _unknown(name, span)
+    return _built_in(name, span)
+
+
+def _built_in(name: str, span: Span) -> Chip:
     return Chip(name, BUILTINS[name].inputs, BUILTINS[name].outputs, (), name, span)
 
 
-def _check_complete(chip: Chip) -> None:
-    if not chip.outputs:
+def _check_complete(chip: Chip, is_top: bool) -> None:
+    if not chip.outputs and not is_top:
         raise LifeCircuitError(f"`{chip.name}` has no outputs", chip.span, "add `OUT out;`")
     if chip.builtin is None:
         if not chip.parts:
@@ -80,12 +101,6 @@ def _check_complete(chip: Chip) -> None:
 
 
 def _unknown(name: str, span: Span) -> LifeCircuitError:
-    if name in TOO_LARGE:
-        return LifeCircuitError(
-            f"`{name}` is not built in here",
-            span,
-            "the whole Hack computer is too large for a pattern; its CPU and small RAMs fit",
-        )
     close = nearest(name, BUILTINS)
     guess = f"did you mean `{close}`? Otherwise " if close else ""
     return LifeCircuitError(

@@ -6,10 +6,11 @@ from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 
-from lifecircuit.diagnostics import LifeCircuitError
-from lifecircuit.frontend.nand2tetris.builtins import BUILTINS
+from lifecircuit.diagnostics import LifeCircuitError, Span, warn
+from lifecircuit.frontend.nand2tetris.builtins import BUILTINS, CPU_REGISTERS, KEYBOARD
 from lifecircuit.frontend.nand2tetris.chips import CONSTANTS, Chip, Part, SubBus
 from lifecircuit.frontend.nand2tetris.library import gather_chips
+from lifecircuit.frontend.nand2tetris.memories import ROM, WORD, memory_contents
 from lifecircuit.netlist.builder import Builder
 from lifecircuit.netlist.gates import ONE, ZERO
 from lifecircuit.netlist.nodes import Bus, Netlist, NodeId
@@ -23,33 +24,50 @@ def read_chip(
     include: Sequence[Path],
     fold: bool,
     watched: Collection[str] = (),
+    defines: Mapping[str, int | str] | None = None,
 ) -> Netlist:
     """Internal pins of the top chip that are in `watched` become outputs too."""
     chip, chips = gather_chips(texts, top, include)
+    built_in = {part.builtin for part in chips.values() if part.builtin}
+    folders, file = [Path(chip.span.file).parent, *include], Span(chip.span.file)
+    contents = memory_contents(defines or {}, built_in, folders, file)
+    if ROM in contents and ROM not in (defines or {}):
+        warn(f"`{ROM}` holds no program", file, f"give one with -D {ROM}=Program.hack")
     builder = Builder(chip.name, fold=fold)
     builder.span = chip.span
     inputs = {name: builder.input(name, width) for name, width in chip.inputs.items()}
-    pins = _Flattener(chips, builder).add(chip, inputs, "")
-    builder.span = chip.span
-    for name, bus in pins.items():
-        if name in chip.outputs or (name in watched and name not in inputs):
+    key = builder.input(KEYBOARD, WORD) if KEYBOARD in built_in else ()
+    flattener = _Flattener(chips, builder, contents, key)
+    pins = flattener.add(chip, inputs, "")
+    builder.span, builder.instance = chip.span, ""
+    inner = {name: bus for name, bus in pins.items() if name not in inputs}
+    # The Computer has no outputs, so it shows its registers, or else its internal pins.
+    shown = chip.outputs or flattener.registers or inner
+    if not shown:
+        raise LifeCircuitError(f"`{chip.name}` has no outputs", chip.span, "add `OUT out;`")
+    for name, bus in (inner if chip.outputs else flattener.registers | inner).items():
+        if name in shown or name in watched:
             builder.output(name, bus)
-        elif name not in inputs:
+        else:
             builder.signal(name, bus)
     return builder.finish()
 
 
 class _Flattener:
-    def __init__(self, chips: Mapping[str, Chip], builder: Builder) -> None:
-        self._chips, self._builder = chips, builder
+    def __init__(
+        self,
+        chips: Mapping[str, Chip],
+        builder: Builder,
+        contents: Mapping[str, list[int]],
+        key: Bus,
+    ) -> None:
+        self._chips, self._builder, self._contents, self._key = chips, builder, contents, key
+        self.registers: _Pins = {}  # the first of each of the CPU's built-in registers
 
     def add(self, chip: Chip, inputs: _Pins, prefix: str) -> _Pins:
         """Build one instance, and return its pins. `prefix` is its path, as in `RAM8.Bit_3.`."""
         if chip.builtin:
-            builtin = BUILTINS[chip.builtin]
-            buses = (inputs[name] for name in builtin.inputs)
-            outputs = builtin.logic(self._builder, prefix[:-1] or chip.name, *buses)
-            return dict(zip(builtin.outputs, outputs, strict=True))
+            return self._add_builtin(chip.builtin, inputs, prefix[:-1] or chip.name)
         pins = inputs | self._wires(chip, prefix)
         totals, counts = Counter(part.chip for part in chip.parts), Counter[str]()
         for part in chip.parts:
@@ -57,10 +75,21 @@ class _Flattener:
             counts[part.chip] += 1
             self._add_part(part, pins, f"{prefix}{label}.")
         for name in chip.outputs:  # as in the course's simulator, what nothing drives is 0
-            for node in pins[name]:
-                if self._builder.wires[node].source is None:
-                    self._builder.drive(node, ZERO)
+            loose = [node for node in pins[name] if self._builder.wires[node].source is None]
+            for node in loose:
+                self._builder.drive(node, ZERO)
+            if len(loose) == len(pins[name]):
+                warn(f"nothing drives the output `{name}`, so it is 0", chip.span)
         return pins
+
+    def _add_builtin(self, kind: str, inputs: _Pins, name: str) -> _Pins:
+        builtin = BUILTINS[kind]
+        buses = [self._key] if kind == KEYBOARD else [inputs[pin] for pin in builtin.inputs]
+        words = {"start": self._contents[kind]} if kind in self._contents else {}
+        outputs = builtin.logic(self._builder, name, *buses, **words)
+        if kind in CPU_REGISTERS:
+            self.registers.setdefault(kind, outputs[0])
+        return dict(zip(builtin.outputs, outputs, strict=True))
 
     def _wires(self, chip: Chip, prefix: str) -> _Pins:
         """Outputs, and the internal pins, which take their widths from what drives them."""
@@ -91,7 +120,7 @@ class _Flattener:
         for pin, signal in part.connections:
             if pin.name in inputs:
                 _feed(inputs[pin.name], pin, signal, pins)
-        builder.span = part.span
+        builder.span, builder.instance = part.span, prefix[:-1]
         results = self.add(inner, {name: tuple(bus) for name, bus in inputs.items()}, prefix)
         for pin, signal in part.connections:
             # Students write `carry=false` to throw an output away.
