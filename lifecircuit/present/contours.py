@@ -27,8 +27,8 @@ class Grid:
         self.shape = rows, columns
         lines = np.arange(max(self.shape))
         spread = max(blur / self.step, 1)
-        self._kernel = np.exp(-0.5 * ((lines[:, None] - lines) / spread) ** 2)
-        self._kernel /= spread * math.sqrt(2 * math.pi)
+        bell = np.exp(-0.5 * ((lines[:, None] - lines) / spread) ** 2)
+        self._kernel = (bell / (spread * math.sqrt(2 * math.pi))).round(9)  # tiny tails are slow
 
     def squares(self, points: Points) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
         """The row and the column of each point."""
@@ -66,8 +66,9 @@ class Grid:
     def _blurred(self, values: Points) -> Points:
         rows, columns = np.flatnonzero(values.any(axis=1)), np.flatnonzero(values.any(axis=0))
         down, across = self._kernel[: self.shape[0], rows], self._kernel[columns, : self.shape[1]]
-        # Rounded, so that ties fall the same way whatever order the sums are done in.
-        return (down @ values[np.ix_(rows, columns)] @ across).round(9)
+        # `@` would start threads, which cost more than they save here.
+        spread = np.einsum("ij,jk", down, values[np.ix_(rows, columns)])
+        return np.einsum("ij,jk", spread, across).round(9)  # so that ties stay ties
 
 
 def signed_area(loop: Points) -> float:

@@ -22,8 +22,8 @@ from lifecircuit.present.owners import owners_of
 from lifecircuit.present.shapes import Point, lane_ends
 
 # The level of detail, in pixels along the side of a square of a region's area.
-LEAST_PIXELS = 26  # a smaller one is left out, unless it is a memory or the clock
-OPEN_PIXELS = 300  # a larger instance shows its pieces
+_LEAST_PIXELS = 26  # a smaller one is left out, unless it is a memory or the clock
+_OPEN_PIXELS = 170  # a larger instance shows its pieces
 
 _MOST_REGIONS = 1000
 _DEEPEST = 8
@@ -111,11 +111,11 @@ def shown_at(regions: Sequence[Region], scale: float) -> list[Region]:
 
 
 def least_scale(regions: Sequence[Region], region: Region) -> float:
-    own = 0 if region.is_landmark else LEAST_PIXELS / region.size
+    own = 0 if region.is_landmark else _LEAST_PIXELS / region.size
     if region.parent == _TOP:
         return own
     parent = regions[region.parent]
-    return max(own, OPEN_PIXELS / parent.size, least_scale(regions, parent))
+    return max(own, _OPEN_PIXELS / parent.size, least_scale(regions, parent))
 
 
 _Ground = Callable[[Points], Mask]

@@ -5,6 +5,7 @@ import { boxAround } from "./overlay.js";
 
 const CONTEXT_LINES = 3; // either side of a selected line
 const MOST_LINES = 200;
+const MOST_UNFOLDED = 30; // regions; a larger tree starts folded
 const PORT_MARGIN = 60; // cells
 
 const placeName = ({ file, line }) => (line ? `${file}:${line}` : file);
@@ -104,9 +105,10 @@ export class Inspector {
     const { design, overlay } = this;
     const branch = (entry, twigs, open) =>
       element("details", { open }, element("summary", {}, entry), element("div", {}, ...twigs));
+    const unfolded = overlay.regions.length <= MOST_UNFOLDED;
     const grow = (region) => {
       const entry = this.#entry(region, region.shortName, region.detail, region.colour);
-      return region.pieces.length ? branch(entry, region.pieces.map(grow), !region.outer) : entry;
+      return region.pieces.length ? branch(entry, region.pieces.map(grow), unfolded) : entry;
     };
     const ports = (name, isInput, colour) => {
       const twigs = design[name].flatMap((bus, port) => {
