@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from lifecircuit.cli import arguments, summary
+from lifecircuit.cli import arguments, sharing, summary
 from lifecircuit.cli.output import print_facts, print_json, progress_bar, say, warn
 from lifecircuit.files import PATTERN_SUFFIXES, check_destination
 from lifecircuit.options import Options
@@ -25,6 +25,8 @@ _PATH_LINES = 12  # of a long critical path, only both ends are printed
 )
 @arguments.set_option
 @click.option("--no-verify", is_flag=True, help="Skip the proof and the simulation.")
+@sharing.embed_option
+@sharing.demo_option
 @arguments.layout_options
 @arguments.json_option
 def command(
@@ -32,6 +34,8 @@ def command(
     output: Path,
     values: dict[str, int],
     no_verify: bool,
+    no_embed: bool,
+    demo: list[dict[str, int]],
     options: Options,
     as_json: bool,
 ) -> None:
@@ -40,13 +44,14 @@ def command(
     netlist = sources.load(fold=options.optimise).netlist
 
     from lifecircuit import api
-    from lifecircuit.present.lifeviewer import size_warning
+    from lifecircuit.present.lifeviewer import check_demo, size_warning
 
+    check_demo(demo, netlist, suffix)
     with progress_bar() as progress:
         compiled = api.build(netlist, options, values, progress)
         verdict, verification = (None, None) if no_verify else api.confirm(compiled, progress)
         progress("Writing", 0, 0)
-        api.save(compiled, output)
+        api.save(compiled, output, not no_embed, demo)
 
     ports, path = compiled.ports, compiled.blueprint.critical_path
     if suffix == ".rle" and (warning := size_warning(compiled.pattern)):

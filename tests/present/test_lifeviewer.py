@@ -141,3 +141,10 @@ def test_a_wrong_demonstration_is_refused(compiled, tmp_path, name, demo, cause)
     with pytest.raises(LifeCircuitError, match=cause):
         api.save(compiled("not"), tmp_path / name, demo=[demo])
     assert not (tmp_path / name).exists()
+
+
+def test_compile_takes_a_demonstration_and_leaves_out_the_data(cli, source_file, tmp_path):
+    flags = "--bare", "--no-verify", "--no-embed", "--demo", "a=1", "--demo", "a=0"
+    assert cli("compile", source_file("not"), "-o", tmp_path / "a.rle", *flags).exit_code == 0
+    text = (tmp_path / "a.rle").read_text()
+    assert (text.count("PASTET"), text.count("lc:")) == (2, 0)
