@@ -90,6 +90,8 @@ def test_division_of_every_pair(simulate, left, right, sign):
             lambda x: 2 if x == 1 else x + 4 if 4 <= x < 8 else 9,
         ),
         ("y = 1; if (1) y = x;", lambda x: x),
+        ("n = 1; for i in 0..4 { n = n + x[i]; } y = {1, n};", lambda x: 9 + x.bit_count()),
+        ("n = 0; for i in 0..4 { if (x[i]) n += x; } y = n;", lambda x: x * x.bit_count()),
         ("y = 1; if (x[0]) y = 2; else y = 3;", lambda x: 3 - x % 2),
         (
             "if (x[0]) { y = 1; if (x[1]) y += 2; y ^= 8; } else y = 0;",
@@ -172,6 +174,14 @@ def test_an_enum_register_starts_at_the_first_member_and_benches_take_names():
     bench.set(next="B")
     bench.tick()
     assert bench.get("now") == 2
+
+
+def test_a_register_takes_the_type_of_its_start_value_which_a_define_may_name():
+    text = """enum Light { RED, AMBER, GREEN }
+        module m#(START = RED)(a) -> (y) { reg now = START; now <= AMBER; y = now == a; }"""
+    netlist = parse_design(text, defines={"START": "GREEN"}).netlist
+    (now,) = netlist.registers
+    assert netlist.format("now").text(now.start, len(now.state)) == "GREEN"
 
 
 def test_new_keywords_are_free_as_names(simulate):

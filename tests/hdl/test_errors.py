@@ -57,7 +57,7 @@ def refusal(text):
         ("enum E { A, B, C } reg E e; y = @match (e) { A, C => 1; };", "no arm for B"),
         ("reg signed @y[2];", "two types"),
         ("@y += a;", "no value yet"),
-        ("@t = 0; t += a; y = t;", "needs a width"),
+        ("@t = 0; t -= a; y = t;", "needs a width"),
         ("if (a) y = 1; @y = 0;", "two drivers"),
         ("if (a) y = 1; else y = 2; if (bus) @y = 0; else y = 3;", "two drivers"),
         ("mem w[4][2]; y = sum(@w);", "cannot be added up"),

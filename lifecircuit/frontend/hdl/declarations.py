@@ -76,9 +76,13 @@ def bit_names(name: str, width: int, stride: int) -> list[str]:
 
 
 def declare_register(evaluator: Evaluator, item: tree.Declarator, name: str) -> Signal:
+    """One that starts at a member of an enum has that type, unless it is given another shape."""
     width, stride, form = bus_shape(evaluator, item)
-    stride = width if form != PLAIN and not form.element else stride
     given = evaluator.constant(item.value) if item.value else List(())
+    member = isinstance(given, Number) and given.format.names and given
+    if member and not item.type and (not item.sizes or (width, stride) == (member.width, 1)):
+        width, form = member.width, member.format
+    stride = width if form != PLAIN and not form.element else stride
     if isinstance(given, Image):
         given = evaluator.context.words(given, stride, width // stride)
     if isinstance(given, List):

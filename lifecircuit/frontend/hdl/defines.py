@@ -27,14 +27,17 @@ def read_defines(
         try:
             number = int(value, 0) if isinstance(value, str) else operator.index(value)
         except ValueError:
-            settings[name] = _text(name, str(value), defaults[name], file)
+            if value != name and any(value == c.name.text for c in constants):
+                settings[name] = tree.Name(file, str(value))  # such as a member of an enum
+            else:
+                settings[name] = _file(name, str(value), defaults[name], file)
         else:
             check_number(number.bit_length(), file)
             settings[name] = tree.Literal(file, number, 0)
     return settings
 
 
-def _text(name: str, text: str, default: tree.Expression | None, file: Span) -> tree.Expression:
+def _file(name: str, text: str, default: tree.Expression | None, file: Span) -> tree.Expression:
     if not isinstance(default, tree.FileName | tree.Listing | tree.Name | None):
         raise LifeCircuitError(
             f"the value for `{name}` is not a number", file, "write it like 12, -3, 0b1100 or 0xc"

@@ -47,6 +47,7 @@ _FORMS = (
     (rf"{_START}(?:logic|bit|int|integer|bool|char|unsigned|u?int\d+_t|let|var)\s+\w", _WIRE),
     (r"\d*'[sS]?[bBhHdDoO]?[0-9a-fA-FxXzZ]", "numbers look like 12, 0b1100 or 0xc"),
     (r"\b(?:case[xz]?|switch)\s*\(|\bcase\s+\w|\bendcase\b|\bdefault\s*:|\bbreak\s*;", _MATCH),
+    (r"\bfor\b[^;{}]*\bif\s[^;{}]*[)\]]\s*;", "to leave out terms, write `sum(c ? x : 0 for ...)`"),
     (r"\b(?:elif|elsif|elseif)\b", "write `else if (...)`"),
     (r"=[^;{}]*[\w)\]]\s+if\b[^;{}]*\belse\b", "write `condition ? a : b`"),
     (r"(?:\)|\belse)\s*begin\b|^\s*end\s*(?:$|else\b)|\bthen\b", _BLOCK),
@@ -83,7 +84,7 @@ _NAMES = {
     **dict.fromkeys(("and", "or", "not", "xor"), _LOGIC),
     **dict.fromkeys(("input", "output"), f"inputs go before `->` and outputs after: {_MODULE}"),
     **dict.fromkeys(("int", "bool", "bit", "logic", "unsigned"), "leave it out: write `name[8]`"),
-    **dict.fromkeys(("popcount", "countones", "count"), "`sum(x)` counts the bits that are on"),
+    **dict.fromkeys(("popcount", "countones"), "`sum(x)` counts the bits that are on"),
     **dict.fromkeys(("min", "max", "abs"), "write a choice, such as `a < b ? a : b`"),
     "range": _LOOP,
     "default": "the arm for anything else is `_ => ...;`",
@@ -93,6 +94,8 @@ _NAMES = {
 
 def hint_for_name(name: str, otherwise: str) -> str:
     """For a name, a module or a type that is not known."""
+    if "." in name:
+        return "only tests look inside an instance; a module takes its outputs: `(x, y) = f(a);`"
     return _NAMES.get(name, otherwise)
 
 

@@ -11,7 +11,15 @@ from lifecircuit.frontend.hdl.expressions import Evaluator
 from lifecircuit.frontend.hdl.scope import Scope, Symbol, in_dependency_order
 from lifecircuit.frontend.hdl.targets import resolve_target
 from lifecircuit.frontend.hdl.unroll import Placed
-from lifecircuit.frontend.hdl.values import Signal, as_signal, as_signed, common_format, is_signed
+from lifecircuit.frontend.hdl.values import (
+    Signal,
+    as_signal,
+    as_signed,
+    check_width,
+    common_format,
+    is_signed,
+)
+from lifecircuit.netlist.gates import ZERO
 from lifecircuit.netlist.nodes import NodeId
 
 EvaluatorFor = Callable[[Scope], Evaluator]
@@ -60,31 +68,31 @@ def infer_shapes(
             symbol = driver.scope.find(driver.target.text)
             if symbol and symbol in sources:
                 sources[symbol].append(driver)
+    increments = {symbol: _take_increments(symbol, given) for symbol, given in sources.items()}
     needs = {
-        symbol: [read for d in given for read in evaluator_for(d.scope).reads(d.value)]
+        symbol: [
+            read
+            for driver in given + increments[symbol]
+            for read in evaluator_for(driver.scope).reads(driver.value)
+        ]
         for symbol, given in sources.items()
     }
     for symbol, given in sources.items():
-        if len(given) > 1 and symbol in needs[symbol]:
-            raise LifeCircuitError(
-                f"`{symbol.name.text}` builds on its own value, so it needs a width",
-                symbol.name.span,
-                f"declare one, as in `wire {symbol.name.text}[8] = 0;`, or use `sum(... for ...)`",
-            )
+        if len(given + increments[symbol]) > 1 and symbol in needs[symbol]:
+            raise _needs_width(symbol)
     hint = (
         "pass one of these signals through a register; "
         "if no single bit depends on itself, declare a width: `wire name[width];`"
     )
     for symbol in in_dependency_order(needs, "combinational loop", hint):
         values = [_value(evaluator_for(driver.scope), driver) for driver in sources[symbol]]
-        if len(values) == 1:
+        if increments[symbol]:
+            added = [_value(evaluator_for(driver.scope), driver) for driver in increments[symbol]]
+            yield symbol, _total(symbol, values, added), None
+        elif len(values) == 1:
             yield symbol, values[0], sources[symbol][0]
-            continue
-        if any(map(is_signed, values)):
-            values = [as_signed(value, symbol.name.span) for value in values]
-        widest = max(values, key=lambda value: len(value.bits))
-        form = widest.format if widest.format.element else common_format(values)
-        yield symbol, Signal.whole(widest.bits, widest.stride, form), None
+        else:
+            yield symbol, _widest(symbol, values), None
 
 
 def reassigned_bits(block: Sequence[Placed], evaluator_for: EvaluatorFor) -> set[NodeId]:
@@ -104,6 +112,48 @@ def reassigned_bits(block: Sequence[Placed], evaluator_for: EvaluatorFor) -> set
 
     assigned(block)
     return again
+
+
+def _take_increments(symbol: Symbol, given: list[Driver]) -> list[Driver]:
+    """Remove each later `n = n + x + y` from `given`, and return drivers for its `x` and `y`."""
+    terms, others = [], given[:1]
+    for driver in given[1:]:
+        match driver.value:
+            case tree.Chain(operators=signs, items=(tree.Name(text=first), *rest)) if (
+                first == symbol.name.text and set(signs) == {"+"}
+            ):
+                terms += [driver._replace(value=term) for term in rest]
+            case _:
+                others.append(driver)
+    given[:] = others
+    return terms
+
+
+def _total(symbol: Symbol, starts: Sequence[Signal], added: Sequence[Signal]) -> Signal:
+    if any(map(is_signed, (*starts, *added))):
+        raise _needs_width(symbol)
+    most = max((1 << v.significant) - 1 for v in starts) + sum(
+        (1 << v.significant) - 1 for v in added
+    )
+    width = max(most.bit_length(), *(len(value.bits) for value in starts))
+    check_width(width, symbol.name.span)
+    return Signal.whole((ZERO,) * width)
+
+
+def _widest(symbol: Symbol, values: Sequence[Signal]) -> Signal:
+    if any(map(is_signed, values)):
+        values = [as_signed(value, symbol.name.span) for value in values]
+    widest = max(values, key=lambda value: len(value.bits))
+    form = widest.format if widest.format.element else common_format(values)
+    return Signal.whole(widest.bits, widest.stride, form)
+
+
+def _needs_width(symbol: Symbol) -> LifeCircuitError:
+    return LifeCircuitError(
+        f"`{symbol.name.text}` builds on its own value, so it needs a width",
+        symbol.name.span,
+        f"declare one, as in `wire {symbol.name.text}[8] = 0;`",
+    )
 
 
 def _all_drivers(block: Sequence[Placed]) -> Iterator[Driver]:

@@ -159,13 +159,13 @@ class Instance:
         if shown:
             del evaluator.scope.symbols[item.name.text]
             output = self.outputs[item.name.text]
-            if output.format != state.format:
+            if item.type and output.format != state.format:
                 hint = "give the type on the output, and leave it out here"
                 raise LifeCircuitError(f"`{item.name.text}` has two types", item.name.span, hint)
             bits = fit(state, len(output.bits), f"the output `{item.name.text}`", item.name.span)
             self.drive(output.bits, bits, item.name.span)
         symbol = evaluator.scope.declare(item.name, "register", state)
-        symbol.bare = not (item.sizes or item.type)
+        symbol.bare = not item.sizes and state.format == PLAIN
         self._record(symbol, name, state.format)
 
     def _infer_widths(self, placed: Sequence[Placed]) -> dict[tuple[Scope, int], Signal]:

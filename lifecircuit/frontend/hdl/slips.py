@@ -116,6 +116,13 @@ def one_bit_sum(left: tree.Name, right: tree.Expression) -> Slip | None:
     return None
 
 
+def repeated_update(register: tree.Name) -> Slip:
+    return Slip(
+        f"each pass of the loop reads the same old `{register.text}`, so the updates do not add up",
+        f"write one update, such as `{register.text} <= {register.text} + sum(... for ...);`",
+    )
+
+
 def _always(outcome: object) -> str:
     return f"this comparison is always {'true' if outcome else 'false'}"
 

@@ -37,6 +37,7 @@ class Statements:
         self._context, self._builder = context, context.builder
         self._instantiate, self._present = instantiate, present
         self._root, self._reassigned, self._built = effects, reassigned, built
+        self._updates: dict[tuple[int, Symbol], list[Symbol | None]] = {}  # what each one read
 
     def run(self, block: Sequence[Placed], effects: Effects) -> None:
         for placed in block:
@@ -56,6 +57,7 @@ class Statements:
                 case tree.Update(target=left, value=right):
                     evaluator = self._evaluator(placed.scope, [left, right], effects)
                     self._assign(evaluator, left, right, True, effects)
+                    self._judge_repeat(placed.scope, statement)
                 case tree.Unpacking():
                     evaluator = self._evaluator(placed.scope, [statement.value], effects)
                     self._unpack(evaluator, statement, effects)
@@ -98,6 +100,15 @@ class Statements:
         else:
             value = built
         self._store(target, left, value, right.span, effects)
+
+    def _judge_repeat(self, scope: Scope, update: tree.Update) -> None:
+        """A loop that repeats `n <= n + 1` does not count."""
+        if isinstance(update.target, tree.Name):
+            register = scope.look_up(update.target)
+            reads = [scope.find(name) for name in tree.names([update.value])]
+            if register in reads and self._updates.get((id(update), register)) == reads:
+                self._context.slips.judge(update.span, "<=", slips.repeated_update(update.target))
+            self._updates[id(update), register] = reads
 
     def _store(
         self, target: Target, left: tree.Expression, value: Scalar, span: Span, effects: Effects
