@@ -34,6 +34,7 @@ from lifecircuit.verify.preset import with_inputs
 from lifecircuit.verify.runs import Run, run_circuit
 from lifecircuit.verify.sample import sample
 from lifecircuit.verify.simulation import Verification, simulate
+from lifecircuit.warm_up import use_spare_core
 
 if TYPE_CHECKING:
     import networkx
@@ -228,6 +229,7 @@ def build(
     from lifecircuit.layout.pipeline import lay_out
     from lifecircuit.prove.extract.rules import check_rules
 
+    use_spare_core()
     compiled = lay_out(netlist, options, progress)
     if values:
         progress("Setting inputs", 0, 0)

@@ -14,8 +14,10 @@ import hashlib
 import pickle
 import re
 import sys
+import time
 import uuid
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -23,13 +25,16 @@ import numba
 from numba.core import caching, serialize
 from numba.core.types.containers import BaseNamedTuple, BaseTuple
 
+_POLL_SECONDS = 0.05
 _IMPORT = re.compile(r"^[ \t]*(?:from +([\w.]+) +)?import +(\([^)]*\)|.*)", re.MULTILINE)
 
 
 class KernelCache(caching.FunctionCache):
     """Takes the place of a dispatcher's cache. Raises RuntimeError if no folder is writable."""
 
-    def __init__(self, function: Callable[..., Any], options: dict[str, Any]) -> None:
+    def __init__(
+        self, function: Callable[..., Any], options: dict[str, Any], is_coming: Callable[[], bool]
+    ) -> None:
         super().__init__(function)
         source = Path(function.__code__.co_filename)
         name = re.sub(r"[<>]", "", f"{source.stem}.{function.__qualname__}")
@@ -38,18 +43,26 @@ class KernelCache(caching.FunctionCache):
             f"{name}.{sys.implementation.cache_tag}",
             _digest_of_sources(function.__module__, source),
             (function.__code__.co_firstlineno, sorted(options.items())),
+            is_coming,
         )
 
 
+@dataclass(frozen=True, slots=True)
 class _Files:
     """The compiled forms of one kernel. A key is (argument types, processor, hashes of code)."""
 
-    def __init__(self, folder: Path, name: str, sources: str, variant: object) -> None:
-        self.folder, self.name, self.sources, self.variant = folder, name, sources, variant
+    folder: Path
+    name: str
+    sources: str
+    variant: object
+    is_coming: Callable[[], bool]  # from another process, so that waiting is quicker than compiling
 
     def load(self, key: tuple[Any, ...]) -> Any:
+        path = self._path(key)
+        while not path.exists() and self.is_coming():
+            time.sleep(_POLL_SECONDS)
         try:
-            return pickle.loads(self._path(key).read_bytes())
+            return pickle.loads(path.read_bytes())
         except (OSError, EOFError, pickle.UnpicklingError):
             return None
 

@@ -9,6 +9,8 @@ from typing import Any
 
 _notices: list[Callable[[], None]] = []
 _listening = False
+# Asked when a kernel is not in the cache: whether another process is compiling its module.
+is_coming: Callable[[str], bool] = lambda module: False  # noqa: E731
 
 
 def kernel(function: Callable[..., Any] | None = None, /, **options: Any) -> Any:
@@ -27,7 +29,7 @@ def kernel(function: Callable[..., Any] | None = None, /, **options: Any) -> Any
     usual = {"nopython": True, "nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
     dispatcher = Kernel(function, usual | options)
     with contextlib.suppress(RuntimeError):
-        dispatcher._cache = KernelCache(function, options)
+        dispatcher._cache = KernelCache(function, options, lambda: is_coming(function.__module__))
     return dispatcher
 
 

@@ -94,7 +94,7 @@ def test_an_edit_to_an_imported_constant_compiles_the_kernel_again(tmp_path):
     write_package(tmp_path, factor=2)
     assert [run(script, "1", "2") for _ in range(2)] == [1, 0]
     stored = list(tmp_path.rglob("*.nbc"))
-    assert len(stored) == 2  # the stale ones are gone
+    assert len(stored) == 1  # the stale one is gone
     for path in stored:
         path.write_bytes(path.read_bytes()[:100])
     assert run(script, "1", "2") == 1
@@ -110,3 +110,21 @@ def test_cold_starts_at_once_keep_each_signature_apart(tmp_path):
     assert [start.communicate()[0] for start in starts] == ["4\n", "2.0\n", "4j\n"]
     warm = subprocess.run([sys.executable, script, *words], capture_output=True, text=True)
     assert (warm.stdout, warm.stderr) == ("4 2.0 4j\n", "")
+
+
+def test_a_second_process_compiles_the_next_stage(tmp_path):
+    script = """
+import os
+os.cpu_count = lambda: 2
+from lifecircuit import kernels, warm_up
+from lifecircuit.engines import create_engine
+from lifecircuit.life.gliders import Glider
+from lifecircuit.life.pattern import Pattern
+kernels.announce_compilation()
+warm_up.use_spare_core()
+assert not kernels.is_coming("lifecircuit.layout.anything")
+engine = create_engine(Pattern(Glider(0, 0, 0, 0).cells()), "hashlife")
+engine.advance(4000)
+print(len(engine.pattern().cells) - 1, 8)
+"""
+    assert run("-c", script, NUMBA_CACHE_DIR=str(tmp_path)) == 0

@@ -24,7 +24,7 @@ LAYERS = [
     {"gliders"},
     {"verify"},
     {"present"},
-    {"api"},
+    {"api", "warm_up"},
     {"testing", "cli", "__init__", "__main__", "__version__"},
 ]
 RANK = {name: rank for rank, names in enumerate(LAYERS) for name in names}

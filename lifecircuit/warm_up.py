@@ -1,0 +1,70 @@
+"""A first compile's kernels, compiled on two cores.
+
+numba compiles one kernel at a time in a process. So when one stage finds its kernels missing, a
+second process runs the next stage on a toy, which leaves that stage's kernels in the cache.
+"""
+
+from __future__ import annotations
+
+import atexit
+import contextlib
+import os
+import subprocess
+import sys
+
+from lifecircuit import kernels
+
+_NEXT_STAGE = {"optimise": "layout", "layout": "engines"}  # by package
+_TOY = "module toy(a, b) -> (y) { y = a & b; }"
+
+_helpers: dict[str, subprocess.Popen[bytes]] = {}
+_is_helper = False
+
+
+def use_spare_core() -> None:
+    if not _is_helper and (os.cpu_count() or 1) > 1:
+        kernels.is_coming = _is_coming
+
+
+def _is_coming(module: str) -> bool:
+    stage = module.removeprefix("lifecircuit.").partition(".")[0]
+    if (following := _NEXT_STAGE.get(stage)) and following not in _helpers:
+        with contextlib.suppress(OSError):  # then this process compiles them all
+            _helpers[following] = _start(following)
+    return stage in _helpers and _helpers[stage].poll() is None
+
+
+def _start(stage: str) -> subprocess.Popen[bytes]:
+    helper = subprocess.Popen(
+        [sys.executable, "-P", "-c", f"import {__name__}; {__name__}.rehearse({stage!r})"],
+        env=os.environ | {"PYTHONPATH": os.pathsep.join(map(str, sys.path))},
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+    )
+    atexit.register(helper.wait)
+    atexit.register(helper.kill)
+    return helper
+
+
+def rehearse(stage: str) -> None:
+    """What the second process does."""
+    global _is_helper
+    _is_helper = True
+    if stage == "layout":
+        from lifecircuit.api import compile
+
+        compile(text=_TOY, verify=False, optimise=False, bare=True, effort="low")
+        return
+    from lifecircuit.engines import create_engine
+    from lifecircuit.life.gliders import PERIOD, Glider
+    from lifecircuit.life.pattern import Pattern
+
+    cells = Glider(0, 0, 0, 0).cells()
+    for name in ("hashlife", "bitparallel"):
+        engine = create_engine(Pattern(cells), name)
+        engine.advance(PERIOD)
+        engine.toggle(cells)
+        engine.alive(cells)
+        engine.bounds()
+        engine.pattern()
