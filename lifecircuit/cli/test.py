@@ -100,12 +100,14 @@ def command(
     if csv and any(csv.resolve() == path.resolve() for path in vectors):
         raise click.UsageError("--csv would overwrite the file given to --vectors")
     rig = _Rig(logic, options, engine, memory, bool(vcd))
-    if sources.paths[0].suffix.lower() == ".tst":
-        if vectors or csv or sources.paths[1:] or sources.top or sources.defines:
-            raise click.UsageError("a script names its own chip and vectors, so give it alone")
-        report, lines = _run_script(sources, rig)
+    if scripts := [path for path in sources.paths if path.suffix.lower() == ".tst"]:
+        if vectors or csv or scripts[1:]:
+            raise click.UsageError(
+                "a script holds its own vectors, so give only one, and no --vectors or --csv"
+            )
+        report, lines = _run_script(scripts[0], sources, rig)
     else:
-        outcomes = _run_design(sources, vectors, rig, recording=bool(csv or vcd))
+        outcomes = _run_design(sources, vectors, rig, tabulated=bool(csv))
         if csv:
             Table(row for outcome in outcomes for row in outcome.table).to_csv(csv)
         report, lines = [outcome.as_json() for outcome in outcomes], _describe(outcomes)
@@ -124,7 +126,7 @@ def command(
 
 
 def _run_design(
-    sources: arguments.Sources, vectors: Sequence[Path], rig: _Rig, recording: bool
+    sources: arguments.Sources, vectors: Sequence[Path], rig: _Rig, tabulated: bool
 ) -> list[Outcome]:
     where = Span(str(sources.paths[0]))
     if is_source(sources):
@@ -149,7 +151,7 @@ def _run_design(
             where,
             "give --vectors FILE.csv, add a `test` block to an .hdl source, or name a .tst script",
         )
-    if idle and not recording:
+    if idle and not (tabulated or rig.record):
         raise LifeCircuitError(
             f"the test `{idle[0].name}` expects nothing",
             idle[0].span,
@@ -157,13 +159,13 @@ def _run_design(
         )
     bench = rig.bench_for(design, cases)
     with progress_bar() as progress:
-        return run_cases(bench, cases, progress, recording)
+        return run_cases(bench, cases, progress, tabulated)
 
 
 def _describe(outcomes: Sequence[Outcome]) -> list[str]:
     lines = []
     for outcome in outcomes:
-        wrong, checks = len(outcome.mismatches), outcome.checks
+        wrong, checks = outcome.wrong, outcome.checks
         if not wrong:
             lines.append(f"pass  {outcome.name} ({checks:,} check{'s' * (checks != 1)})")
             continue
@@ -188,11 +190,21 @@ def _columns(rows: Sequence[Mapping[str, str]]) -> list[str]:
     return ["  ".join(map(str.rjust, row, widths)) for row in cells]
 
 
-def _run_script(sources: arguments.Sources, rig: _Rig) -> tuple[list[dict[str, Any]], list[str]]:
+def _run_script(
+    path: Path, sources: arguments.Sources, rig: _Rig
+) -> tuple[list[dict[str, Any]], list[str]]:
     from lifecircuit.verify.script import run_script
 
-    path = sources.paths[0]
-    result = run_script(path, rig.bench, sources.include, fold=rig.options.optimise)
+    chips = [other for other in sources.paths if other != path]
+    result = run_script(
+        path,
+        rig.bench,
+        sources.include,
+        fold=rig.options.optimise,
+        chips=chips,
+        top=sources.top,
+        defines=sources.defines,
+    )
     failures = []
     if failure := result.failure:
         place = (

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from lifecircuit.diagnostics import Span
 from lifecircuit.netlist.nodes import Netlist
@@ -46,6 +47,7 @@ class Step:
     checks: tuple[Check, ...] = ()
     until: Check | None = None  # stop ticking as soon as this holds; it must, in the end
     setting: Setting | None = None  # a step that has one does nothing after it
+    restart: bool = False  # first go back to the start
 
     def reads(self) -> Iterator[str]:
         """The names that it looks at, apart from the words that formulas read."""
@@ -58,12 +60,12 @@ class Step:
                 yield from self.setting.value.inputs
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Case:
     """Steps that begin with every input 0 and every register at its start value."""
 
     name: str
-    steps: tuple[Step, ...]
+    steps: Sequence[Step]
     span: Span | None = None
     watched: tuple[str, ...] = ()  # signals to record beside the ports, checked or not
 
@@ -71,6 +73,7 @@ class Case:
     def expects_anything(self) -> bool:
         return any(step.expected or step.checks or step.until for step in self.steps)
 
+    @cached_property
     def reads(self) -> list[str]:
         names = dict.fromkeys(self.watched)
         names.update((name, None) for step in self.steps for name in step.reads())

@@ -17,6 +17,7 @@ from lifecircuit.verify.table import Table, table_row
 
 _PAST_CYCLES = 4
 _MOST_COLUMNS = 10
+_MOST_KEPT = 10_000  # mismatches of one case; the rest are only counted
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,8 +49,9 @@ class Mismatch:
 class Outcome:
     name: str
     checks: int
-    mismatches: tuple[Mismatch, ...]
-    table: Table  # the inputs and outputs at each step
+    wrong: int
+    mismatches: tuple[Mismatch, ...]  # the first of them
+    table: Table  # the inputs and outputs at each step, if they were recorded
     history: tuple[Mapping[str, str], ...] = ()  # the cycles up to the first mismatch, as text
 
     def as_json(self) -> dict[str, object]:
@@ -58,6 +60,7 @@ class Outcome:
             "name": self.name,
             "ok": not failures,
             "checks": self.checks,
+            "wrong": self.wrong,
             "failures": failures,
         }
         return report | ({"history": self.history} if self.history else {})
@@ -75,13 +78,11 @@ def circumstances(inputs: Mapping[str, object], cycle: int | None, generation: i
 def run_cases(
     bench: Bench, cases: Sequence[Case], progress: Progress = no_progress, recorded: bool = False
 ) -> list[Outcome]:
-    """If `recorded`, the tables also have a column for each inner signal that a case names."""
-    named = dict.fromkeys(name for case in cases for name in case.reads() if recorded)
-    columns = [
-        name
-        for name in {**bench.netlist.outputs, **named}
-        if name not in bench.netlist.inputs or name in bench.netlist.outputs
-    ]
+    """If `recorded`, keep tables of the ports and of each inner signal that a case names."""
+    netlist, columns = bench.netlist, None
+    if recorded:
+        inner = (name for case in cases for name in case.reads if name not in netlist.inputs)
+        columns = list(dict.fromkeys([*netlist.outputs, *inner]))
     outcomes, done, total = [], 0, sum(len(case.steps) for case in cases)
     for case in cases:
         run = _Run(bench, case, columns)
@@ -94,7 +95,7 @@ def run_cases(
                 raise LifeCircuitError(error.message, step.span, error.hint) from None
         done += len(case.steps)
         outcomes.append(
-            Outcome(case.name, run.checks, tuple(run.mismatches), run.table, run.history)
+            Outcome(case.name, run.checks, run.wrong, tuple(run.mismatches), run.table, run.history)
         )
     return outcomes
 
@@ -102,7 +103,7 @@ def run_cases(
 class _Run:
     """One case, from the start."""
 
-    def __init__(self, bench: Bench, case: Case, columns: Sequence[str]) -> None:
+    def __init__(self, bench: Bench, case: Case, columns: Sequence[str] | None) -> None:
         bench.reset()
         self._bench, self._netlist, self._columns = bench, bench.netlist, columns
         self._signals = Signals(bench.netlist)
@@ -110,7 +111,7 @@ class _Run:
         self._formulas: dict[int, Formula] = {}
         self._followed = self._worth_following(case)
         self._past: deque[tuple[int, list[int]]] = deque(maxlen=_PAST_CYCLES)
-        self.checks = 0
+        self.checks = self.wrong = 0
         self.mismatches: list[Mismatch] = []
         self.table = Table()
         self.history: tuple[Mapping[str, str], ...] = ()
@@ -118,13 +119,19 @@ class _Run:
     def step(self, step: Step) -> bool:
         """False if the case cannot go on."""
         bench = self._bench
+        if step.restart:
+            bench.reset()
+            self._inputs = dict.fromkeys(self._inputs, 0)
+            self._past.clear()
         bench.set(**step.inputs)
         self._inputs = self._inputs | dict(step.inputs)
         if step.setting:
             self._apply(step.setting)
             return True
-        seen = {name: bench.get(name) for name in self._columns}
-        self.table.append(table_row(self._cycle(), self._input_numbers(), seen))
+        bench.settle()
+        if self._columns is not None:
+            seen = {name: bench.get(name) for name in self._columns}
+            self.table.append(table_row(self._cycle(), self._input_numbers(), seen))
         self.checks += len(step.expected) + len(step.checks) + bool(step.until)
         for name, wanted in step.expected.items():
             if (got := bench.bits(name)) != wanted:
@@ -196,6 +203,9 @@ class _Run:
     def _fail(
         self, step: Step, name: str, wanted: int, got: int, text: str, read: Mapping[str, int]
     ) -> None:
+        self.wrong += 1
+        if self.wrong > _MOST_KEPT:
+            return
         find = self._signals.find
         if self._followed and not self.mismatches:
             self.history = tuple(
@@ -217,7 +227,7 @@ class _Run:
         digits = {display.output for display in netlist.displays if display.decimal_of}
         outputs = [name for name in netlist.outputs if name not in digits]
         registers = list(self._signals.states) if self._bench.generation is None else []
-        read = [name for name in case.reads() if not netlist.word_named(name)]
+        read = [name for name in case.reads if not netlist.word_named(name)]
         chosen = list(dict.fromkeys([*read, *netlist.inputs, *outputs, *registers]))[:_MOST_COLUMNS]
         order = dict.fromkeys([*netlist.inputs, *(n for n in chosen if n not in outputs), *outputs])
         return [name for name in order if name in chosen]

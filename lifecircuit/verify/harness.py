@@ -25,7 +25,7 @@ class Harness:
         self.design = whole = design.observable
         signals = Signals(whole)
         ports = {*whole.inputs, *whole.outputs}
-        named = [signals.find(name) for case in cases for name in case.reads() if name not in ports]
+        named = [signals.find(name) for case in cases for name in case.reads if name not in ports]
         settings = (step.setting for case in cases for step in case.steps)
         loaded = (signals.find(s.name) for s in settings if s and s.name not in whole.inputs)
         self.targets = list(dict.fromkeys(n.word[0].name if n.word else n.name for n in loaded))
@@ -50,6 +50,7 @@ class HarnessBench(Bench):
 
     def settle(self) -> None:
         self._inner.set(**self._inputs)
+        self._inner.settle()
 
     def _read(self, name: str) -> int:
         return self._inner.bits(name)
