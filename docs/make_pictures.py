@@ -1,21 +1,27 @@
-"""Make the pictures of the tutorial and the showpieces, in docs/pictures/.
+"""Make every picture in docs/pictures/.
 
     python docs/make_pictures.py [--patterns FOLDER] [NAME...]
 
 FOLDER/NAME.rle is used if it exists, and is otherwise compiled from examples/NAME.hdl.
+`page` needs selenium, chromium and chromedriver, and `golly` needs Golly and Xvfb.
 """
 
 from __future__ import annotations
 
 import argparse
+import os
+import shutil
 import subprocess
 import sys
 import tempfile
+import time
+import zipfile
 from pathlib import Path
+
+from PIL import ImageGrab
 
 import lifecircuit
 from lifecircuit.life.gliders import PERIOD
-from lifecircuit.mapping.state import FRAME
 
 DOCS = Path(__file__).resolve().parent
 MOST_BYTES = {".gif": 300_000, ".png": 700_000}
@@ -31,23 +37,107 @@ ANIMATIONS = {
     "half_adder": (TWO_BITS, 30, 520),
     "adder": (["a=15,b=0", "a=15,b=1"], PERIOD, 640),
     "flip_flop": (["data=1,store=1", "data=0,store=0", "data=0,store=1", "store=0"], PERIOD, 480),
-    "loop_memory": (["address=9,data=15,write=1", "write=0"], FRAME * PERIOD, 720),
+    "loop_memory": (["address=9,data=15,write=1", "write=0"], 17 * PERIOD, 720),
     "counter": (["enable=1"] * 4, 3 * PERIOD, 640),
 }
 # The clock cycle to show.
 STILLS = {"decimal_counter": 42, "turing_machine": 14, "primes": 96, "life": 4, "computer": 53}
 STILL_SIZE = 1100
+PAGE_CYCLES = 21
+PAGE_SIZE = 1400, 900
+GOLLY_SIZE = 940, 700
+# Starts the bundle's script, and says when it has drawn the pattern and the status line.
+GOLLY_SCRIPT = """
+local g = golly()
+golly = function() return g end
+local sleep = g.sleep
+g.sleep = function(time) io.open("ready", "w"):close() sleep(time) end
+g.setoption("showfiles", 0)
+g.open("adder.rle")
+dofile("adder.lua")
+"""
 
 
 def run(*words: object) -> None:
     subprocess.run([sys.executable, "-m", "lifecircuit", *map(str, words)], check=True)
 
 
-def make(name: str, patterns: Path) -> Path:
+def compiled(name: str, patterns: Path) -> Path:
     pattern = patterns / f"{name}.rle"
     if not pattern.exists():
         flags = ["--bare", "--effort", "low"] if name in ANIMATIONS else []
-        run("compile", DOCS.parent / "examples" / f"{name}.hdl", "-o", pattern, *flags)
+        source = DOCS.parent / "examples" / f"{name}.hdl"
+        run("compile", source, "-o", pattern, "--no-verify", *flags)
+    return pattern
+
+
+def page(patterns: Path, scratch: Path) -> Path:
+    from selenium import webdriver
+    from selenium.webdriver.support.wait import WebDriverWait
+
+    picture = DOCS / "pictures" / "page.png"
+    run("view", compiled("computer", patterns), "-o", scratch / "page.html", "--no-open")
+    options = webdriver.ChromeOptions()
+    options.binary_location = shutil.which("chromium")
+    for flag in ("--headless=new", "--no-sandbox", "--disable-dev-shm-usage"):
+        options.add_argument(flag)
+    with webdriver.Chrome(options, webdriver.ChromeService(shutil.which("chromedriver"))) as driver:
+        width, height = PAGE_SIZE
+        screen = {"width": width, "height": height, "deviceScaleFactor": 1, "mobile": False}
+        driver.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", screen)
+        driver.get((scratch / "page.html").as_uri())
+        for action in (
+            "",
+            "tick.click();" * PAGE_CYCLES,
+            "[...tree.querySelectorAll('.name')].find(name => name.textContent == 'alu').click()",
+            "fit.click()",
+        ):
+            driver.execute_script(action)
+            WebDriverWait(driver, 600).until(
+                lambda _: driver.execute_script("return document.body.ariaBusy") == "false"
+            )
+        time.sleep(3)  # for the camera to come to rest
+        driver.save_screenshot(picture)
+    return picture
+
+
+def golly(_patterns: Path, scratch: Path) -> Path:
+    picture = DOCS / "pictures" / "golly.png"
+    source = DOCS.parent / "examples" / "adder.hdl"
+    run("compile", source, "-o", scratch / "adder.zip", "--no-verify", "--set", "a=11,b=6")
+    zipfile.ZipFile(scratch / "adder.zip").extractall(scratch)
+    (scratch / "start.lua").write_text(GOLLY_SCRIPT)
+    width, height = GOLLY_SIZE
+    (scratch / ".golly").mkdir()
+    (scratch / ".golly" / "GollyPrefs").write_text(f"main_window=0,0,{width},{height}\n")
+    program = shutil.which("golly", path=os.environ["PATH"] + os.pathsep + "/usr/games")
+    screen = ["Xvfb", "-displayfd", "1", "-screen", "0", f"{width}x{height}x24"]
+    started = [subprocess.Popen(screen, stdout=subprocess.PIPE, text=True)]
+    try:
+        display = f":{started[0].stdout.readline().strip()}"
+        environment = os.environ | {"HOME": str(scratch), "DISPLAY": display}
+        started.append(subprocess.Popen([program, scratch / "start.lua"], env=environment))
+        deadline = time.monotonic() + 120
+        while not (scratch / "ready").exists():
+            if time.monotonic() > deadline:
+                raise TimeoutError("Golly did not start the script")
+            time.sleep(0.2)
+        time.sleep(2)
+        ImageGrab.grab(xdisplay=display).save(picture, optimize=True)
+    finally:
+        for process in reversed(started):
+            process.terminate()
+            process.wait()
+    return picture
+
+
+SCREENSHOTS = {"page": page, "golly": golly}
+
+
+def make(name: str, patterns: Path, scratch: Path) -> Path:
+    if name in SCREENSHOTS:
+        return SCREENSHOTS[name](patterns, scratch)
+    pattern = compiled(name, patterns)
     circuit = lifecircuit.load(pattern)
     hold = circuit.clock or circuit.settle + PAUSE
     if name in STILLS:
@@ -64,7 +154,7 @@ def make(name: str, patterns: Path) -> Path:
 
 
 def main() -> int:
-    known = [*ANIMATIONS, *STILLS]
+    known = [*ANIMATIONS, *STILLS, *SCREENSHOTS]
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("names", nargs="*", metavar="NAME", help=", ".join(known))
     parser.add_argument("--patterns", type=Path, metavar="FOLDER")
@@ -74,7 +164,7 @@ def main() -> int:
     too_large = False
     with tempfile.TemporaryDirectory() as scratch:
         for name in options.names or known:
-            picture = make(name, options.patterns or Path(scratch))
+            picture = make(name, options.patterns or Path(scratch), Path(scratch))
             size = picture.stat().st_size
             over = size > MOST_BYTES[picture.suffix]
             print(f"{picture.name}: {size:,} bytes" + ", which is too large" * over, flush=True)

@@ -18,7 +18,7 @@ from lifecircuit.present.drawing import Drawing, Viewport, annotate, cell_opacit
 from lifecircuit.present.scene import Scene, build_scene, read_levels
 from lifecircuit.present.vector import encode_svg
 from lifecircuit.verify.bench import checked_inputs
-from lifecircuit.verify.running import RunningCircuit
+from lifecircuit.verify.running import RunningCircuit, start_circuit
 
 _USUAL_SIZE = 1200  # pixels along the longer side
 _USUAL_GIF_SIZE = 800
@@ -95,8 +95,10 @@ def _drawings(
     probes = scene.probes
 
     def play() -> Iterator[RunningCircuit]:
-        engine = choose_engine(pattern, frames[-1])
-        running = RunningCircuit(pattern, compiled.ports if compiled else _NO_PORTS, engine)
+        if compiled:
+            running = start_circuit(compiled, frames[-1])
+        else:
+            running = RunningCircuit(pattern, _NO_PORTS, choose_engine(pattern, frames[-1]))
         changes = sorted(shot.changes, key=lambda change: change[0])
         for generation in frames:
             while changes and changes[0][0] <= generation:

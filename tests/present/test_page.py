@@ -31,8 +31,8 @@ def test_the_adder_adds(browse, compiled):
     assert (page.output("sum"), page.number("#generation")) == (0, 0)
 
 
-def test_a_switch_waits_for_a_safe_generation(visit, compiled):
-    page = visit(compiled("not"))
+def test_a_switch_waits_for_a_safe_generation(browse, compiled):
+    page = browse(compiled("not"))
     for button in ("#reset", "#follow", "#step"):
         page.click(button)
     population = page.number("#population")
@@ -45,16 +45,16 @@ def test_a_switch_waits_for_a_safe_generation(visit, compiled):
     assert (page.output("y"), page.text("#status")) == (0, "Settled")
 
 
-def test_outputs_come_from_the_cells(visit, compiled):
+def test_outputs_come_from_the_cells(browse, compiled):
     circuit = compiled("not")
     opened = symmetric_difference(circuit.pattern.cells, circuit.ports.inputs["a"][0].toggle)
-    page = visit(replace(circuit, pattern=Pattern(opened)))
+    page = browse(replace(circuit, pattern=Pattern(opened)))
     page.wait_until(lambda: page.output("y") == 0)
     assert page.find('button[aria-label="a"]').get_attribute("aria-checked") == "false"
 
 
-def test_a_number_that_does_not_fit_is_refused(visit, compiled):
-    page = visit(compiled("adder2"))
+def test_a_number_that_does_not_fit_is_refused(browse, compiled):
+    page = browse(compiled("adder2"))
     for text in ("4", "-3", "1.5", "two", "1 1"):
         page.type("a", text)
         page.wait()
@@ -62,8 +62,8 @@ def test_a_number_that_does_not_fit_is_refused(visit, compiled):
         assert page.output("sum") == 0
 
 
-def test_the_counter_counts(visit, compiled):
-    page = visit(compiled("counter2", bare=False))
+def test_the_counter_counts(browse, compiled):
+    page = browse(compiled("counter2", bare=False))
     values = [page.output("value")]
     for cycle in range(6):
         if cycle in (0, 4):
@@ -74,10 +74,10 @@ def test_the_counter_counts(visit, compiled):
     assert values == [1, 2, 3, 0, 1, 1, 1]
 
 
-def test_the_overlay_flips_switches_and_quotes_the_source(visit, compiled):
+def test_the_overlay_flips_switches_and_quotes_the_source(browse, compiled):
     circuit = compiled("half_adder")
     scene, box = build_scene(circuit), circuit.pattern.box
-    page = visit(circuit)
+    page = browse(circuit)
     page.click("#reset")
     for terminal in scene.terminals[:2]:
         page.point_at(box, terminal.centre).click().perform()
@@ -146,8 +146,8 @@ def test_names_stay_text(visit, awkwardly_named, awkward_name):
     assert not page.has("b")
 
 
-def test_a_plain_pattern_runs(visit):
-    page = visit(R_PENTOMINO)
+def test_a_plain_pattern_runs(browse):
+    page = browse(R_PENTOMINO)
     page.actions.send_keys("nnn").perform()
     page.wait()
     assert (page.number("#generation"), page.number("#population")) == (3, 9)

@@ -148,20 +148,19 @@ def test_a_paused_circuit_does_not_say_settling(visit, compiled):
     assert page.text("#status") == "Paused before it has settled"
 
 
-@pytest.mark.parametrize(
-    "control", ["#fit", "#speed", "#follow", ".option", "button.bit", "summary"]
-)
-def test_space_and_arrows_work_after_a_click(visit, compiled, control):
+def test_space_and_arrows_work_after_a_click(visit, compiled):
     page = visit(compiled("not"))
+    for control in ("#fit", "#speed", "#follow", ".option", "button.bit", "summary"):
+        page.click("#reset")
+        page.click(control)
+        assert focus(page) == "body"
+        page.press(" ")
+        page.wait()
+        assert page.find("#play").get_attribute("aria-pressed") == "true"
     page.click("#reset")
-    page.click(control)
     before = page.pixels()
     page.press(LEFT)
     page.wait_until(lambda: page.pixels() != before)
-    assert focus(page) == "body"
-    page.press(" ")
-    page.wait()
-    assert page.find("#play").get_attribute("aria-pressed") == "true"
 
 
 def test_a_pinch_zooms_and_draws_nothing(visit):
