@@ -18,10 +18,12 @@ from lifecircuit.present.shapes import Point
 
 _OUTLINE_SCALE = 1.2  # pixels a cell from which parts are outlined,
 _NAME_SCALE = 3.0  # and named
+_FAR_SCALE = 0.6  # below this, a small memory or clock is hard to find
 _LEGIBLE_SCALE = 0.25  # below this, still-life lettering is too small to read
 _LABEL_SIZE = 14
 _NAME_SIZE = 12
 _REGION_SIZES = 13, 28  # of the names of the smallest and the largest regions
+_LANDMARK_SIZE = 18  # at least
 _NAMED_ISLAND = 45  # pixels across
 _MOST_BLUR = 20
 _LONGEST_TEXT = 48
@@ -192,7 +194,8 @@ def _region_names(
     smallest, largest = _REGION_SIZES
     extras = []
     for region in sorted(shown, key=lambda region: (not region.is_landmark, -region.size)):
-        size = int(min(max(region.size * viewport.scale / 10, smallest), largest))
+        least = _LANDMARK_SIZE if region.is_landmark and viewport.scale < _FAR_SCALE else smallest
+        size = int(min(max(region.size * viewport.scale / 10, least), largest))
         x, y = viewport.pixel(region.top if region.owner in opened else region.anchors[0][0])
         yield region.short_name, (x, y), size, region.colour, True
         if region.detail and size > smallest and region.owner not in opened:

@@ -6,6 +6,7 @@ import re
 import numpy as np
 import pytest
 
+from lifecircuit.circuit.storage import load_compiled
 from lifecircuit.present.scene import build_scene
 from lifecircuit.verify.bench import LogicBench
 
@@ -63,6 +64,19 @@ def test_memory_and_registers_follow_the_logic(browse, notepad):
         for name in ("word", "mixed", "wrote"):
             assert page.output(name) == bench.get(name)
     assert not page.has(".stale")
+
+
+def test_a_pattern_of_format_1_shows_its_memory_and_regions(browse, checkout):
+    circuit = load_compiled(checkout / "tests" / "released" / "ram.mc")
+    page, words = browse(circuit), list(circuit.netlist.memories[0].start)
+    assert {"words", "clock"} <= set(texts(page, "#tree > .entry .name"))
+    page.at_once("#follow", 'button[aria-label="write"]')
+    for address in (0, 9, 15):
+        words[address] ^= 3
+        page.type("address", address)
+        page.type("data", words[address])
+        page.click("#tick")
+        assert texts(page, ".words span") == list(map(str, words))
 
 
 def test_the_waveform_follows_the_newest_cycle_until_scrolled_back(visit, compiled):

@@ -3,6 +3,7 @@
 import { overlapping } from "./overlay.js";
 
 const SMALLEST_REGION = 12; // pixels of type
+const SMALLEST_LANDMARK = 16;
 const LARGEST_REGION = 26;
 const DETAIL = 11;
 const NAMED_ISLAND = 45; // pixels across
@@ -38,9 +39,10 @@ export class Lettering {
     const { camera, colours } = this;
     const extras = [];
     const order = shown.toSorted((a, b) => b.isLandmark - a.isLandmark || b.size - a.size);
-    for (const { shortName, detail, colour, anchors, top, pieces, size: cells } of order) {
+    for (const { shortName, detail, colour, anchors, top, pieces, ...region } of order) {
+      const least = region.isLandmark ? SMALLEST_LANDMARK : SMALLEST_REGION;
       const size = Math.round(
-        Math.min(Math.max((cells * camera.zoom) / 9, SMALLEST_REGION), LARGEST_REGION),
+        Math.min(Math.max((region.size * camera.zoom) / 9, least), LARGEST_REGION),
       );
       // The middle of an opened instance belongs to its pieces.
       const opened = pieces.some(({ leastZoom }) => camera.zoom >= leastZoom);

@@ -61,6 +61,7 @@ class Viewer {
       () => this.#send("pause"),
     );
     this.keyboard = new Keyboard(design, this.panel, this.camera);
+    byId("hexadecimal").checked = !design.memories.some((m) => m.signed || m.names.length);
     this.memories = design.memories.map((memory) => new MemoryTable(memory));
     this.waveform = design.clock ? new Waveform(design) : null;
     this.inspector = new Inspector(design, this.overlay, (shape, box) => {

@@ -85,7 +85,7 @@ function arrange(lamps, { kind, columns, order }) {
   if (kind !== "segments") {
     strip.style.gridTemplateColumns = `repeat(${columns || lamps.length}, minmax(0, 25px))`;
     strip.classList.toggle("fine", columns > 12);
-    return strip.replaceChildren(...order.map((bit) => lamps[bit]));
+    return strip.replaceChildren(...order.map((bit) => lamps[bit] ?? element("span", {})));
   }
   for (let first = 0; first < lamps.length; first += SEGMENTS.length) {
     const bars = lamps.slice(first, first + SEGMENTS.length);
