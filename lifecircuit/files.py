@@ -5,6 +5,11 @@ from __future__ import annotations
 import codecs
 import os
 import secrets
+import shutil
+import stat
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from pathlib import Path
 
 from lifecircuit.diagnostics import LifeCircuitError, Span
@@ -20,8 +25,32 @@ SCHEMATIC_SUFFIXES = (".circ", ".dig")  # not read, but known well enough to say
 
 PathName = str | os.PathLike[str]
 
+# While inputs are protected: whether each file, by device and inode, is read or to be written.
+_uses: ContextVar[dict[tuple[int, int], str] | None] = ContextVar("uses", default=None)
+
+
+@contextmanager
+def protecting_inputs() -> Iterator[None]:
+    """Refuse to both read and write one file, under whatever names."""
+    token = _uses.set({})
+    try:
+        yield
+    finally:
+        _uses.reset(token)
+
+
+def _claim(path: Path, use: str) -> None:
+    uses = _uses.get()
+    if uses is not None and os.path.isfile(path):
+        status = path.stat()
+        if status.st_ino and uses.setdefault((status.st_dev, status.st_ino), use) != use:
+            raise LifeCircuitError(
+                "the output would replace a source", Span(str(path)), "choose another name"
+            )
+
 
 def read_bytes(path: Path, limit: int = MAX_FILE_BYTES) -> bytes:
+    _claim(path, "read")
     try:
         with path.open("rb") as stream:
             data = stream.read(limit + 1)
@@ -38,14 +67,13 @@ def read_bytes(path: Path, limit: int = MAX_FILE_BYTES) -> bytes:
 
 
 def decode_text(data: bytes) -> str:
-    """Decode UTF-8, UTF-16 with a BOM or Windows-1252, and turn every line ending into LF."""
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+    """Decode UTF-8, UTF-16 with a BOM, Windows-1252 or Mac Roman, with LF for each line end."""
+    import ftfy
+
+    try:
+        text, _ = ftfy.guess_bytes(data.removeprefix(codecs.BOM_UTF8))
+    except UnicodeDecodeError:  # the library gives up only on damaged UTF-16
         text = data.decode("utf-16", errors="replace")
-    else:
-        try:
-            text = data.decode("utf-8-sig")
-        except UnicodeDecodeError:
-            text = data.removeprefix(codecs.BOM_UTF8).decode("cp1252", errors="replace")
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
@@ -54,7 +82,8 @@ def read_text(path: Path, limit: int = MAX_FILE_BYTES) -> str:
 
 
 def write_atomically(path: Path, data: bytes) -> None:
-    """Write the whole file or leave what was there untouched."""
+    """Write the whole file or leave what was there untouched. It keeps its permissions."""
+    _check_replaceable(path)
     target = Path(os.path.realpath(path))
     scratch = target.with_name(f".lifecircuit-{secrets.token_hex(6)}.tmp")
     try:
@@ -62,7 +91,10 @@ def write_atomically(path: Path, data: bytes) -> None:
             path.write_bytes(data)  # a device or a pipe must not be replaced
             return
         try:
-            scratch.write_bytes(data)
+            with scratch.open("xb") as stream:
+                if target.exists():
+                    shutil.copymode(target, scratch)  # before a private file's contents are there
+                stream.write(data)
             scratch.replace(target)
         finally:
             scratch.unlink(missing_ok=True)
@@ -87,5 +119,18 @@ def check_destination(path: Path, suffixes: tuple[str, ...]) -> str:
     elif not os.access(folder, os.W_OK) and (os.path.isfile(path) or not os.path.exists(path)):
         cause, hint = "you may not write in its folder", "choose another folder"
     else:
+        _check_replaceable(path)
         return suffix
     raise LifeCircuitError(f"cannot write the file: {cause}", Span(str(path)), hint)
+
+
+def _check_replaceable(path: Path) -> None:
+    """Renaming over a file needs no leave to write it, and root needs none at all."""
+    _claim(path, "written")
+    anyone = stat.S_IWUSR | stat.S_IWGRP | stat.S_IWOTH
+    if os.path.isfile(path) and not (path.stat().st_mode & anyone and os.access(path, os.W_OK)):
+        raise LifeCircuitError(
+            "cannot write the file: it is read-only",
+            Span(str(path)),
+            "choose another name, or allow writing to it",
+        )

@@ -3,20 +3,32 @@
 from __future__ import annotations
 
 import atexit
+import errno
 import gc
 import importlib
 import io
 import os
+import signal
 import sys
-from collections.abc import Sequence
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from typing import Any, NoReturn
 
 import click
 
 from lifecircuit import __version__
-from lifecircuit.cli.output import BAD_INPUT, BROKEN_PIPE, INTERRUPTED, WANTS_JSON, print_json
+from lifecircuit.cli.output import (
+    BAD_INPUT,
+    BROKEN_PIPE,
+    INTERRUPTED,
+    TERMINATED,
+    WANTS_JSON,
+    print_json,
+)
 from lifecircuit.cli.warning_log import STRICT, current_log, place_json
 from lifecircuit.diagnostics import LifeCircuitError
+from lifecircuit.files import protecting_inputs
 from lifecircuit.kernels import announce_compilation
 
 # The summaries live here so that `--help` imports no command.
@@ -33,6 +45,7 @@ COMMANDS = {
     "render": "Draw a picture or an animation of a pattern.",
     "export": "Write a design as Verilog, BLIF or Graphviz.",
 }
+_WRITE_FAULTS = (errno.EBADF, errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EIO)
 
 
 class _LazyGroup(click.Group):
@@ -51,24 +64,56 @@ class _LazyGroup(click.Group):
         with formatter.section("Commands"):
             formatter.write_dl(list(COMMANDS.items()))
 
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        with _exit_codes(ctx):  # `--help` and `--version` print from here
+            return super().parse_args(ctx, args)
+
     def invoke(self, ctx: click.Context) -> Any:
+        with _exit_codes(ctx), protecting_inputs(), current_log().listening():
+            return super().invoke(ctx)
+
+
+class _Terminated(KeyboardInterrupt):
+    """Unwinds as Ctrl-C does, so that temporary files and child processes are cleared away."""
+
+
+def _terminate(number: int, _frame: object) -> NoReturn:
+    signal.signal(number, signal.SIG_DFL)  # a second one does not wait
+    raise _Terminated
+
+
+@contextmanager
+def _exit_codes(ctx: click.Context) -> Iterator[None]:
+    try:
         try:
-            try:
-                with current_log().listening():
-                    return super().invoke(ctx)
-            except LifeCircuitError as error:
-                _report(ctx, error)
-            except MemoryError:
-                _report(ctx, LifeCircuitError("out of memory", hint="try a smaller job"))
-            finally:
-                sys.stdout.flush()
-        except KeyboardInterrupt:
-            click.echo("interrupted", err=True)
-            ctx.exit(INTERRUPTED)
-        except BrokenPipeError:
-            # Python flushes again at exit, which would complain a second time.
+            yield
+        except LifeCircuitError as error:
+            _report(ctx, error)
+        except MemoryError:
+            _report(ctx, LifeCircuitError("out of memory", hint="try a smaller job"))
+        finally:
+            sys.stdout.flush()
+    except _Terminated:
+        _last_words(ctx, "terminated", TERMINATED)
+    except KeyboardInterrupt:
+        _last_words(ctx, "interrupted", INTERRUPTED)
+    except OSError as error:
+        # Files report their own faults, so one without a name is stdout's.
+        # Python flushes again at exit, which would complain a second time.
+        with suppress(io.UnsupportedOperation):
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if isinstance(error, BrokenPipeError):
             ctx.exit(BROKEN_PIPE)
+        cause = "it is closed" if error.errno == errno.EBADF else error.strerror or error
+        is_stdout = error.filename is None and error.errno in _WRITE_FAULTS
+        message = f"cannot write to stdout: {cause}" if is_stdout else str(error)
+        _last_words(ctx, str(LifeCircuitError(message)), BAD_INPUT)
+
+
+def _last_words(ctx: click.Context, text: str, code: int) -> NoReturn:
+    with suppress(OSError):
+        click.echo(text, err=True)
+    ctx.exit(code)
 
 
 def _report(ctx: click.Context, error: LifeCircuitError) -> NoReturn:
@@ -93,6 +138,11 @@ def group() -> None:
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
+    # Python drops what is printed to a closed stream. Opened for reading, a stand-in refuses it.
+    sys.stdout = sys.stdout or os.fdopen(os.open(os.devnull, os.O_RDONLY), "w")
+    sys.stderr = sys.stderr or os.fdopen(os.open(os.devnull, os.O_WRONLY), "w")
+    if threading.current_thread() is threading.main_thread():
+        signal.signal(signal.SIGTERM, _terminate)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # a name that the console cannot spell
             stream.reconfigure(errors="backslashreplace")

@@ -26,13 +26,18 @@ FILE = click.Path(path_type=Path, readable=False)
 
 
 class Assignments(click.ParamType):
+    """With `members`, a value may also be a name, for an enum to look up."""
+
     name = "NAME=VALUE"
 
-    def convert(self, value: str, param: Any, ctx: Any) -> list[tuple[str, int]]:
-        pairs = []
+    def __init__(self, *, members: bool = False) -> None:
+        self._members = members
+
+    def convert(self, value: str, param: Any, ctx: Any) -> list[tuple[str, int | str]]:
+        pairs: list[tuple[str, int | str]] = []
         for item in value.split(","):
             name, _, text = (part.strip() for part in item.rpartition("="))
-            number = _number(text)
+            number = text if self._members and text.isidentifier() else _number(text)
             if not name or number is None:
                 self.fail(f"{item!r} is not like a=5, a=-3, a=0x1f or a=0b101", param, ctx)
             pairs.append((name, number))
@@ -86,7 +91,7 @@ def _note_json(context: click.Context, _param: click.Parameter, wanted: bool) ->
 
 
 set_option = _assignments(
-    Assignments(), "--set", "values", help="Give an input a value. May be repeated."
+    Assignments(members=True), "--set", "values", help="Give an input a value. May be repeated."
 )
 json_option = click.option(
     "--json",

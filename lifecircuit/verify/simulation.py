@@ -27,6 +27,7 @@ from lifecircuit.verify.waveform import Waveform
 ESCAPE_MARGIN = 64  # no cell may leave the starting box by more
 _MAX_VECTORS = 1_000_000
 _USUAL_VECTORS, _USUAL_CYCLES = 256, 64  # the most that are tried unless more are asked for
+_MOST_WORKERS = 61  # on Windows, a pool refuses more
 _STAGE = "Simulating"
 
 Values = dict[str, int]
@@ -161,8 +162,15 @@ def _spread(batches: list[_Batch], executor: Executor | None, progress: Progress
     if executor is None:
         # Forking a process that has numba's threads can hang. Workers die silently on Ctrl-C.
         context, quiet = multiprocessing.get_context("spawn"), (signal.SIGINT, signal.SIG_DFL)
-        with ProcessPoolExecutor(len(batches), context, signal.signal, quiet) as pool:
-            return _spread(batches, pool, progress)
+        others = set(multiprocessing.active_children())
+        workers = min(len(batches), _MOST_WORKERS)
+        with ProcessPoolExecutor(workers, context, signal.signal, quiet) as pool:
+            try:
+                return _spread(batches, pool, progress)
+            except BaseException:  # the pool would wait for them
+                for worker in set(multiprocessing.active_children()) - others:
+                    worker.kill()
+                raise
     futures = [executor.submit(_run, batch) for batch in batches]
     results: list[_Result] = []
     try:

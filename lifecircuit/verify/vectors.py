@@ -1,28 +1,32 @@
-"""Test vectors from CSV, as people type it and as spreadsheets save it."""
+"""Test vectors from CSV, as people type it and as spreadsheets save it, and from Logisim."""
 
 from __future__ import annotations
 
-import csv
-import io
+import functools
 import re
-from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 
-from lifecircuit.diagnostics import LifeCircuitError, Span
+from lifecircuit.diagnostics import LifeCircuitError, Span, warn
 from lifecircuit.files import decode_text, read_bytes
-from lifecircuit.netlist.nodes import Netlist
-from lifecircuit.netlist.testcases import Case, Step
-from lifecircuit.verify.bench import name_hint
+from lifecircuit.netlist.builder import Builder
+from lifecircuit.netlist.nodes import Netlist, Op
+from lifecircuit.netlist.testcases import VALUE, Case, Check
+from lifecircuit.verify.numerals import logisim_bits, readings
+from lifecircuit.verify.sheet import SPACES, Row, Sheet
+from lifecircuit.verify.signals import Signals, name_hint
+from lifecircuit.verify.steps import Column, PackedSteps, Value
 
 _MAX_CSV_BYTES = 32 << 20
-_DELIMITERS = ",;\t|"
+_MOST_UNPACKED = 10_000  # steps
+_MOST_PATTERNS = 10_000  # distinct values with an x in them
+_DELIMITERS = ",;\t|" + SPACES
 _HEADER_WITHIN = 50  # rows; titles and notes may come first
-_IGNORED_COLUMN = re.compile(r"#.*|cycle|step|comments?|notes?|unnamed: \d+", re.IGNORECASE)
-_BLANK = ("", "x", "-", "_", "?", "*")
-_TRUTHS = {"true": 1, "false": 0}
-_LONGEST_NUMBER = 4000
-
-_Row = tuple[int, list[str]]  # the line on which it starts, and its cells
+_IGNORED_COLUMN = re.compile(r"#.*|cycle|step|comments?|notes?|unnamed: \d+|<se[tq]>", re.I)
+_CLOCK = re.compile(r"(?:\w*_)?(?:clk|clock)|c", re.IGNORECASE)
+_SIZED = re.compile(r"(.+)\[([0-9]{1,9})\]")
+_HOW_TO_SKIP = "start a heading with # to skip its column"
+_BLANK = ("", "x", "-", "_", "?", "*", "<dc>")
 
 
 def read_vectors(path: Path, netlist: Netlist) -> Case:
@@ -30,161 +34,223 @@ def read_vectors(path: Path, netlist: Netlist) -> Case:
     data = read_bytes(path, _MAX_CSV_BYTES)
     if data.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0")):
         raise LifeCircuitError("this is a workbook, not CSV", Span(str(path)), "save it as CSV")
-    return _Sheet(decode_text(data), str(path), netlist).case(path.name)
+    return _Reader(Sheet(decode_text(data), str(path)), netlist).case(path.name)
 
 
-class _Sheet:
-    def __init__(self, text: str, file: str, netlist: Netlist) -> None:
-        self.text, self.lines, self.file, self.netlist = text, text.split("\n"), file, netlist
-        registers = {register.name: register.state for register in netlist.registers}
-        self.buses = {**netlist.signals, **registers, **netlist.outputs, **netlist.inputs}
+class _Reader:
+    def __init__(self, sheet: Sheet, netlist: Netlist) -> None:
+        self.sheet, self.netlist, self.signals = sheet, netlist, Signals(netlist)
+        self.buses = {**netlist.signals, **self.signals.states, **netlist.outputs, **netlist.inputs}
         self.folded: dict[str, list[str]] = {}
         for name in self.buses:
             self.folded.setdefault(name.casefold(), []).append(name)
+        self.delimiter, self.header = self._find_header()
+        self.patterns: dict[tuple[str, str], Check] = {}
 
     def case(self, title: str) -> Case:
-        delimiter, start, header = self._find_header()
-        names, steps = self._columns(start, header), []
-        for line, cells in self._rows(delimiter):
-            if line > start and cells != header and not re.match(r"#(\s|$)|//", cells[0]):
-                step = self._step(line, cells, header, names)
-                if step.inputs or step.expected or step.ticks:
-                    steps.append(step)
+        sheet, header, timing = self.sheet, self.header, _Timing(self)
+        names = self._names(timing)
+        used = [(index, name) for index, name in enumerate(names) if name]
+        untitled = [i for i, cell in enumerate(header.cells) if not cell and i > used[0][0]]
+        columns = [Column(name, name in self.netlist.inputs) for _, name in used]
+        steps, value = (
+            PackedSteps(sheet.file, sheet.text, columns),
+            functools.lru_cache(4096)(self._value),
+        )
+        repeats_header = not all(cell.isdecimal() for cell in header.cells)
+        for row in sheet.rows(self.delimiter):
+            cells = row.cells
+            if row.line <= header.line or (repeats_header and cells == header.cells):
+                continue
+            if cells[0][:1] in "#/" and re.match(r"#(\s|$)|//", cells[0]):
+                continue
+            try:
+                self._check_shape(cells, untitled)
+                values = [
+                    value(index, name, cells[index])
+                    for index, name in used[: len(cells)]
+                    if index < len(cells)
+                ]
+                timing.add(steps, columns, values, row)
+            except LifeCircuitError as error:
+                raise sheet.error(error.message, row, error.hint) from None
         if not steps:
-            raise self._error("there are no vectors under the header", start, "add a row of values")
-        return Case(title, tuple(steps), self._span(start))
+            raise sheet.error(
+                "there are no vectors under the header", header, "add a row of values"
+            )
+        watched = tuple(name for name, is_input in columns if not is_input)
+        kept = tuple(steps) if len(steps) <= _MOST_UNPACKED else steps
+        return Case(title, kept, sheet.span(header), watched)
 
-    def _rows(self, delimiter: str) -> Iterator[_Row]:
-        reader = csv.reader(io.StringIO(self.text), delimiter=delimiter, skipinitialspace=True)
-        line = 1
-        try:
-            for row in reader:
-                cells = [_unwrap(cell) for cell in row]
-                while cells and not cells[-1]:
-                    cells.pop()
-                if cells:
-                    if any("\n" in cell for cell in row) and not self._quotes_pair(
-                        line, reader.line_num
-                    ):
-                        raise csv.Error("a quotation mark is never closed")
-                    yield line, cells
-                line = reader.line_num + 1
-        except csv.Error as error:
-            raise self._error(f"this is not CSV: {error}", line, "check its quotes") from None
-
-    def _quotes_pair(self, first: int, last: int) -> bool:
-        return sum(line.count('"') for line in self.lines[first - 1 : last]) % 2 == 0
-
-    def _find_header(self) -> tuple[str, int, list[str]]:
+    def _find_header(self) -> tuple[str, Row]:
         """The earliest row that names most ports, under the delimiter that brings them out."""
         best, found = (0, 0, 0), None
         for delimiter in _DELIMITERS:
-            rows = self._rows(delimiter)
-            for _, (line, cells) in zip(range(_HEADER_WITHIN), rows, strict=False):
-                known = len({self._name(cell) for cell in cells} - {None})
-                if known and (known, -line, len(cells)) > best:
-                    best, found = (known, -line, len(cells)), (delimiter, line, cells)
+            for row in islice(self.sheet.rows(delimiter), _HEADER_WITHIN):
+                names = list(map(self.name, row.cells))
+                known = len(set(names) - {None})
+                if delimiter == SPACES and best[0] and None in names:
+                    continue  # a title may well mention the ports
+                if known and (known, -row.line, len(row.cells)) > best:
+                    best, found = (known, -row.line, len(row.cells)), (delimiter, row)
         if found is None:
             ports = [*self.netlist.inputs, *self.netlist.outputs]
-            raise self._error(
-                "no row names a port of the design", 1, f"start with {','.join(ports[:12])}"
+            raise self.sheet.error(
+                "no row names a port of the design",
+                Row(1, 0, []),
+                f"start with {','.join(ports[:12])}",
             )
         return found
 
-    def _name(self, cell: str) -> str | None:
-        if cell in self.buses:
+    def name(self, cell: str) -> str | None:
+        """The signal under a heading such as `sum`, `SUM`, Logisim's `sum[8]`, or `ram[16]`."""
+        if cell in self.buses or self.netlist.word_named(cell):
             return cell
-        matches = self.folded.get(cell.casefold(), ())
-        return matches[0] if len(matches) == 1 else None
+        if len(matches := self.folded.get(cell.casefold(), [])) == 1:
+            return matches[0]
+        sized = _SIZED.fullmatch(cell)
+        name = self.name(sized[1]) if sized and not sized[1].endswith("]") else None
+        return name if sized and name and len(self.buses[name]) == int(sized[2]) else None
 
-    def _columns(self, line: int, header: list[str]) -> list[str | None]:
-        names: list[str | None] = []
+    def _names(self, timing: _Timing) -> list[str | None]:
+        names, header = list[str | None](), self.header
         # While a port has no column, a strange heading may be its name misspelt.
-        complete = {*self.netlist.inputs, *self.netlist.outputs} <= set(map(self._name, header))
-        for cell in header:
-            name = self._name(cell)
-            if not (name or complete) and cell and not _IGNORED_COLUMN.fullmatch(cell):
-                raise self._error(
-                    f"the column `{cell[:60]}` names no signal",
-                    line,
-                    f"{name_hint(cell, self.buses)} (start a heading with # to skip its column)",
-                )
+        complete = {*self.netlist.inputs, *self.netlist.outputs} <= set(
+            map(self.name, header.cells)
+        )
+        for index, cell in enumerate(header.cells):
+            name = self.name(cell)
+            if cell and not (name or _IGNORED_COLUMN.fullmatch(cell) or index == timing.clock):
+                problem, hint = self._strange(cell)
+                if not complete:
+                    raise self.sheet.error(problem, header, hint)
+                warn(f"{problem}, so it is ignored", self.sheet.span(header), _HOW_TO_SKIP)
             if name and name in names:
-                raise self._error(f"two columns are called `{name}`", line, "remove one")
+                raise self.sheet.error(f"two columns are called `{name}`", header, "remove one")
             names.append(name)
         return names
 
-    def _step(
-        self, line: int, cells: list[str], header: list[str], names: list[str | None]
-    ) -> Step:
-        if len(cells) > len(names):
-            raise self._error(
-                f"the row has {len(cells)} values and the header has {len(names)} names",
-                line,
-                "name every column, and write numbers without commas",
-            )
-        inputs, expected = dict[str, int](), dict[str, int]()
-        first = next(index for index, name in enumerate(names) if name)
-        for index, (name, cell) in enumerate(zip(names, cells, strict=False)):
-            # Row numbers and margins on the left may go without a heading.
-            if cell and not header[index] and index > first:
-                raise self._error(f"column {index + 1} has no heading", line, "give it one")
-            if name and cell.casefold() not in _BLANK:
-                values = inputs if name in self.netlist.inputs else expected
-                values[name] = self._value(cell, name, line)
-        return Step(inputs, expected, int(self.netlist.is_sequential), self._span(line))
+    def _strange(self, cell: str) -> tuple[str, str]:
+        sized = _SIZED.fullmatch(cell)
+        if sized and (name := self.name(sized[1])) in self.buses:
+            hint = f"write {name}, or {name}[{len(self.buses[str(name)])}] for its width"
+        else:
+            hint = f"{name_hint(cell, self.buses)} ({_HOW_TO_SKIP})"
+        return f"the column `{cell[:60]}` names no signal", hint
 
-    def _value(self, cell: str, name: str, line: int) -> int:
-        width = len(self.buses[name])
-        readings = _readings(cell.casefold()) if len(cell) < _LONGEST_NUMBER else []
-        fitting = sorted({value for value in readings if not value >> width})
+    def _check_shape(self, cells: list[str], untitled: list[int]) -> None:
+        if len(cells) > (names := len(self.header.cells)):
+            raise LifeCircuitError(
+                f"the row has {len(cells)} values and the header has {names} names",
+                hint="name every column, and write numbers without commas",
+            )
+        # Row numbers and margins on the left may go without a heading.
+        for index in untitled:
+            if index >= len(cells):
+                break
+            if cells[index]:
+                raise LifeCircuitError(f"column {index + 1} has no heading", hint="give it one")
+
+    def _value(self, index: int, name: str, cell: str) -> Value:
+        signal = self.signals.find(name)
+        width, members = signal.width, dict(signal.format.names)
+        if cell in members and not signal.format.element:
+            return members[cell]
+        if cell.casefold() in _BLANK:
+            return None
+        numbers, is_sized = readings(cell), self.header.cells[index].casefold() != name.casefold()
+        if (is_sized or self.delimiter == SPACES) and (bits := logisim_bits(cell, width)):
+            numbers = [bits[0]]
+            if bits[1] and not bits[0] >> width:
+                return self._pattern(name, cell, width, *bits)
+        fitting = sorted({n for n in numbers if -(1 << width - 1) <= n < 1 << width})
         if len(fitting) == 1:
-            return fitting[0]
+            return fitting[0] & (1 << width) - 1
         if fitting:
             problem = f"could be {fitting[0]} or {fitting[1]}"
             hint = "write plain decimal digits, or start with 0b for binary"
-        elif readings:
+        elif numbers:
             problem = f"does not fit {width} bit{'s' * (width != 1)}"
-            hint = f"use 0 to {(1 << width) - 1}; binary starts with 0b and hexadecimal with 0x"
+            least = -(1 << width - 1) if numbers[0] < 0 else 0
+            hint = f"use {least} to {(1 << width) - 1}; binary starts with 0b, and hex with 0x"
         else:
             problem = "is not a whole number with all its digits"
             hint = "write it like 12, 0x0c or 0b1100; an empty cell or x skips the value"
-        raise self._error(f"`{cell[:60]}` in the column `{name}` {problem}", line, hint)
+            hint = name_hint(cell, members) if members else hint
+        raise LifeCircuitError(f"`{cell[:60]}` in the column `{name}` {problem}", hint=hint)
 
-    def _span(self, line: int) -> Span:
-        return Span(self.file, line, 0, self.lines[line - 1])
+    def _pattern(self, name: str, cell: str, width: int, value: int, unknown: int) -> Check | None:
+        """Compare only the digits that are not x."""
+        if unknown == (1 << width) - 1:
+            return None
+        if name in self.netlist.inputs:
+            raise LifeCircuitError(
+                f"`{cell[:60]}` leaves some bits of the input `{name}` unknown", hint="use 0 or 1"
+            )
+        if (name, cell) not in self.patterns:
+            if len(self.patterns) == _MOST_PATTERNS:
+                raise LifeCircuitError(
+                    f"more than {_MOST_PATTERNS:,} different values have an x",
+                    hint="split the file",
+                )
+            builder = Builder(name)
+            matches = [
+                node if value >> bit & 1 else builder.not_(node)
+                for bit, node in enumerate(builder.input(name, width))
+                if not unknown >> bit & 1
+            ]
+            builder.output(VALUE, [builder.reduce(Op.AND, matches)])
+            self.patterns[name, cell] = Check(f"{name} == {cell}", builder.finish())
+        return self.patterns[name, cell]
 
-    def _error(self, message: str, line: int, hint: str) -> LifeCircuitError:
-        return LifeCircuitError(message, self._span(line), hint)
+
+class _Timing:
+    """When the clock ticks, and when the design starts afresh.
+
+    A row is one cycle, unless a `cycle` column counts from 0, or the table drives a clock pin.
+    """
+
+    def __init__(self, reader: _Reader) -> None:
+        spare = {c.casefold(): i for i, c in enumerate(reader.header.cells) if not reader.name(c)}
+        self._usual = int(reader.netlist.is_sequential)
+        self._cycle = spare.get("cycle") if self._usual else None
+        self._set = spare.get("<set>")
+        is_logisim = reader.delimiter == SPACES or self._set is not None
+        clocks = [i for cell, i in spare.items() if _CLOCK.fullmatch(cell)]
+        self.clock = clocks[0] if clocks and is_logisim and self._usual else None
+        self._last_cycle, self._last_set, self._level = 0, "", "0"
+
+    def add(self, steps: PackedSteps, columns: list[Column], values: list[Value], row: Row) -> None:
+        ticks, restart = self._usual, False
+        if self._set is not None:  # set 0 is no sequence: each of its rows stands alone
+            current = _cell(row, self._set)
+            restart, self._last_set = current == "0" or current != self._last_set, current
+        if self._cycle is not None:
+            restart |= self._count_cycles(steps, _cell(row, self._cycle))
+        if self.clock is not None:
+            before, ticks = "0" if restart else self._level, 0
+            level = _cell(row, self.clock)
+            self._level = level if level in ("0", "1") else before
+            if (before, self._level) == ("0", "1"):  # the outputs are those after the edge
+                inputs = [v if c.is_input else None for c, v in zip(columns, values, strict=False)]
+                steps.add(inputs, row.line, row.offset, 1, restart)
+                restart = False
+        if ticks or restart or values.count(None) < len(values):
+            steps.add(values, row.line, row.offset, ticks, restart)
+
+    def _count_cycles(self, steps: PackedSteps, cell: str) -> bool:
+        """Give the step before its edges. True if the count starts again."""
+        number = int(cell) if cell.isdecimal() and len(cell) < 10 else None
+        if not steps and number != 0:
+            self._cycle = None  # it only labels the rows
+        last, self._last_cycle = (
+            self._last_cycle,
+            self._last_cycle + 1 if number is None else number,
+        )
+        if steps and self._last_cycle >= last:
+            steps.ticks[-1] = self._last_cycle - last
+        return number == 0 and last > 0
 
 
-def _unwrap(cell: str) -> str:
-    """Drop padding and the marks that make a spreadsheet keep a cell as text."""
-    cell = re.sub("[\ufeff\u200b\x1a]", "", cell).strip()
-    if kept := re.fullmatch(r"""="(.*)"|'(.*?)'?""", cell):
-        return (kept[1] or kept[2] or "").strip()
-    return cell
-
-
-def _readings(text: str) -> list[int]:
-    """Every whole number that the text may stand for."""
-    text = text.removeprefix("+")
-    if text in _TRUTHS:
-        return [_TRUTHS[text]]
-    if re.fullmatch(r"0x[\da-f]+(_[\da-f]+)*|0b[01]+(_[01]+)*", text, re.ASCII):
-        return [int(text, 0)]
-    if re.fullmatch(r"0[01]+", text):
-        return [int(text), int(text, 2)]
-    if power := re.fullmatch(r"(\d)(?:[.,](\d+)e\+?|e\+)(\d\d?)", text):
-        # A spreadsheet that prints fewer digits than the number has may have rounded it.
-        digits, places = power[1] + (power[2] or ""), int(power[3]) + 1
-        exact = len(digits) >= places and not digits[places:].strip("0")
-        return [int(digits[:places])] if exact else []
-    readings = []
-    if whole := re.fullmatch(r"(\d+)([.,]0*)?", text, re.ASCII):
-        readings.append(int(whole[1]))
-    if grouped := re.fullmatch(
-        r"[1-9]\d{0,2}([,.'\s\u2019_])\d{3}(?:\1\d{3})*(?!\1)([.,]0+)?", text
-    ):
-        readings.append(int(re.sub(r"\D", "", text.removesuffix(grouped[2] or ""))))
-    return readings
+def _cell(row: Row, index: int) -> str:
+    return row.cells[index] if index < len(row.cells) else ""

@@ -1,5 +1,7 @@
 import pytest
 
+from lifecircuit.diagnostics import LifeCircuitWarning
+
 from lifecircuit.verify.bench import LogicBench
 
 # A half adder whose gates are out of order, as the ASCII form allows.
@@ -72,3 +74,20 @@ def test_malformed_files(refusal, content, cause, line):
     error = refusal("bad.aig", content)
     assert cause in error.message
     assert error.spans[-1].line == line
+
+
+def test_repeated_names_are_made_unique(read, trace):
+    with pytest.warns(LifeCircuitWarning, match="two ports are called"):
+        netlist = read("a.aag", "aag 2 2 0 3 0\n2\n4\n2\n3\n4\ni0 a\ni1 a\no0 s\no1 s\no2 s_2\n")
+    assert trace(netlist, [{"a": 1, "a_2": 0}]) == [{"s": 1, "s_3": 0, "s_2": 0}]
+
+
+def test_an_unknown_start_gets_a_warning(read):
+    with pytest.warns(LifeCircuitWarning, match="a.aag:2: `lo0` has no start value"):
+        read("a.aag", "aag 1 0 1 1 0\n2 3 2\n2\n")
+
+
+def test_abcs_flip_flop_in_a_bench_file(read, refusal, trace):
+    text = "INPUT(a)\nOUTPUT(y)\ny = DFFRSE( n, gnd, gnd, gnd, gnd )\nn = LUT 0x2 ( a )\n"
+    assert [row["y"] for row in trace(read("a.bench", text), [{"a": 1}, {"a": 0}, {}])] == [0, 1, 0]
+    assert "uses its reset" in refusal("a.bench", text.replace("n, gnd", "n, a")).message

@@ -73,6 +73,7 @@ def _wait_for(command: list[str], folder: Path) -> tuple[int, bytes]:
     with subprocess.Popen(
         command,
         cwd=folder,
+        env=os.environ | {"TMPDIR": str(folder)},  # yowasp cannot tidy up if it is killed
         stdin=subprocess.DEVNULL,
         stdout=subprocess.DEVNULL,
         stderr=subprocess.PIPE,

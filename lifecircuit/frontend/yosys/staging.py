@@ -23,6 +23,7 @@ _COMMENT_OR_STRING = re.compile(
 )
 _BEFORE_PATH = re.compile(r"(?:(?P<include>`include)|\$readmem(?P<radix>[bh])\s*\()\s*\Z")
 _PLAIN_IMAGE = re.compile(r"(?:[\s0-9a-fA-FxXzZ_@?]++|//.*+|/\*(?s:.*?)\*/)*+")
+_BEFORE_OUTPUT = re.compile(r"\$(?:dumpfile|fopen|writemem[bh])\s*\(\s*\Z")
 _LIKE_A_PATH = re.compile(r".+\.\w+")
 _MODULE = re.compile(rf"\b(?:macro)?module\s+(?:automatic\s+|static\s+)?({_NAME})")
 _INSTANCE = re.compile(rf"(?<![\w$\\])({_NAME})(?=\s*+#|\s++{_NAME}\s*+[(\[])")
@@ -163,6 +164,8 @@ class Staging:
             before = _BEFORE_PATH.search(text, max(token.start() - _LOOK_BACK, 0), token.start())
             # The name of a memory image often reaches `$readmemh` through a parameter.
             is_path = before or (self._reads_images and _LIKE_A_PATH.fullmatch(wanted))
+            if _BEFORE_OUTPUT.search(text, max(token.start() - _LOOK_BACK, 0), token.start()):
+                return token[0]
             path = is_path and find_file(wanted, [home, *self._include, Path()])
             if not path:
                 return token[0]

@@ -13,6 +13,7 @@ from lifecircuit.diagnostics import LifeCircuitError, Span
 from lifecircuit.files import MAX_FILE_BYTES, decode_text, read_bytes
 from lifecircuit.life.formats import macrocell, plaintext, rle
 from lifecircuit.life.formats.text import Source
+from lifecircuit.life.formats.viewers import check_as_viewed
 from lifecircuit.life.pattern import Pattern
 from lifecircuit.life.quadtree import Quadtree
 
@@ -82,7 +83,9 @@ def parse_pattern_or_tree(data: bytes, name: str) -> Pattern | Quadtree:
     if "\0" in text:
         raise LifeCircuitError("this is not a text file", Span(name), _FORMATS_HINT)
     source = Source(name, text)
-    return _recognise(source)(source)
+    pattern = _recognise(source)(source)
+    check_as_viewed(data, source)
+    return pattern
 
 
 def _recognise(source: Source) -> Callable[[Source], Pattern | Quadtree]:

@@ -9,11 +9,13 @@ import numpy as np
 
 from lifecircuit.diagnostics import LifeCircuitError, Span
 from lifecircuit.life.formats.text import (
+    BOUNDARY_STATE,
     Rule,
     Source,
     check_on_grid,
     comment_lines,
     comment_text,
+    is_rule_line,
     parse_generation,
     parse_rule,
     rule_name,
@@ -30,7 +32,6 @@ _ROW_BITS = {
     text[:-1].ljust(width, "."): bits for bits, text in enumerate(_ROW_TEXT) for width in range(9)
 }
 _BRANCH = re.compile(r"\s+".join([r"([0-9]{1,9})"] * 5))
-_LAST_HISTORY_STATE = 5  # the next is a boundary, which changes the rule
 
 
 class _Fault(Exception):
@@ -65,7 +66,7 @@ class _TreeReader:
             raise _Fault(f"a square's level must be from 1 to {MAX_TREE_LEVEL}")
         if level > 1:
             quarters = [self._quarter(number, level) for number in numbers]
-        elif max(numbers) <= (_LAST_HISTORY_STATE if rule.history else 1):
+        elif max(numbers) < rule.states and BOUNDARY_STATE not in numbers:
             quarters = [state & 1 for state in numbers]
         else:
             raise _Fault(f"{max(numbers)} is not a cell state of Conway's Life")
@@ -128,7 +129,7 @@ def parse(source: Source) -> Pattern | Quadtree:
             elif line[0] != "#":
                 if len(reader.squares) > 1 or not line.startswith("[M2]"):
                     reader.add_branch(line, rule)
-            elif re.match(r"#R(?![a-z])", line):
+            elif is_rule_line(line, "#R"):
                 rule = parse_rule(line[2:], source.span(offset))
             elif re.match(r"#G(?![a-z])", line):
                 generation = parse_generation(line[2:], source.span(offset))

@@ -13,6 +13,7 @@ from lifecircuit.life.formats.text import (
     check_on_grid,
     comment_lines,
     comment_text,
+    is_rule_line,
     parse_coordinate,
     parse_rule,
     rule_name,
@@ -93,7 +94,7 @@ def parse_life(source: Source) -> Pattern:
                     "cannot read the position", source.span(offset), "write it as `#P -1 4`"
                 )
             x, y = (parse_coordinate(number, source.span(offset)) for number in pair.groups())
-        elif re.match(r"#R(?![a-z])", line):
+        elif is_rule_line(line, "#R"):
             torus = parse_rule(line[2:], source.span(offset)).torus
         elif not re.match(r"(?i)#\s*life\s*1\.0|#N$", line):
             comments.append(comment_text(line))

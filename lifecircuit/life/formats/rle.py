@@ -9,11 +9,13 @@ from numpy.typing import NDArray
 
 from lifecircuit.diagnostics import LifeCircuitError, Span
 from lifecircuit.life.formats.text import (
+    BOUNDARY_STATE,
     Rule,
     Source,
     check_on_grid,
     comment_lines,
     comment_text,
+    is_rule_line,
     parse_coordinate,
     parse_generation,
     parse_rule,
@@ -34,6 +36,7 @@ _HEADER = re.compile(
 )
 _COMMENT_LINE = re.compile(r"^[^\S\n]*#.*", re.MULTILINE)
 _LONG_COUNT = r"[0-9](?:\s*+[0-9]){19}"  # it would not fit 64 bits
+_STATE_LETTERS = ".ABCDEFGHIJKLMNOPQRSTUVWX"
 _LINE_WIDTH = 70
 _PIECE = re.compile(rb".{1,1048576}(?<=[^0-9])")  # decoding in pieces bounds the memory taken
 
@@ -41,21 +44,26 @@ _PIECE = re.compile(rb".{1,1048576}(?<=[^0-9])")  # decoding in pieces bounds th
 def parse(source: Source) -> Pattern:
     rule, size, header_at, body_at = _read_header(source)
     comments: list[str] = []
-    position, generation = None, 0
+    position, generation, has_rule = None, 0, rule is not None
     for offset, line in source.lines(header_at):
         if line.startswith("#CXRLE"):
             if not comments:  # Golly ignores it after any other comment
                 position, generation = _read_extension(
                     line, source.span(offset), position, generation
                 )
-        elif rule is None and re.match(r"#r\s+\S+$", line):
-            rule = parse_rule(line[2:], source.span(offset))
+        elif not has_rule and is_rule_line(line, "#r"):
+            rule = parse_rule(line[2:].split()[0], source.span(offset))
         else:
             comments.append(comment_text(line))
     rule = rule or Rule()
     if position is None:
         position = _default_position(size, rule)
     body = _read_body(source, body_at, comments)
+    for found in _COMMENT_LINE.finditer(source.text, body_at, body_at + len(body)):
+        if is_rule_line(line := found[0].strip(), "#r"):  # in Golly, the last rule holds
+            rule = parse_rule(line[2:].split()[0], source.span(found.start()))
+    if rule.states > len(_STATE_LETTERS):
+        body = body.replace("pA", "A")  # state 25
     cells = _decode(body, _live_letters(body, source, body_at, rule), Span(source.name)) + position
     if not len(cells) and (size is None or (any(size) and not body.strip())):
         raise LifeCircuitError(
@@ -122,7 +130,7 @@ def _read_body(source: Source, start: int, comments: list[str]) -> str:
         comment_text(line.strip()) for line in _COMMENT_LINE.findall(body, 0, len(blanked))
     ]
     for fault, cause, hint in (
-        (r"[^\s0-9$.A-Fbo-yO]", "unexpected character in RLE", "use b, o, $, counts and a final !"),
+        (r"[^\s0-9$.A-Xbo-y]", "unexpected character in RLE", "use b, o, $, counts and a final !"),
         (r"[0-9][^\S\n]++[^\n]", "a space follows a run count", "join the count to its letter"),
         (r"(?<![\s0-9])\s*+(0[\s0]*+)(?![1-9])", "a run count is 0", "remove it and its letter"),
         (_LONG_COUNT, "a run count is too large", "check the file for damage"),
@@ -137,8 +145,10 @@ def _read_body(source: Source, start: int, comments: list[str]) -> str:
 
 def _live_letters(body: str, source: Source, start: int, rule: Rule) -> bytes:
     """Decide which letters are live, and refuse those that name a state Life does not have."""
-    if rule.history:
-        live, allowed = "oACE", ".boABCDE"
+    boundary = _STATE_LETTERS[BOUNDARY_STATE]
+    if rule.states > 2:
+        letters = _STATE_LETTERS[: rule.states]
+        live, allowed = f"o{letters[1::2]}", f"bo{letters}".replace(boundary, "")
     elif "O" in body and not any(letter in body for letter in ".A"):
         live, allowed = "oO", "boBO"
     elif "A" in body:
@@ -150,7 +160,7 @@ def _live_letters(body: str, source: Source, start: int, rule: Rule) -> bytes:
             f"`{found[0]}` is not a cell state of Conway's Life",
             source.span(start + found.start()),
             "a boundary cell changes the rule; remove it"
-            if rule.history and found[0] == "F"
+            if rule.states > 2 and found[0] == boundary
             else "write dead cells as b and live cells as o",
         )
     return live.encode()

@@ -20,6 +20,9 @@ from lifecircuit.life.torus import Torus, wrap
 
 _LONGEST_COMMENT = 9_000  # Golly reads the tail of a line of over 10,000 characters as cells
 _LONGEST_QUOTE = 200
+BOUNDARY_STATE = 6  # the one further state that changes the rule
+_MARKED_STATES = {"history": 7, "super": 26}
+_LIKE_A_RULE = re.compile(r"(?i)[bs]?[0-9]*[-\w]*/[bs]?[0-9]|b[0-9][-\w]*s[0-9]*(?!\S)")
 _LIFE_NAMES = {"life", "conway", "conwayslife", "conway'slife"}
 _LIFE_DIGITS = re.compile(r"b3[/_]?s(23|32)|s(23|32)[/_]?b3|(23|32)/3")
 
@@ -46,21 +49,22 @@ class Source:
 @dataclass(frozen=True, slots=True)
 class Rule:
     torus: Torus | None = None
-    history: bool = False  # LifeHistory, whose further states only mark cells
+    states: int = 2  # LifeHistory and LifeSuper have more, which only mark cells: odd ones live
 
 
 def parse_rule(text: str, span: Span) -> Rule:
     """Accept the usual spellings of B3/S23, and refuse any other rule by name."""
     name, _, grid = "".join(text.lower().split()).partition(":")
-    history = name == "lifehistory"
-    if name and not (history or name in _LIFE_NAMES or _LIFE_DIGITS.fullmatch(name)):
+    marks = next((suffix for suffix in _MARKED_STATES if name[1:].endswith(suffix)), "")
+    name, states = name.removesuffix(marks), _MARKED_STATES.get(marks, 2)
+    if name and not (name in _LIFE_NAMES or _LIFE_DIGITS.fullmatch(name)):
         raise LifeCircuitError(
             f"the rule {text.strip()[:_LONGEST_QUOTE]} is not Conway's Life",
             span,
             "lifecircuit runs only B3/S23; Golly runs other rules",
         )
     if not grid:
-        return Rule(None, history)
+        return Rule(None, states)
     sides = re.fullmatch(r"t([0-9]{1,10})(?:,([0-9]{1,10}))?", grid)
     torus = (int(sides[1]), int(sides[2] or sides[1])) if sides else None
     if torus is None or max(torus) > MAX_TORUS_SIDE:
@@ -69,7 +73,14 @@ def parse_rule(text: str, span: Span) -> Rule:
             span,
             f"use a plain torus such as B3/S23:T40,30, at most {MAX_TORUS_SIDE:,} cells a side",
         )
-    return Rule(torus if any(torus) else None, history)
+    return Rule(torus if any(torus) else None, states)
+
+
+def is_rule_line(line: str, mark: str) -> bool:
+    """Golly takes whatever follows `#R`, or `#r` in RLE, for a rule. We let prose pass."""
+    rest = line.removeprefix(mark)
+    plain = re.match(r"(?![a-z])" if mark == "#R" else r"\s+\S+$", rest)
+    return rest != line and bool(plain or _LIKE_A_RULE.match(rest.lstrip()))
 
 
 def rule_name(torus: Torus | None) -> str:
