@@ -115,7 +115,8 @@ class Design:
         if depth == 0 or rng.random() < 0.1:
             number = self.literal()
             number = number if unsized or "'" in number else f"4'sd{number}"
-            return rng.choice([signal.name] * 4 + [self.slice(signal), number])
+            # Without the braces, Icarus keeps the sign of a whole signal's slice in a shift count.
+            return rng.choice([signal.name] * 4 + [f"{{{self.slice(signal)}}}", number])
         kind = rng.randrange(16)
         a, b, c = (self.value(depth - 1, unsized and kind not in (9, 10, 13)) for _ in "abc")
         small = self.slice(rng.choice(self.known))

@@ -73,7 +73,13 @@ def test_the_marker_stands_under_its_character(line):
 
 @pytest.mark.parametrize(
     ("encoding", "end"),
-    [("utf-8", "\n"), ("utf-8-sig", "\r\n"), ("utf-16", "\r"), ("cp1252", "\r\n"), ("macroman", "\r")],
+    [
+        ("utf-8", "\n"),
+        ("utf-8-sig", "\r\n"),
+        ("utf-16", "\r"),
+        ("cp1252", "\r\n"),
+        ("macroman", "\r"),
+    ],
 )
 def test_text_reads_alike_however_it_is_saved(encoding, end):
     assert decode_text(f"café{end}€ 5{end}".encode(encoding)) == "café\n€ 5\n"
@@ -114,7 +120,9 @@ def test_a_full_or_closed_stdout_is_reported(words, sink, cause):
 def test_sigterm_leaves_no_files_and_no_children(tmp_path):
     scratch, stand_in, note = tmp_path / "scratch", tmp_path / "yosys", tmp_path / "pid"
     scratch.mkdir()
-    stand_in.write_text(f"#!/bin/sh\necho $$ >'{note}.new'; mv '{note}.new' '{note}'; exec sleep 600\n")
+    stand_in.write_text(
+        f"#!/bin/sh\necho $$ >'{note}.new'; mv '{note}.new' '{note}'; exec sleep 600\n"
+    )
     stand_in.chmod(0o755)
     (tmp_path / "m.v").write_text("module m(output y); endmodule")
     settings = {"TMPDIR": str(scratch), "PATH": f"{tmp_path}:{os.environ['PATH']}"}

@@ -1,7 +1,6 @@
 import pytest
 
 from lifecircuit.diagnostics import LifeCircuitWarning
-
 from lifecircuit.verify.bench import LogicBench
 
 # A half adder whose gates are out of order, as the ASCII form allows.

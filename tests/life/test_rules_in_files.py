@@ -17,7 +17,7 @@ COMPILED = "#C lc:format 1\n"
         "x = 3, y = 3, rule = B3/S23Super\nBpAX$2DW$CEG!",
         "x = 3, y = 3, rule = b3/s23history\n.A$2DC$3E!",
         f"#rows are short\n{HEADER}#r 23/3\n{BODY}",
-        f"{COMPILED}#C [[ LABEL 0 0 1 \"a PASTE b\" PASTEMODE XOR PASTE o! 0 0 ]]\n{HEADER}{BODY}",
+        f'{COMPILED}#C [[ LABEL 0 0 1 "a PASTE b" PASTEMODE XOR PASTE o! 0 0 ]]\n{HEADER}{BODY}',
     ],
 )
 @pytest.mark.filterwarnings("error")

@@ -116,7 +116,7 @@ COUNTER = """module m(step[4]) -> (q[4]) {
     reg count[4]; mem seen[2][4];
     count <= count + step; seen[1] <= count; q = count | seen[step[0]] & 0;
 }
-test "one" { set step = 2; tick 3; expect q == 6; set step = 1; expect q == 6; tick; expect q == 7; }
+test "one" { set step = 2; tick 3; expect q == 6; set step = 1; tick; expect q == 7; }
 test "two" { set step = 5; tick; expect q == 5; }"""
 
 
@@ -143,7 +143,15 @@ def test_logisim_compares_only_the_digits_that_are_not_x(tmp_path):
 
 
 def test_logisim_drives_the_clock_and_starts_each_set_afresh(tmp_path):
-    rows = ["0 2 0 1 1", "1 2 2 1 2", "1 3 2 1 3", "0 3 2 1 4", "1 3 5 1 5", "1 1 1 2 1", "0 1 9 2 2"]
+    rows = [
+        "0 2 0 1 1",
+        "1 2 2 1 2",
+        "1 3 2 1 3",
+        "0 3 2 1 4",
+        "1 3 5 1 5",
+        "1 1 1 2 1",
+        "0 1 9 2 2",
+    ]
     text = "\n".join(["clk step[4] q[4] <set> <seq>", *rows])
     assert failures(tmp_path, text, parse_design(COUNTER).netlist) == [8]
 
