@@ -117,6 +117,12 @@ RIGHT = {
         "d y",
         [(3, 0), (0, 12)],
     ),
+    "a negative address": (
+        """module m(input clk, input signed [1:0] a, output y); reg w [0:3];
+           always @(posedge clk) w[a] <= 1; assign y = w[3] | w[1]; endmodule""",
+        "a y",
+        [(-1, 0), (1, 0), (0, 1)],
+    ),
     "a sign into a moving slice": (
         """module m(input clk, input [1:0] i, input signed [1:0] d, output reg [3:0] y = 0);
            always @(posedge clk) y[i -: 3] <= d; endmodule""",
