@@ -34,12 +34,15 @@ _CLOSEST_START = 8
 _STEPS = (1, 2, 4, 8, 20, 40, 60)  # they divide the stream period; the viewer allows 64
 _FRAMES_TO_SETTLE = 600
 _FRAMES_TO_READ = 120  # for which a demonstration shows each answer
+_FOR_EVER = 2_000_000_000  # generations
 _MOST_LABELS = 1000
 _MOST_REGIONS = 60
 _MOST_CORNERS = 36  # of an outline
 _LONGEST_LABEL = 40
 _LABEL_PIXELS = 14
 _DEMO_LIFT = 26  # pixels from the cells up to the values of the inputs
+_THEME = dict.fromkeys(("BACKGROUND", "DEAD", "DEADRAMP"), palette.BACKGROUND)
+_THEME |= dict.fromkeys(("ALIVE", "ALIVERAMP"), palette.FAINT)
 _REGION_PIXELS = 15, 24
 _NAMED_INSIDE = 40  # pixels across; a smaller region has its name above it
 
@@ -117,8 +120,7 @@ def _regions(compiled: Compiled, zoom: float) -> Iterator[str]:
     shown = sorted(regions, key=lambda r: (starts[r], not r.is_landmark, -r.size))[:_MOST_REGIONS]
     if shown:
         yield "THEME Mono"  # the usual trails of dead cells would drown the tints
-        ground = _rgb(palette.BACKGROUND)
-        yield f"COLOR BACKGROUND {ground} COLOR DEAD {ground} COLOR ALIVE {_rgb(palette.FAINT)}"
+        yield " ".join(f"COLOR {name} {_rgb(colour)}" for name, colour in _THEME.items())
         yield "POLYSHADOW OFF POLYSIZE 2"
     for region in shown:
         start = starts[region]
@@ -181,7 +183,7 @@ def _demonstration(compiled: Compiled, demo: Demo, zoom: float, step: int) -> It
             for name in named
         )
         text = " ".join(f"{plain_name(name)}={plain_name(value)}" for name, value in shown)
-        yield f"LABELT {when} {when + hold - 1} 0"
+        yield f"LABELT {when} {when + hold - 1 if when + hold < end else _FOR_EVER} 0"
         yield _label(box.left + box.width / 2, box.top - _DEMO_LIFT / zoom, zoom, text[:60] or "-")
 
 
