@@ -59,7 +59,7 @@ class Port:
 class Cell:
     type: str
     pins: dict[str, Bits]
-    outputs: tuple[str, ...]  # the pins that it drives, if Yosys knew them
+    outputs: tuple[str, ...]  # the pins that it drives
     parameters: Mapping[str, Any]
     span: Span
 
@@ -241,7 +241,7 @@ class Document:
 
     def _cell(self, name: str, entry: dict[str, Any], around: Span) -> Cell:
         pins = self._table(entry, "connections")
-        directions = self._table(entry, "port_directions")
+        directions = self._table(entry, "port_directions") or {"Y": "output", "Q": "output"}
         inside = _INSTANCE.match(name)  # as in `$flatten\cpu.\alu.$add...`
         return Cell(
             self._typed(entry.get("type"), str, f"the type of {name}"),

@@ -46,6 +46,7 @@ def lower_resets(draft: Draft) -> None:
     if not rules:
         return
     draft.remove(markers)
+    draft.survey()
     flip_flops = [cell for cell in draft.cells if rules.keys() & cell.pins.get("Q", ())]
     lowering = _Lowering(draft, rules)
     for cell in flip_flops:
