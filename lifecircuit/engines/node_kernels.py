@@ -6,6 +6,8 @@ from the back, so the number is also the index. A node always comes after the no
 
 A node's future is its middle half some generations on. The caller gives each number of
 generations a tag, and a node remembers two futures with their tags.
+
+The hottest indices are cast to unsigned, or numba would test each for being negative.
 """
 
 from __future__ import annotations
@@ -15,7 +17,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from lifecircuit.engines.simd import LEAF, evolve_leaves
+from lifecircuit.engines.simd import LEAF, evolve_leaves, prefetch_row
 from lifecircuit.kernels import kernel
 
 LEAF_LEVEL = LEAF.bit_length() - 1
@@ -26,9 +28,9 @@ NODE_WORDS = 8
 FULL, REST, STILL = 4, 6, 0  # a level's usual step, any shorter one, and no time at all
 ROWS_PER_LEAF = LEAF // NODE_WORDS
 FIRST_NODE = ROWS_PER_LEAF  # the rows before it are the empty square, as a node and as a leaf
-SPARE_ROWS = 16  # enough for whatever is made between two checks for room
+SPARE_ROWS = 48  # enough for whatever is made between two checks for room
 
-NODES, LEAVES, ROOT, LEVEL = range(4)  # entries of `Store.state`
+NODES, LEAVES, ROOT, LEVEL, NUMBER_MASK = range(5)  # entries of `Store.state`
 DONE, PAUSED, NO_ROOM = range(3)
 
 # Columns of a frame. The squares are the nine overlapping parts of the node, their futures after
@@ -37,9 +39,15 @@ FRAME_KIND, FRAME_NEXT, FRAME_NODE, FRAME_PARTS = range(4)
 _FIRST_STAGE, _BOTH_STAGES = 9, 13
 FRAME_WORDS = FRAME_PARTS + _BOTH_STAGES
 
+SLOTS_PER_ROW = 2  # in the hash table
+_POSITIVE = (1 << 31) - 1
+_LOOK_AHEAD = 32  # nodes
 _ROW_WEIGHTS = np.array([pow(0x1E3779B97F4A7C15, y + 1, 1 << 63) for y in range(LEAF)])
 
 _kernel = kernel(_nrt=False)  # nothing here allocates, so skip reference counting
+_inline = kernel(_nrt=False, forceinline=True)
+_Quarters = tuple[int, int, int, int]
+_Columns = tuple[int, ...]
 _Ids = NDArray[np.int32]
 _Numbers = NDArray[np.int64]
 
@@ -47,41 +55,80 @@ _Numbers = NDArray[np.int64]
 class Store(NamedTuple):
     nodes: _Ids
     leaves: NDArray[np.uint32]  # the same memory, in longer rows
-    lookup: _Ids  # a hash table of squares
+    lookup: _Ids  # a hash table of squares; its size limits how many rows are used
     used: NDArray[np.bool_]  # node: whether a future was reused since the last collection
-    state: _Numbers  # how many nodes and leaves; the whole pattern and its level
+    state: _Numbers  # how many nodes and leaves; the whole pattern and its level; a bit mask
 
 
-@_kernel
+@_inline
 def has_room(store: Store, rows: int) -> bool:
-    return store.state[NODES] + ROWS_PER_LEAF * (store.state[LEAVES] + 1) + rows <= len(store.nodes)
+    taken = store.state[NODES] + ROWS_PER_LEAF * (store.state[LEAVES] + 1)
+    return SLOTS_PER_ROW * (taken + rows) <= len(store.lookup)
 
 
-@_kernel
-def _first_slot(mixed: int, slots: int) -> int:
-    return (((mixed ^ mixed >> 32) * 0x2545F4914F6CDD1D) >> 33 & 0x7FFFFFFF) * slots >> 31
+@_inline
+def _quarters(store: Store, node: int) -> _Quarters:
+    row = store.nodes[np.uint32(node)]
+    return row[0], row[1], row[2], row[3]
+
+
+@_inline
+def _hash(store: Store, mixed: int) -> tuple[int, int]:
+    """The slot to try first, and a signature for the bits of it that a node's number leaves."""
+    code = (mixed ^ mixed >> 32) * 0x2545F4914F6CDD1D
+    slot = (code >> 33 & _POSITIVE) * len(store.lookup) >> 31
+    return slot, code >> 1 & _POSITIVE & ~store.state[NUMBER_MASK]
+
+
+@_inline
+def _node_hash(store: Store, quarters: _Quarters) -> tuple[int, int]:
+    nw, ne, sw, se = quarters
+    north, south = (nw << 32) + ne, (sw << 32) + se
+    return _hash(store, north * 0x1E3779B97F4A7C15 + south * 0x3C6EF372FE94F82B)
+
+
+@_inline
+def _next_slot(store: Store, slot: int) -> int:
+    return slot + 1 if slot + 1 < len(store.lookup) else 0
+
+
+@_inline
+def _join(store: Store, quarters: _Quarters) -> int:
+    nw, ne, sw, se = quarters
+    if not nw | ne | sw | se:
+        return 0
+    slot, signature = _node_hash(store, quarters)
+    while store.lookup[np.uint32(slot)]:
+        node = np.int64(store.lookup[np.uint32(slot)]) ^ signature
+        if not node & ~store.state[NUMBER_MASK]:  # so few strangers' rows are ever fetched
+            row = store.nodes[np.uint32(node)]
+            if not (row[0] ^ nw) | (row[1] ^ ne) | (row[2] ^ sw) | (row[3] ^ se):
+                return int(node)
+        slot = _next_slot(store, slot)
+    node = store.state[NODES]
+    store.lookup[np.uint32(slot)] = signature | node
+    store.state[NODES] += 1
+    row = store.nodes[np.uint32(node)]
+    row[0], row[1], row[2], row[3], row[FULL + 1], row[REST + 1] = nw, ne, sw, se, 0, 0
+    return node
 
 
 @_kernel
 def join(store: Store, nw: int, ne: int, sw: int, se: int) -> int:
     """The one node with these quarters."""
-    if not nw | ne | sw | se:
-        return 0
-    nodes, lookup = store.nodes, store.lookup
-    mixed = ((nw << 32) + ne) * 0x1E3779B97F4A7C15 + ((sw << 32) + se) * 0x3C6EF372FE94F82B
-    slot = _first_slot(mixed, len(lookup))
-    while lookup[slot]:
-        node = np.int64(lookup[slot])
-        if node > 0:
-            row = nodes[node]
-            if not (row[0] ^ nw) | (row[1] ^ ne) | (row[2] ^ sw) | (row[3] ^ se):
-                return int(node)
-        slot = slot + 1 if slot + 1 < len(lookup) else 0
-    node = lookup[slot] = store.state[NODES]
-    store.state[NODES] += 1
-    row = nodes[node]
-    row[0], row[1], row[2], row[3], row[FULL + 1], row[REST + 1] = nw, ne, sw, se, 0, 0
-    return node
+    return _join(store, (np.int32(nw), np.int32(ne), np.int32(sw), np.int32(se)))
+
+
+@_inline
+def _join_all(store: Store, wanted: tuple[_Quarters, ...], frame: _Ids, columns: _Columns) -> None:
+    """Each search misses the processor's cache twice, so let all the misses overlap."""
+    for quarters in wanted:
+        prefetch_row(store.lookup, _node_hash(store, quarters)[0])
+    for quarters in wanted:
+        slot = _node_hash(store, quarters)[0]
+        prefetch_row(store.nodes, store.lookup[np.uint32(slot)] & store.state[NUMBER_MASK])
+    for index in range(len(wanted)):
+        frame[np.uint32(columns[index])] = _join(store, wanted[index])
 
 
 @_kernel
@@ -95,7 +142,7 @@ def _keep_draft(store: Store) -> int:
         mixed += np.int64(leaves[draft, y]) * _ROW_WEIGHTS[y]
     if not cells:
         return 0
-    slot = _first_slot(mixed, len(lookup))
+    slot = _hash(store, mixed)[0]
     while lookup[slot]:
         leaf = np.int64(lookup[slot])
         if leaf < 0:
@@ -104,7 +151,7 @@ def _keep_draft(store: Store) -> int:
                 difference |= leaves[leaf, y] ^ leaves[draft, y]
             if not difference:
                 return int(leaf)
-        slot = slot + 1 if slot + 1 < len(lookup) else 0
+        slot = _next_slot(store, slot)
     lookup[slot] = draft
     store.state[LEAVES] += 1
     return draft
@@ -125,11 +172,6 @@ def add_nodes(store: Store, quarters: _Numbers, found: _Ids) -> None:
 
 
 @_kernel
-def _join(store: Store, nw: int, ne: int, sw: int, se: int) -> int:
-    return join(store, np.int64(nw), np.int64(ne), np.int64(sw), np.int64(se))
-
-
-@_kernel
 def _leaf_future(store: Store, node: int, generations: int) -> int:
     row, end = store.nodes[node], len(store.leaves)
     nw, ne = row[0] + end if row[0] else 0, row[1] + end if row[1] else 0
@@ -146,74 +188,97 @@ def compute(store: Store, frames: _Ids, plan: _Numbers, cursor: _Numbers, work: 
     `plan[level, kind]` is the step's tag and the kinds of its two stages. At the base level the
     tag is the number of generations plus one.
     """
-    nodes, level = store.nodes, cursor[0]
+    level = cursor[0]
     while level < len(frames) - 1:
-        frame = frames[level]
-        kind, at = frame[FRAME_KIND], frame[FRAME_NEXT]
         work -= 1
         if work < 0 or not has_room(store, SPARE_ROWS):
             cursor[0] = level
             return PAUSED if work < 0 else NO_ROOM
+        frame = frames[np.uint32(level)]
+        kind, at = np.uint32(frame[FRAME_KIND]), np.int64(frame[FRAME_NEXT])
         if at < 0:
             _split(store, frame)
-            at = frame[FRAME_NEXT] = 0
-        if at == _BOTH_STAGES:
+            at = 0
+        elif at == _FIRST_STAGE:
+            _regroup(store, frame)
+        first = at < _FIRST_STAGE
+        end = _FIRST_STAGE if first else _BOTH_STAGES
+        step = plan[np.uint32(level), kind, 1 if first else 2]
+        tag = plan[np.uint32(level - 1), np.uint32(step), 0]
+        at = _take_futures(store, frame, at, end, level - 1, step, tag)
+        frame[FRAME_NEXT] = at
+        if at < end:
+            part = frame[np.uint32(FRAME_PARTS + at)]
+            level -= 1
+            frame = frames[np.uint32(level)]
+            frame[FRAME_KIND], frame[FRAME_NEXT], frame[FRAME_NODE] = step, -1, part
+        elif not first:
             parts = frame[FRAME_PARTS + _FIRST_STAGE :]
-            future = _join(store, parts[0], parts[1], parts[2], parts[3])
-            node = frame[FRAME_NODE]
-            nodes[node, kind], nodes[node, kind + 1] = future, plan[level, kind, 0]
+            future = _join(store, (parts[0], parts[1], parts[2], parts[3]))
+            row = store.nodes[np.uint32(frame[FRAME_NODE])]
+            row[kind], row[kind + 1] = future, plan[np.uint32(level), kind, 0]
             for column in range(FRAME_NODE, FRAME_WORDS):
                 frame[column] = 0
             level += 1
-        else:
-            part = np.int64(frame[FRAME_PARTS + at])
-            step = plan[level, kind, 1 if at < _FIRST_STAGE else 2]
-            tag, row = plan[level - 1, step, 0], nodes[part]
-            if not part:
-                future = 0
-            elif step != STILL and row[step + 1] == tag:
-                future, store.used[part] = row[step], True
-            elif level - 1 == BASE_LEVEL:
-                future = _leaf_future(store, part, tag - 1)
-                if step != STILL:
-                    row[step], row[step + 1] = future, tag
-            elif step == STILL:
-                future = _join(
-                    store, nodes[row[0], 3], nodes[row[1], 2], nodes[row[2], 1], nodes[row[3], 0]
-                )
-            else:
-                level -= 1
-                frame = frames[level]
-                frame[FRAME_KIND], frame[FRAME_NEXT], frame[FRAME_NODE] = step, -1, part
-                continue
-        frame = frames[level]
-        frame[FRAME_PARTS + frame[FRAME_NEXT]] = future
-        frame[FRAME_NEXT] += 1
-        if frame[FRAME_NEXT] == _FIRST_STAGE:
-            for quarter in range(4):
-                parts = frame[FRAME_PARTS + quarter + quarter // 2 :]
-                frame[FRAME_PARTS + _FIRST_STAGE + quarter] = _join(
-                    store, parts[0], parts[1], parts[3], parts[4]
-                )
+            frame = frames[np.uint32(level)]
+            frame[np.uint32(FRAME_PARTS + frame[FRAME_NEXT])] = future
+            frame[FRAME_NEXT] += 1
     return DONE
 
 
-@_kernel
+@_inline
+def _take_futures(
+    store: Store, frame: _Ids, start: int, end: int, level: int, step: int, tag: int
+) -> int:
+    """Replace parts by their futures, as far as the first that needs a frame of its own."""
+    for at in range(start, end):
+        part = frame[np.uint32(FRAME_PARTS + at)]
+        row = store.nodes[np.uint32(part)]
+        if (part == 0) | (step != STILL) & (row[np.uint32(step + 1)] == tag):
+            future, store.used[np.uint32(part)] = row[np.uint32(step)], True
+        elif level == BASE_LEVEL:
+            future = _leaf_future(store, part, tag - 1)
+            if step != STILL:
+                row[step], row[step + 1] = future, tag
+        elif step == STILL:
+            nodes = store.nodes
+            future = join(
+                store, nodes[row[0], 3], nodes[row[1], 2], nodes[row[2], 1], nodes[row[3], 0]
+            )
+        else:
+            return at
+        frame[np.uint32(FRAME_PARTS + at)] = future
+    return end
+
+
+@_inline
 def _split(store: Store, frame: _Ids) -> None:
-    row = store.nodes[frame[FRAME_NODE]]
-    nw, ne, sw, se = (
-        store.nodes[row[0]],
-        store.nodes[row[1]],
-        store.nodes[row[2]],
-        store.nodes[row[3]],
-    )
+    """Cut a node into nine overlapping parts."""
     parts = frame[FRAME_PARTS:]
-    parts[0], parts[2], parts[6], parts[8] = row[0], row[1], row[2], row[3]
-    parts[1] = _join(store, nw[1], ne[0], nw[3], ne[2])
-    parts[3] = _join(store, nw[2], nw[3], sw[0], sw[1])
-    parts[4] = _join(store, nw[3], ne[2], sw[1], se[0])
-    parts[5] = _join(store, ne[2], ne[3], se[0], se[1])
-    parts[7] = _join(store, sw[1], se[0], sw[3], se[2])
+    parts[0], parts[2], parts[6], parts[8] = _quarters(store, frame[FRAME_NODE])
+    nw, ne = _quarters(store, parts[0]), _quarters(store, parts[2])
+    sw, se = _quarters(store, parts[6]), _quarters(store, parts[8])
+    between = (
+        (nw[1], ne[0], nw[3], ne[2]),
+        (nw[2], nw[3], sw[0], sw[1]),
+        (nw[3], ne[2], sw[1], se[0]),
+        (ne[2], ne[3], se[0], se[1]),
+        (sw[1], se[0], sw[3], se[2]),
+    )
+    _join_all(store, between, parts, (1, 3, 4, 5, 7))
+
+
+@_inline
+def _regroup(store: Store, frame: _Ids) -> None:
+    """Join the nine futures of the first stage into the four parts of the second."""
+    parts = frame[FRAME_PARTS:]
+    corners = (
+        (parts[0], parts[1], parts[3], parts[4]),
+        (parts[1], parts[2], parts[4], parts[5]),
+        (parts[3], parts[4], parts[6], parts[7]),
+        (parts[4], parts[5], parts[7], parts[8]),
+    )
+    _join_all(store, corners, parts[_FIRST_STAGE:], (0, 1, 2, 3))
 
 
 @_kernel
@@ -266,6 +331,22 @@ def mark_contents(store: Store, marks: _Ids) -> None:
 
 
 @_kernel
+def index_squares(store: Store) -> None:
+    """Enter every square in an empty hash table."""
+    leaves, store.state[LEAVES] = store.state[LEAVES], 0
+    for _ in range(leaves):
+        _keep_draft(store)
+    end = store.state[NODES]
+    for node in range(FIRST_NODE, end):  # they all differ, so none needs comparing
+        coming = _quarters(store, min(node + _LOOK_AHEAD, end - 1))
+        prefetch_row(store.lookup, _node_hash(store, coming)[0])
+        slot, signature = _node_hash(store, _quarters(store, node))
+        while store.lookup[slot]:
+            slot = _next_slot(store, slot)
+        store.lookup[slot] = signature | node
+
+
+@_kernel
 def move_marked(old: Store, new: Store, marks: _Ids, frames: _Ids) -> None:
     """Copy the marked squares, and renumber them in `frames`. The stores may be the same."""
     nodes, leaves = old.state[NODES], old.state[LEAVES]
@@ -274,23 +355,26 @@ def move_marked(old: Store, new: Store, marks: _Ids, frames: _Ids) -> None:
         if marks[node]:
             marks[node] = number
             number += 1
-    for slot in range(len(new.lookup)):
-        new.lookup[slot] = 0
-    new.state[NODES], new.state[LEAVES] = FIRST_NODE, 0
+    kept = 0
     for leaf in range(-1, -1 - leaves, -1):
         if marks[leaf]:
+            kept += 1
             for y in range(LEAF):
-                new.leaves[-1 - new.state[LEAVES], y] = old.leaves[leaf, y]
-            marks[leaf] = _keep_draft(new)
+                new.leaves[-kept, y] = old.leaves[leaf, y]
+            marks[leaf] = -kept
     for node in range(FIRST_NODE, nodes):
         if marks[node]:
-            row = old.nodes[node]
-            full, full_tag, rest, rest_tag = row[FULL], row[FULL + 1], row[REST], row[REST + 1]
-            row = new.nodes[_join(new, marks[row[0]], marks[row[1]], marks[row[2]], marks[row[3]])]
-            if full_tag and (marks[full] or not full):
-                row[FULL], row[FULL + 1] = marks[full], full_tag
-            if rest_tag and (marks[rest] or not rest):
-                row[REST], row[REST + 1] = marks[rest], rest_tag
+            row, copy = old.nodes[node], new.nodes[marks[node]]
+            for quarter in range(4):
+                copy[quarter] = marks[row[quarter]]
+            for kind in (FULL, REST):
+                future = row[kind] if row[kind + 1] else 0
+                lost = future != 0 and not marks[future]
+                copy[kind], copy[kind + 1] = marks[future], 0 if lost else row[kind + 1]
+    new.state[NODES], new.state[LEAVES] = number, kept
+    for slot in range(len(new.lookup)):
+        new.lookup[slot] = 0
+    index_squares(new)
     new.state[ROOT], new.state[LEVEL] = marks[old.state[ROOT]], old.state[LEVEL]
     for frame in frames:
         for column in range(FRAME_NODE, FRAME_WORDS):

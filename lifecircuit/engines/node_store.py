@@ -20,6 +20,7 @@ from lifecircuit.engines.node_kernels import (
     REST,
     ROOT,
     ROWS_PER_LEAF,
+    SLOTS_PER_ROW,
     SPARE_ROWS,
     Store,
 )
@@ -28,9 +29,9 @@ from lifecircuit.engines.simd import LEAF
 from lifecircuit.life.quadtree import Quadtree
 from lifecircuit.life.sorting import distinct_rows
 
-_SLOTS_PER_ROW = 2
-_BYTES_PER_ROW = 4 * (NODE_WORDS + _SLOTS_PER_ROW + 2)  # with its flag and a collector's mark
+_BYTES_PER_ROW = 4 * (NODE_WORDS + SLOTS_PER_ROW + 2)  # with its flag and a collector's mark
 _FEWEST_ROWS = 1 << 16
+_POOL_HEADROOM = 16  # untouched pages cost nothing, and save moving the pool each time it fills
 _MOST_ROWS = (1 << 30) - 1  # slots of the hash table are numbered in 31 bits
 _NO_FRAMES = np.zeros((0, FRAME_WORDS), dtype=np.int32)
 
@@ -62,14 +63,22 @@ class NodeStore:
         if kernels.has_room(self.tables, rows):
             return
         old = new = self.tables
-        marks = np.ones(len(old.nodes), dtype=np.int32)
-        if len(old.nodes) + ROWS_PER_LEAF <= self._limit:
-            needed = max(2 * len(old.nodes), self._rows_marked(marks) + rows + ROWS_PER_LEAF)
-            new = _allocate(next_capacity(needed, self._limit))
-        if new is old or self._rows_marked(marks) + rows + ROWS_PER_LEAF > len(new.nodes):
-            self._mark_worth_keeping(marks, frames, len(new.nodes) - rows)
-        kernels.move_marked(old, new, marks, frames)
-        new.used[:] = False
+        nodes, leaves = old.state[[NODES, LEAVES]].tolist()
+        needed = nodes + ROWS_PER_LEAF * (leaves + 2) + rows
+        room = next_capacity(max(needed, 2 * len(old.lookup) // SLOTS_PER_ROW), self._limit)
+        room -= room % ROWS_PER_LEAF
+        if room > len(old.nodes):
+            new = _allocate(next_capacity(_POOL_HEADROOM * room, self._limit))
+        if SLOTS_PER_ROW * room != len(new.lookup):
+            new = new._replace(lookup=np.zeros(SLOTS_PER_ROW * room, dtype=np.int32))
+        if new.nodes is old.nodes and needed <= room:
+            kernels.index_squares(new)
+        else:
+            marks = np.ones(len(old.nodes), dtype=np.int32)
+            if needed > room:
+                self._mark_worth_keeping(marks, frames, room - rows)
+            kernels.move_marked(old, new, marks, frames)
+            new.used[:] = False
         self.tables = new
 
     def _mark_worth_keeping(self, marks: _Ids, frames: _Ids, room: int) -> None:
@@ -138,7 +147,7 @@ def _allocate(rows: int) -> Store:
     return Store(
         nodes=nodes,
         leaves=nodes.view(np.uint32).reshape(-1, LEAF),
-        lookup=np.zeros(_SLOTS_PER_ROW * len(nodes), dtype=np.int32),
+        lookup=np.zeros(SLOTS_PER_ROW * len(nodes), dtype=np.int32),
         used=np.zeros(len(nodes), dtype=bool),
-        state=np.array([FIRST_NODE, 0, 0, 0]),
+        state=np.array([FIRST_NODE, 0, 0, 0, (1 << rows.bit_length()) - 1]),
     )

@@ -2,8 +2,6 @@
 
 These numba intrinsics emit LLVM vector code, which LLVM splits to suit the processor. Each row is
 one word, with column x in bit x. Each generation spoils one more cell along every edge.
-
-numba's cache does not notice changes to this file: after editing it, touch the kernels' files.
 """
 
 from __future__ import annotations
@@ -163,10 +161,28 @@ def _unpack(context: Any, builder: ir.IRBuilder, kind: Any, numbers: ir.Value) -
 def _row_address(
     context: Any, builder: ir.IRBuilder, kind: Any, array: ir.Value
 ) -> Callable[[ir.Value], ir.Value]:
-    """Where each row of a two-dimensional array starts."""
+    """Where each row of an array starts."""
     fields = context.make_array(kind)(context, builder, array)
     start, stride = builder.ptrtoint(fields.data, _WORD), builder.extract_value(fields.strides, 0)
     return lambda index: builder.add(start, builder.mul(index, stride))
+
+
+def _prefetch(builder: ir.IRBuilder, address: ir.Value) -> None:
+    hints = [_INDEX(0), _INDEX(3), _INDEX(1)]  # to read, to keep, and as data
+    pointer = ir.IntType(8).as_pointer()
+    kind = ir.FunctionType(ir.VoidType(), [pointer, *[_INDEX] * len(hints)])
+    prefetch = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+    builder.call(prefetch, [builder.inttoptr(address, pointer), *hints])
+
+
+@intrinsic
+def prefetch_row(_: Any, table: Any, index: Any) -> Any:
+    """Start bringing a short row, or one number, into the processor's cache. Any index is safe."""
+
+    def generate(context: Any, builder: ir.IRBuilder, signature: Any, values: Any) -> None:
+        _prefetch(builder, _row_address(context, builder, signature.args[0], values[0])(values[1]))
+
+    return types.void(table, types.int64), generate
 
 
 @intrinsic
@@ -175,13 +191,8 @@ def prefetch_tile(_: Any, tiles: Any, index: Any) -> Any:
 
     def generate(context: Any, builder: ir.IRBuilder, signature: Any, values: Any) -> None:
         start = _row_address(context, builder, signature.args[0], values[0])(values[1])
-        hints = [_INDEX(0), _INDEX(3), _INDEX(1)]  # to read, to keep, and as data
-        pointer = ir.IntType(8).as_pointer()
-        kind = ir.FunctionType(ir.VoidType(), [pointer, *[_INDEX] * len(hints)])
-        prefetch = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
         for row in range(0, TILE, _LANES):
-            address = builder.inttoptr(builder.add(start, _WORD(8 * row)), pointer)
-            builder.call(prefetch, [address, *hints])
+            _prefetch(builder, builder.add(start, _WORD(8 * row)))
 
     return types.void(tiles, types.int64), generate
 
