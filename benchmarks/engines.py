@@ -1,11 +1,13 @@
 """Time the engines beside bgolly, in CPU seconds.
 
-    python benchmarks/engines.py [--settling c432.rle] [--clocked s298.rle]
+    python benchmarks/engines.py [JOB...] [--settling c432.rle] [--clocked s298.rle]
 
 The options take compiled patterns, or sources to compile first. Start-up, compiling kernels and
 loading are left out on both sides and shown apart: bgolly's share is that of a run of 0
 generations. python-lifelib is timed too if it is installed. Every run must end with the same
 population.
+
+The job `page` is timed by the wall clock, and needs chromium, chromedriver and selenium.
 """
 
 from __future__ import annotations
@@ -20,20 +22,29 @@ import tempfile
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
+from typing import Any
 
 import numba
 import numpy as np
+from glider_sweep import browser, open_page
+from golly_sweep import DEBIAN_PATTERNS
 
 from lifecircuit.circuit.model import Compiled
 from lifecircuit.circuit.storage import load_compiled
-from lifecircuit.engines import create_engine
+from lifecircuit.engines import Engine, create_engine
+from lifecircuit.gliders.engine import GliderEngine
 from lifecircuit.life.formats import encode_pattern, read_pattern
 from lifecircuit.life.pattern import Pattern, symmetric_difference
 from lifecircuit.resources import data_directory
 from lifecircuit.verify.running import switch_cells
 
-TURING_MACHINE = Path("/usr/share/golly/Patterns/Life/Signal-Circuitry/Turing-Machine-3-state.rle")
+TURING_MACHINE = DEBIAN_PATTERNS / "Life/Signal-Circuitry/Turing-Machine-3-state.rle"
+TWIN_PRIMES = DEBIAN_PATTERNS / "Life/Miscellaneous/twinprimes.rle"
+COMPUTER = Path(__file__).parents[1] / "examples" / "computer.hdl"
+INSTRUCTIONS = 1000
+PAGE_SECONDS = 30  # a page that is slower is timed on the instructions that it has done by then
 SOUP_SIDE = 2048
 CYCLES = 100
 MEMORY_MIB = 800  # with the interpreter and numba, this keeps a process within 1 GB
@@ -162,6 +173,77 @@ def gosper_gun() -> None:
         sys.exit("the population is wrong")
 
 
+def twin_primes() -> None:
+    pattern = read_pattern(TWIN_PRIMES)
+    for power in (20, 22):
+        report(
+            f"{TWIN_PRIMES.name}, 2^{power} generations, in {MEMORY_MIB} MiB",
+            time_engine("hashlife", pattern, 1 << power),
+            time_bgolly("HashLife", pattern, 1 << power),
+        )
+
+
+def computer(compiled: Compiled) -> None:
+    """Each engine stops after every instruction, as `run --until` does, and then in one leap."""
+    clock = compiled.ports.clock or compiled.ports.settle
+    GliderEngine(replace(compiled)).advance(clock)  # loads the kernels and the parts' looks
+    for stops in (INSTRUCTIONS, 1):
+
+        def run(engine: Engine, stops: int = stops) -> None:
+            for _ in range(stops):
+                engine.advance(clock * INSTRUCTIONS // stops)
+
+        loaders = {
+            "gliders": lambda: GliderEngine(replace(compiled)),
+            "hashlife": lambda: create_engine(compiled.pattern, "hashlife", MEMORY_MIB << 20),
+        }
+        report(
+            f"{compiled.netlist.name}, {INSTRUCTIONS:,} instructions in {stops:,} steps",
+            *(timed(name, load, run, lambda e, _: e.population) for name, load in loaders.items()),
+        )
+
+
+def play(driver: Any, clock: int) -> tuple[float, float]:
+    """The seconds until an open page is ready, and its instructions a second at full speed."""
+    return driver.execute_script(
+        """
+        const [clock, instructions, seconds] = arguments;
+        const byId = (id) => document.getElementById(id);
+        const done = () => Number(byId("generation").textContent.replaceAll(",", "")) / clock;
+        const until = async (test) => {
+          while (!test()) await new Promise((resolve) => setTimeout(resolve, 5));
+          return performance.now() / 1000;
+        };
+        const ready = await until(() => document.body.ariaBusy === "false");
+        byId("speed").value = byId("speed").max;
+        byId("speed").dispatchEvent(new Event("input"));
+        byId("play").click();
+        const end = await until(
+          () => done() >= instructions || performance.now() / 1000 > ready + seconds,
+        );
+        return [ready, done() / (end - ready)];
+        """,
+        clock,
+        INSTRUCTIONS,
+        PAGE_SECONDS,
+    )
+
+
+def page(compiled: Compiled, other: Path | None) -> None:
+    clock = compiled.ports.clock or compiled.ports.settle
+    print(
+        f"\n{compiled.netlist.name} in the page\n{'opening':>35}{'a second':>10}{'ratio':>8}"
+    )
+    with browser() as driver, tempfile.TemporaryDirectory() as folder:
+        open_page(driver, compiled, Path(folder))
+        results = {"this page": play(driver, clock)}
+        if other:
+            driver.get(other.resolve().as_uri())
+            results[other.name] = play(driver, clock)
+    for name, (opening, rate) in results.items():
+        print(f"  {name:24}{opening:9.3f}{rate:10.2f}{results['this page'][1] / rate:8.1f}")
+
+
 def with_random_inputs(compiled: Compiled) -> Pattern:
     """A circuit is compiled already settled, so give it something to do."""
     ports, random = compiled.ports, np.random.default_rng(0)
@@ -201,6 +283,7 @@ def clocked(compiled: Compiled) -> None:
     print(f"  peak memory of this process after its HashLife run: {peak} MiB")
 
 
+@cache
 def load_circuit(path: Path) -> Compiled:
     if path.suffix in (".rle", ".mc", ".gz"):
         return load_compiled(path)
@@ -215,7 +298,20 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--settling", type=Path, help="a combinational circuit, such as c432")
     parser.add_argument("--clocked", type=Path, help="a sequential circuit, such as s298")
+    parser.add_argument("--computer", type=Path, default=COMPUTER, help="for `computer` and `page`")
+    parser.add_argument("--old-page", type=Path, help="the same pattern's page from version 0.1.0")
+    jobs = {
+        "soup": soup,
+        "turing-machine": turing_machine,
+        "gosper-gun": gosper_gun,
+        "twin-primes": twin_primes,
+        "computer": lambda: computer(load_circuit(options.computer)),
+        "page": lambda: page(load_circuit(options.computer), options.old_page),
+    }
+    parser.add_argument("jobs", nargs="*", help=f"some of {', '.join(jobs)}; default: all")
     options = parser.parse_args()
+    if unknown := set(options.jobs) - set(jobs):
+        parser.error(f"there is no job called {min(unknown)}")
 
     start = time.process_time()
     for name in ("bitparallel", "hashlife"):  # large enough to make the tables grow
@@ -227,9 +323,8 @@ def main() -> None:
         clocked(load_circuit(options.clocked))
     if options.settling:
         settling(load_circuit(options.settling))
-    soup()
-    turing_machine()
-    gosper_gun()
+    for name in options.jobs or jobs:
+        jobs[name]()
 
 
 if __name__ == "__main__":

@@ -102,7 +102,7 @@ def plane_design(compiled: Compiled) -> dict[str, Any]:
 def random_circuit(seed: int) -> Compiled:
     """Every second one has registers, and every fifth its lamps and lettering."""
     random = Random(seed)
-    netlist = random_netlist(seed, random.randint(4, 24), seed % 2 * random.randint(1, 3))
+    netlist = random_netlist(seed, random.randint(3, 14), seed % 2 * random.randint(1, 3))
     return api.build(netlist, Options(seed=seed, effort="low", bare=bool(seed % 5)))
 
 
