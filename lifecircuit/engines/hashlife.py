@@ -46,6 +46,7 @@ from lifecircuit.life.quadtree import QUARTER_OFFSETS, TREE_ORIGIN, Quadtree
 _LONGEST_BASE_STEP = LEAF // 2
 _STREAM_BASE_STEP = PERIOD // (PERIOD & -PERIOD)  # the odd part of the period
 _WORK_PER_CALL = 2_000_000  # squares between chances to notice Ctrl-C
+_CALLS_PER_POOL = 16
 _TOGGLES_PER_CALL = 16
 _MOST_LEAVES_LISTED = 1_000_000
 
@@ -85,10 +86,11 @@ class HashLifeEngine:
         plan, frames = self._plan(generations, base), np.zeros((store.level + 2, FRAME_WORDS), "i4")
         frames[store.level, [FRAME_KIND, FRAME_NEXT, FRAME_NODE]] = REST, -1, store.root
         cursor = np.array([store.level])
-        while (
-            store.root
-            and kernels.compute(store.tables, frames, plan, cursor, _WORK_PER_CALL) != DONE
-        ):
+        while store.root:
+            # Each call stamps the futures that it uses alike, so a small pool needs short calls.
+            work = min(_WORK_PER_CALL, len(store.tables.nodes) // _CALLS_PER_POOL + 1)
+            if kernels.compute(store.tables, frames, plan, cursor, work) == DONE:
+                break
             store.reserve(SPARE_ROWS, frames)
         store.set_root(frames[-1, FRAME_PARTS], store.level - 1)
         self.generation += generations

@@ -40,6 +40,7 @@ _FIRST_STAGE, _BOTH_STAGES = 9, 13
 FRAME_WORDS = FRAME_PARTS + _BOTH_STAGES
 
 SLOTS_PER_ROW = 2  # in the hash table
+_LATEST_STAMP = 255
 _POSITIVE = (1 << 31) - 1
 _LOOK_AHEAD = 32  # nodes
 _ROW_WEIGHTS = np.array([pow(0x1E3779B97F4A7C15, y + 1, 1 << 63) for y in range(LEAF)])
@@ -56,14 +57,18 @@ class Store(NamedTuple):
     nodes: _Ids
     leaves: NDArray[np.uint32]  # the same memory, in longer rows
     lookup: _Ids  # a hash table of squares; its size limits how many rows are used
-    used: NDArray[np.bool_]  # node: whether a future was reused since the last collection
+    used: NDArray[np.uint8]  # node: how full the pool was when a future was last made or reused
     state: _Numbers  # how many nodes and leaves; the whole pattern and its level; a bit mask
 
 
 @_inline
+def _rows_taken(store: Store) -> int:
+    return store.state[NODES] + ROWS_PER_LEAF * (store.state[LEAVES] + 1)
+
+
+@_inline
 def has_room(store: Store, rows: int) -> bool:
-    taken = store.state[NODES] + ROWS_PER_LEAF * (store.state[LEAVES] + 1)
-    return SLOTS_PER_ROW * (taken + rows) <= len(store.lookup)
+    return SLOTS_PER_ROW * (_rows_taken(store) + rows) <= len(store.lookup)
 
 
 @_inline
@@ -188,7 +193,7 @@ def compute(store: Store, frames: _Ids, plan: _Numbers, cursor: _Numbers, work: 
     `plan[level, kind]` is the step's tag and the kinds of its two stages. At the base level the
     tag is the number of generations plus one.
     """
-    level = cursor[0]
+    level, stamp = cursor[0], 1 + _LATEST_STAMP * _rows_taken(store) // (len(store.nodes) + 1)
     while level < len(frames) - 1:
         work -= 1
         if work < 0 or not has_room(store, SPARE_ROWS):
@@ -205,7 +210,7 @@ def compute(store: Store, frames: _Ids, plan: _Numbers, cursor: _Numbers, work: 
         end = _FIRST_STAGE if first else _BOTH_STAGES
         step = plan[np.uint32(level), kind, 1 if first else 2]
         tag = plan[np.uint32(level - 1), np.uint32(step), 0]
-        at = _take_futures(store, frame, at, end, level - 1, step, tag)
+        at = _take_futures(store, frame, at, end, level - 1, step, tag, stamp)
         frame[FRAME_NEXT] = at
         if at < end:
             part = frame[np.uint32(FRAME_PARTS + at)]
@@ -217,6 +222,7 @@ def compute(store: Store, frames: _Ids, plan: _Numbers, cursor: _Numbers, work: 
             future = _join(store, (parts[0], parts[1], parts[2], parts[3]))
             row = store.nodes[np.uint32(frame[FRAME_NODE])]
             row[kind], row[kind + 1] = future, plan[np.uint32(level), kind, 0]
+            store.used[np.uint32(frame[FRAME_NODE])] = stamp
             for column in range(FRAME_NODE, FRAME_WORDS):
                 frame[column] = 0
             level += 1
@@ -228,18 +234,18 @@ def compute(store: Store, frames: _Ids, plan: _Numbers, cursor: _Numbers, work: 
 
 @_inline
 def _take_futures(
-    store: Store, frame: _Ids, start: int, end: int, level: int, step: int, tag: int
+    store: Store, frame: _Ids, start: int, end: int, level: int, step: int, tag: int, stamp: int
 ) -> int:
     """Replace parts by their futures, as far as the first that needs a frame of its own."""
     for at in range(start, end):
         part = frame[np.uint32(FRAME_PARTS + at)]
         row = store.nodes[np.uint32(part)]
         if (part == 0) | (step != STILL) & (row[np.uint32(step + 1)] == tag):
-            future, store.used[np.uint32(part)] = row[np.uint32(step)], True
+            future, store.used[np.uint32(part)] = row[np.uint32(step)], stamp
         elif level == BASE_LEVEL:
             future = _leaf_future(store, part, tag - 1)
             if step != STILL:
-                row[step], row[step + 1] = future, tag
+                row[step], row[step + 1], store.used[part] = future, tag, stamp
         elif step == STILL:
             nodes = store.nodes
             future = join(

@@ -29,9 +29,10 @@ from lifecircuit.engines.simd import LEAF
 from lifecircuit.life.quadtree import Quadtree
 from lifecircuit.life.sorting import distinct_rows
 
-_BYTES_PER_ROW = 4 * (NODE_WORDS + SLOTS_PER_ROW + 2)  # with its flag and a collector's mark
+_BYTES_PER_ROW = 4 * (NODE_WORDS + SLOTS_PER_ROW + 2)  # with its stamp and a collector's mark
 _FEWEST_ROWS = 1 << 16
 _POOL_HEADROOM = 16  # untouched pages cost nothing, and save moving the pool each time it fills
+_SHARES_KEPT = (0.45, 0.3, 0.1, 0)  # of the room, before the squares in those nodes are added
 _MOST_ROWS = (1 << 30) - 1  # slots of the hash table are numbered in 31 bits
 _NO_FRAMES = np.zeros((0, FRAME_WORDS), dtype=np.int32)
 
@@ -78,22 +79,23 @@ class NodeStore:
             if needed > room:
                 self._mark_worth_keeping(marks, frames, room - rows)
             kernels.move_marked(old, new, marks, frames)
-            new.used[:] = False
+            new.used[:] = 0
         self.tables = new
 
     def _mark_worth_keeping(self, marks: _Ids, frames: _Ids, room: int) -> None:
-        """Keep the futures that have proved useful, if they leave half the room free."""
+        """Keep the futures that were used last, as far as they leave enough room free."""
         tables = self.tables
         self.collections += 1
-        for generous in (True, False):
-            marks[:] = tables.used if generous else 0
-            if generous:
-                for kind in (FULL, REST):
-                    marks[tables.nodes[:, kind][tables.used & (tables.nodes[:, kind + 1] != 0)]] = 1
+        used_since = np.bincount(tables.used)[::-1].cumsum()[::-1]
+        for share in _SHARES_KEPT:
+            recent = tables.used >= max(1, np.count_nonzero(used_since > share * room))
+            marks[:] = recent
+            for kind in (FULL, REST):
+                marks[tables.nodes[:, kind][recent & (tables.nodes[:, kind + 1] != 0)]] = 1
             marks[self.root] = marks[frames[:, FRAME_NODE:]] = 1
             kernels.mark_contents(tables, marks)
             # With less than a quarter free, it would do little but collect.
-            if self._rows_marked(marks) <= room * (0.5 if generous else 0.75):
+            if self._rows_marked(marks) <= room * (0.6 if share else 0.75):
                 return
         raise out_of_memory("HashLife", self._memory, ", or try --engine bitparallel")
 
@@ -148,6 +150,6 @@ def _allocate(rows: int) -> Store:
         nodes=nodes,
         leaves=nodes.view(np.uint32).reshape(-1, LEAF),
         lookup=np.zeros(SLOTS_PER_ROW * len(nodes), dtype=np.int32),
-        used=np.zeros(len(nodes), dtype=bool),
+        used=np.zeros(len(nodes), dtype=np.uint8),
         state=np.array([FIRST_NODE, 0, 0, 0, (1 << rows.bit_length()) - 1]),
     )
