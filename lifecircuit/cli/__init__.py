@@ -45,6 +45,7 @@ COMMANDS = {
     "render": "Draw a picture or an animation of a pattern.",
     "export": "Write a design as Verilog, BLIF or Graphviz.",
 }
+_IN_PLACE = ("run", "program")  # these may write a pattern back to its own file
 _WRITE_FAULTS = (errno.EBADF, errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EIO)
 
 
@@ -68,8 +69,13 @@ class _LazyGroup(click.Group):
         with _exit_codes(ctx):  # `--help` and `--version` print from here
             return super().parse_args(ctx, args)
 
+    def resolve_command(self, ctx: click.Context, args: list[str]) -> Any:
+        if args[0] not in _IN_PLACE:
+            ctx.with_resource(protecting_inputs())
+        return super().resolve_command(ctx, args)
+
     def invoke(self, ctx: click.Context) -> Any:
-        with _exit_codes(ctx), protecting_inputs(), current_log().listening():
+        with _exit_codes(ctx), current_log().listening():
             return super().invoke(ctx)
 
 
