@@ -231,9 +231,7 @@ def play(driver: Any, clock: int) -> tuple[float, float]:
 
 def page(compiled: Compiled, other: Path | None) -> None:
     clock = compiled.ports.clock or compiled.ports.settle
-    print(
-        f"\n{compiled.netlist.name} in the page\n{'opening':>35}{'a second':>10}{'ratio':>8}"
-    )
+    print(f"\n{compiled.netlist.name} in the page\n{'opening':>35}{'a second':>10}{'ratio':>8}")
     with browser() as driver, tempfile.TemporaryDirectory() as folder:
         open_page(driver, compiled, Path(folder))
         results = {"this page": play(driver, clock)}

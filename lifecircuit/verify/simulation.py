@@ -153,7 +153,7 @@ def _expectations(netlist: Netlist, words: list[int]) -> list[tuple[Values, Valu
     for word in words:
         inputs = split_word(netlist, word)
         bench.set(**inputs)
-        rows.append((inputs, {name: bench.get(name) for name in netlist.outputs}))
+        rows.append((inputs, {name: bench.bits(name) for name in netlist.outputs}))
         bench.tick()
     return rows
 

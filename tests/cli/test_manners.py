@@ -1,6 +1,7 @@
 """Warnings, signals, full disks and the files that a command must leave alone."""
 
 import json
+import multiprocessing
 import os
 import signal
 import stat
@@ -146,6 +147,24 @@ def test_a_pool_is_never_larger_than_windows_allows(monkeypatch):
     )
     assert simulation._spread(list(range(100)), None, lambda *_: None) == list(range(100))
     assert sizes == [61]
+
+
+class Endless:
+    def __reduce__(self):
+        return time.sleep, (60,)
+
+
+def test_an_interrupted_pool_ends_its_workers():
+    workers = []
+
+    def interrupt(*_):
+        workers.extend(multiprocessing.active_children())
+        raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        simulation._spread([Endless(), Endless()], None, interrupt)
+    assert workers
+    assert all(worker.exitcode for worker in workers)
 
 
 def test_long_work_prints_plain_lines_into_a_pipe(monkeypatch):

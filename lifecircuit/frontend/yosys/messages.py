@@ -30,7 +30,7 @@ def pass_on_warnings(log: str, sources: Mapping[str, Source], file: Span) -> Non
         staged, _, line = (place or next(iter(_TRAILING_PLACES.findall(text)), "")).partition(":")
         span = sources[staged].span(int(line)) if staged in sources else file
         message = in_users_terms(_TRAILING_PLACES.sub("", text), sources)
-        if found := _DOTTED.match(message):
+        if (found := _DOTTED.match(message)) and f"\\{found[1]}" not in span.text:  # not escaped
             raise LifeCircuitError(
                 f"`{found[1]}` reaches into another module, or names nothing",
                 span,
