@@ -226,7 +226,7 @@ def build(
     """Lay out a netlist, set its inputs and check the design rules."""
     values = checked_inputs(netlist, values or {})
 
-    from lifecircuit.layout.pipeline import lay_out
+    from lifecircuit.flow import lay_out
     from lifecircuit.prove.extract.rules import check_rules
 
     use_spare_core()

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Literal
 
 Goal = Literal["area", "speed"]
@@ -23,3 +24,4 @@ class Options:
     optimise: bool = True
     bare: bool = False  # no labels or lamps, and ports lie anywhere
     clock: int | None = None  # the least clock period wanted, in generations
+    congestion: Path | None = None  # where to write a picture of the layout, even a failed one

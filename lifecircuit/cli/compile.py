@@ -2,6 +2,10 @@
 
 from __future__ import annotations
 
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -25,6 +29,10 @@ _PATH_LINES = 12  # of a long critical path, only both ends are printed
 )
 @arguments.set_option
 @click.option("--no-verify", is_flag=True, help="Skip the proof and the simulation.")
+@click.option("--verbose", is_flag=True, help="Report each stage of the layout on stderr.")
+@click.option(
+    "--congestion", type=arguments.FILE, help="Draw where the layout was crowded, in X.png."
+)
 @sharing.embed_option
 @sharing.demo_option
 @arguments.layout_options
@@ -34,6 +42,8 @@ def command(
     output: Path,
     values: dict[str, int],
     no_verify: bool,
+    verbose: bool,
+    congestion: Path | None,
     no_embed: bool,
     demo: list[dict[str, int]],
     options: Options,
@@ -41,13 +51,16 @@ def command(
 ) -> None:
     """Compile a design to a Life pattern, prove it and simulate its cells."""
     suffix = check_destination(output, PATTERN_SUFFIXES)
+    if congestion:
+        check_destination(congestion, (".png",))
+    options = replace(options, congestion=congestion)
     netlist = sources.load(fold=options.optimise).netlist
 
     from lifecircuit import api
     from lifecircuit.present.lifeviewer import check_demo, size_warning
 
     check_demo(demo, netlist, suffix)
-    with progress_bar() as progress:
+    with progress_bar() as progress, _reporting() if verbose else nullcontext():
         compiled = api.build(netlist, options, values, progress)
         verdict, verification = (None, None) if no_verify else api.confirm(compiled, progress)
         progress("Writing", 0, 0)
@@ -80,6 +93,20 @@ def command(
         ]
     )
     _print_path(path)
+
+
+@contextmanager
+def _reporting() -> Iterator[None]:
+    logger, handler = logging.getLogger("lifecircuit"), logging.StreamHandler()
+    handler.setFormatter(logging.Formatter("%(relativeCreated)8.0f ms  %(message)s"))
+    level = logger.level
+    logger.addHandler(handler)
+    logger.setLevel(logging.INFO)
+    try:
+        yield
+    finally:
+        logger.removeHandler(handler)
+        logger.setLevel(level)
 
 
 def _print_path(path: tuple[tuple[Span, int], ...]) -> None:

@@ -1,125 +1,140 @@
-"""One try at laying out a network: a seed, and how tightly to pack it."""
+"""One try at laying out a placed network: make it legal, and then improve it."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from math import ceil, prod, sqrt
+import logging
+from dataclasses import dataclass, field
 
-from lifecircuit.layout.board import Board
-from lifecircuit.layout.panel import Panel, build_panel, least_width
-from lifecircuit.layout.placement import Placement, needs_slot, place
-from lifecircuit.layout.router import Router, Stuck
-from lifecircuit.layout.search import Search
-from lifecircuit.layout.timing import Schedule, Timing
-from lifecircuit.life.gliders import GENERATIONS_PER_UNIT, PERIOD
+from lifecircuit.layout.floor import Floor
+from lifecircuit.layout.place.placer import Placement
+from lifecircuit.layout.route.lines import Lines
+from lifecircuit.layout.route.negotiation import Negotiation, RouteSettings
+from lifecircuit.layout.route.router import Router, Snapshot
+from lifecircuit.life.gliders import PERIOD
 from lifecircuit.life.pattern import Box
-from lifecircuit.mapping.network import Network
-from lifecircuit.netlist.nodes import Display
-from lifecircuit.options import Options
+from lifecircuit.options import Progress, no_progress
 
-# The room that routing usually needs: cells for each node, and for each cell of wire.
-_NODE_AREA = 2900
-_WIRE_WIDTH = 38
-_LOOP_AREA, _CLOCK_SLOT_AREA = 14_000, 700
-_FILL = 0.96  # of the grid's slots
-_USUAL_PITCH = 110
-_FLATTEST = 4  # the most that a panel may make the core wider than high
-_SMALLEST_SIDE = 150
-_MOVES = {"low": 400, "normal": 3000, "high": 10_000}  # of annealing, times nodes ** (4/3)
-_BREADTH = {"low": 300, "normal": 450, "high": 1500}  # of the search for a wire
-_FRESH_STARTS, _EARLY = 3, 0.2  # how many, and within what share of the budget
-_URGENCY = {"area": 1.1, "speed": 3.0}
-_DETOURS = 1.05  # a routed cycle, over the longest path of its placement
+_log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, slots=True)
-class Routed:
-    board: Board
-    timing: Timing
-    schedule: Schedule
-    least_period: int  # that the logic allows, before the clock's loops round it up
+class AttemptSettings:
+    route: RouteSettings = field(default_factory=RouteSettings)
+    haste: float = 1.0  # the power of the delay in the score
+    sweeps: int = 4  # over all nodes, while the toll rises
+    rounds_per_sweep: int = 2
+    patience: int = 600  # moves without fewer conflicts, after which the box is widened
+    patience_in_rounds: int = 25  # but at least so many rounds
+    widenings: int = 3
+    widening: float = 0.03  # of the box's side
+    squeeze: float = 0.02  # likewise, in one step of compaction
 
 
 @dataclass(frozen=True, slots=True)
-class Outcome:
-    spread: float
-    work: int
-    routed: Routed | None = None
+class Legal:
+    """A layout without conflicts, to go back to."""
+
+    score: float
+    snapshot: Snapshot
+    box: Box
+    ring: int
 
 
-@dataclass(frozen=True, slots=True)
 class Attempt:
-    network: Network
-    displays: Sequence[Display]
-    options: Options
-    seed: int
-    spread: float = 1.0
+    def __init__(
+        self, floor: Floor, placement: Placement, settings: AttemptSettings, least_period: int,
+        seed: int, progress: Progress = no_progress,
+    ) -> None:  # fmt: skip
+        self.layout, self.panel = floor.layout(placement)
+        self._placement, self._settings, self._progress = placement, settings, progress
+        self.router = Router(self.layout, seed)
+        self.lines = Lines(self.router, least_period)
+        self.negotiation = Negotiation(self.router, floor.timer, self.lines, settings.route, seed)
+        self.best: Legal | None = None
+        self._squeeze, self._step = settings.squeeze, 0
 
-    def _panel(self, width: int, height: int) -> Panel:
-        if self.options.bare:
-            return Panel(Box(0, 0, width, height))
-        return build_panel(self.network, self.displays, width, height)
+    def _delay(self) -> int:
+        return PERIOD * (self.lines.period or self.negotiation.timing.schedule().settle)
 
-    def _least_width(self) -> int:
-        return 0 if self.options.bare else least_width(self.network, self.displays)
-
-    def _place(self, moves: int) -> Placement:
-        network = self.network
-        count = sum(needs_slot(network, node) for node in range(len(network.nodes)))
-        count -= 0 if self.options.bare else sum(map(len, network.inputs.values()))
-        slots = max(count, 1) / _FILL
-        columns = max(ceil(sqrt(slots)), round(self._least_width() / _USUAL_PITCH))
-        rows = max(ceil(slots / columns), ceil(columns / _FLATTEST))
-        width, height = max(columns * _USUAL_PITCH, self._least_width()), rows * _USUAL_PITCH
-        panel = self._panel(width, height)
-        ports = {node: (outlet.x, 0) for node, outlet in panel.switches.items()}
-        ports |= {node: (lamp.x, height) for node, lamp in panel.lamps.items()}
-        fixed = {node: (x / width, y / height) for node, (x, y) in ports.items()}
-        urgency = _URGENCY[self.options.goal]
-        return place(
-            network, (columns, rows), fixed, int(moves * slots ** (4 / 3)), urgency, self.seed
-        )
-
-    def _pitch(self, placement: Placement) -> float:
-        """The side of a slot that holds a node and its share of the wires, which grow with it."""
-        wires = _WIRE_WIDTH * placement.wire_length / (placement.grid[0] * placement.grid[1])
-        return self.spread * (wires + sqrt(wires**2 + 4 * _NODE_AREA)) / 2
-
-    def likely_period(self) -> int:
-        """A quick guess at the clock period, in slots."""
-        placement = self._place(_MOVES["low"])
-        flight = 2 * GENERATIONS_PER_UNIT * placement.delay * self._pitch(placement)
-        return round(_DETOURS * flight / PERIOD) + 1
-
-    def run(self, period: int, likely: int, budget: int, on_node: Callable[[], None]) -> Outcome:
-        """The clock takes at least `period` slots, and `likely` is a guess at what it needs."""
-        placement = self._place(_MOVES[self.options.effort])
-        pitch, smallest = self._pitch(placement), round(_SMALLEST_SIDE * self.spread)
-        if self.network.clock:
-            laps = self.network.dividers + 1
-            loops = laps * ((period or likely) >> self.network.dividers) * _CLOCK_SLOT_AREA
-            loops += _LOOP_AREA * (len(self.network.loops) + 4)
-            pitch = sqrt(pitch**2 + self.spread**2 * loops / prod(placement.grid))
-        width, height = (max(round(slots * pitch), smallest) for slots in placement.grid)
-        if width < self._least_width():
-            width, height = (
-                self._least_width(),
-                max(height * width // self._least_width(), smallest),
+    def _report(self, stage: str) -> None:
+        if _log.isEnabledFor(logging.INFO):
+            routes, box = self.layout.routes, self.layout.extent()
+            _log.info(
+                f"{stage}: {len(self.negotiation.conflicts):,} conflicts, {box.width:,} x "
+                f"{box.height:,} cells, {routes['count'].clip(0).sum():,} turns, "
+                f"delay {self._delay():,}"
             )
-        panel, work = self._panel(width, height), 0
-        # A cramped clock can end a try early on, which says nothing about the room.
-        for seed in range(self.seed, self.seed + _FRESH_STARTS):
-            board = Board(placement.network, panel, seed)
-            search = Search(board, placement, (width, height), _BREADTH[self.options.effort], seed)
-            router = Router(search, budget - work, on_node)
-            try:
-                schedule = router.run(period, likely)
-            except Stuck:
-                work += board.work
-                if work > _EARLY * budget:
-                    break
-            else:
-                routed = Routed(board, router.timing, schedule, router.timing.schedule().period)
-                return Outcome(self.spread, work + board.work, routed)
-        return Outcome(self.spread, work)
+
+    def legalise(self) -> bool:
+        """Find a first layout without conflicts. If the box is too tight, it gives way."""
+        settings, negotiation = self._settings, self.negotiation
+        self._progress("routing", 0, settings.sweeps + 1)
+        if not negotiation.construct(self._placement.weights):
+            return False
+        self._report("laid")
+        for sweep in range(settings.sweeps):
+            self._progress("routing", sweep + 1, settings.sweeps + 1)
+            negotiation.set_toll(sweep / settings.sweeps)
+            negotiation.sweep()
+            for _ in range(settings.rounds_per_sweep):
+                negotiation.negotiate()
+            self._report(f"sweep {sweep + 1}")
+        for widening in range(settings.widenings + 1):
+            negotiation.set_toll(1 + widening / 4)
+            self._settle(settings.patience, settings.patience_in_rounds)
+            self._report("negotiated")
+            if self.best or self.router.overflowed:
+                break
+            self._resize(self.layout.box, -settings.widening, -settings.widening)
+        return self.best is not None
+
+    def _settle(self, patience: int, rounds: int) -> None:
+        """Negotiate until there is no conflict or no progress, and keep the best legal layout."""
+        negotiation, moves, waited = self.negotiation, 0, 0
+        fewest = most = len(negotiation.conflicts)
+        while not self._keep() and (moves < patience or waited < rounds):
+            if not self.best:
+                self._progress("ending conflicts", most - fewest, most)
+            moves, waited = moves + negotiation.negotiate(), waited + 1
+            if len(negotiation.conflicts) < 0.97 * fewest:
+                fewest, moves, waited = len(negotiation.conflicts), 0, 0
+
+    def _resize(self, box: Box, narrower: float, lower: float) -> None:
+        dx, dy = round(narrower * box.width / 2), round(lower * box.height / 2)
+        self.router.set_box(Box(box.left + dx, box.top + dy, box.right - dx, box.bottom - dy))
+        self.negotiation.scale_targets(1 - narrower, 1 - lower)
+
+    def _keep(self) -> bool:
+        """Remember the layout if it is the best. Returns whether nothing is left to negotiate."""
+        if not self.negotiation.is_legal:
+            return False
+        box = self.layout.extent()
+        score = box.area * self.layout.population() * self._delay() ** self._settings.haste
+        if not self.best or score < self.best.score:
+            self.best = Legal(score, self.router.snapshot(), box, self.lines.ring)
+        return not len(self.negotiation.conflicts)
+
+    def improve(self) -> None:
+        """Compaction: lay the nodes again in a smaller box, and go back if conflicts remain."""
+        settings, negotiation, self._step = self._settings, self.negotiation, self._step + 1
+        squeeze = 0 if self.panel.fixtures else self._squeeze  # a panel fixes the box
+        across = self._step % 2
+        self.lines.tight = True
+        self._resize(self.layout.extent(), squeeze * across, squeeze * (1 - across))
+        negotiation.set_toll(1)
+        negotiation.sweep()
+        self._settle(settings.patience // 6, settings.patience_in_rounds // 3)
+        self._report("compacted")
+        if negotiation.is_legal:
+            self._squeeze = min(1.1 * self._squeeze, settings.squeeze)
+        else:
+            self._squeeze *= 0.7
+            self.go_back()
+
+    def go_back(self) -> None:
+        """Make the best layout the present one."""
+        assert self.best is not None
+        self.lines.set_ring(self.best.ring)
+        self.router.set_box(self.best.box)
+        self.router.restore(self.best.snapshot)
+        self.negotiation.review(everything=True, retime=False)

@@ -2,27 +2,27 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
 from lifecircuit.circuit.model import Label
 from lifecircuit.diagnostics import LifeCircuitError
-from lifecircuit.library.catalogue import parts
+from lifecircuit.layout.db.primitives import lamp, switches
+from lifecircuit.library.block import Block
 from lifecircuit.library.font import LINE_HEIGHT, lettering
 from lifecircuit.library.lamps import DIGIT
-from lifecircuit.library.part import Part
-from lifecircuit.life.gliders import transform_cells
 from lifecircuit.life.pattern import Box, Cells, bounding_box
 from lifecircuit.mapping.network import Network
 from lifecircuit.netlist.nodes import Display
 
 MAX_WIDTH = 30_000
 _SWITCH_PITCH = 46
-_SWITCH_OFFSET = 17  # from the middle of its tile to where its stream starts
-_SOUTH_EAST, _SOUTH_WEST = 0, 3
+_SWITCH_OFFSET = 0, -24  # of its gun, from the middle of its tile and the top of the core
+_SOUTH_EAST, _SOUTH_WEST = 0, 7  # the symmetries that send its stream so
 _SWITCH_HEIGHT = 44  # a gun and its eater
 _LAMP_PITCH = 96
 _LAMP_HEIGHT = 84
@@ -31,25 +31,16 @@ _PIXEL_PITCH = 150  # leaves channels for the streams of the inner pixels
 _DIGIT_SIZE = 400, 720  # likewise
 _GROUP_GAP = 24
 _LONGEST_NAME = 24
+_OBSTACLE_WIDTH = 64
 
 
-class Outlet(NamedTuple):
-    """Where the stream of an input starts. It heads for the middle of the core."""
+class Fixture(NamedTuple):
+    """A switch or a lamp, which stands where the panel says."""
 
-    x: int
-    y: int
-    heading: int
-
-
-@dataclass(frozen=True, slots=True)
-class Lamp:
-    part: Part
+    block: Block
     symmetry: int
     x: int
     y: int
-
-    def footprint(self) -> Cells:
-        return transform_cells(self.part.footprint, self.symmetry, self.x, self.y)
 
 
 @dataclass(slots=True)
@@ -57,8 +48,7 @@ class Panel:
     """In cells, with the top left of the core at (0, 0)."""
 
     box: Box
-    switches: dict[int, Outlet] = field(default_factory=dict)
-    lamps: dict[int, Lamp] = field(default_factory=dict)
+    fixtures: dict[int, Fixture] = field(default_factory=dict)  # by node
     letters: list[Cells] = field(default_factory=list)
     labels: list[Label] = field(default_factory=list)
 
@@ -69,7 +59,14 @@ class Panel:
         if label:
             self.labels.append(Label(label, x, top + LINE_HEIGHT // 2))
 
+    def obstacles(self) -> Iterator[tuple[int, int, int, int]]:
+        """Small rectangles that cover the lettering, as x, y, width and height."""
+        for box in filter(None, map(bounding_box, self.letters)):
+            for x in range(box.left - 1, box.right + 2, _OBSTACLE_WIDTH):
+                yield x, box.top - 1, min(_OBSTACLE_WIDTH, box.right + 2 - x), box.height + 2
 
+
+@lru_cache(maxsize=1024)
 def _letters(text: str) -> Cells:
     return lettering(text[:_LONGEST_NAME])
 
@@ -113,11 +110,14 @@ def _groups(network: Network, displays: Sequence[Display]) -> tuple[list[_Group]
             bottom.append(_row(name, nodes, _LAMP_PITCH, _LAMP_HEIGHT))
         elif shown[name].kind == "segments":
             digits = -(-len(nodes) // len(DIGIT))
-            bottom.append(_Group(name, nodes, "segments", digits, 1, _DIGIT_SIZE))
+            bottom.append(
+                _Group(shown[name].decimal_of or name, nodes, "segments", digits, 1, _DIGIT_SIZE)
+            )
         else:
             columns = shown[name].columns
             rows = -(-len(nodes) // columns)
             pitch = _PIXEL_PITCH + 4 * min(rows, columns)
+            nodes = [nodes[bit] for bit in shown[name].reading_order(len(nodes))]
             bottom.append(_Group(name, nodes, "pixels", columns, rows, (pitch, pitch)))
     return top, bottom
 
@@ -159,12 +159,11 @@ def build_panel(network: Network, displays: Sequence[Display], width: int, heigh
         _write_names(panel, group, centre, apart, line, -LINE_HEIGHT)
         for bit, node in enumerate(group.nodes):
             x = _column(group, centre, apart, group.columns - 1 - bit)
-            heading, side = (_SOUTH_EAST, 1) if 2 * x < width else (_SOUTH_WEST, -1)
-            panel.switches[node] = Outlet(x + side * _SWITCH_OFFSET, 0, heading)
+            panel.fixtures[node] = _switch(x, towards_right=2 * x < width)
     for group, centre, apart in _spread(bottom, width):
         _write_names(panel, group, centre, apart, floor + 2, LINE_HEIGHT)
         for bit, node in enumerate(group.nodes):
-            panel.lamps[node] = _lamp(group, centre, apart, floor, bit)
+            panel.fixtures[node] = _lamp(group, centre, apart, floor, bit)
     return panel
 
 
@@ -184,14 +183,20 @@ def _write_names(
     )
 
 
-def _lamp(group: _Group, centre: int, apart: float, floor: int, bit: int) -> Lamp:
+def _switch(x: int, towards_right: bool) -> Fixture:
+    """Its stream heads down, for the middle of the core."""
+    symmetry, side = (_SOUTH_EAST, 1) if towards_right else (_SOUTH_WEST, -1)
+    return Fixture(switches()[0], symmetry, x + side * _SWITCH_OFFSET[0], _SWITCH_OFFSET[1])
+
+
+def _lamp(group: _Group, centre: int, apart: float, floor: int, bit: int) -> Fixture:
     if group.kind == "segments":
         digit, segment = divmod(bit, len(DIGIT))
         x, y = _column(group, centre, apart, group.columns - 1 - digit), floor - group.tile[1] // 2
         at = DIGIT[segment]
-        return Lamp(parts()["segment"], at.symmetry, x + at.x + 24, y + at.y)
+        return Fixture(lamp("segment"), at.symmetry, x + at.x + 24, y + at.y)
     row, column = divmod(bit, group.columns)
     if group.kind == "row":
         column = group.columns - 1 - column
     y = floor - (group.rows - row) * group.tile[1] + group.tile[1] // 2
-    return Lamp(parts()["lamp"], _LAMP_SYMMETRY, _column(group, centre, apart, column) + 4, y)
+    return Fixture(lamp("lamp"), _LAMP_SYMMETRY, _column(group, centre, apart, column) + 4, y)

@@ -1,200 +1,203 @@
-"""Grows the rays of one wire, from wherever it starts."""
+"""Keeps the best of several attempts, for as long as the effort allows.
+
+Work is counted in steps of search and not in seconds, so the same input and seed give the same
+bytes on any machine.
+"""
 
 from __future__ import annotations
 
+import logging
 import random
-from itertools import pairwise
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
 
-import numpy as np
+from lifecircuit.circuit.model import Compiled
+from lifecircuit.diagnostics import LifeCircuitError
+from lifecircuit.files import write_atomically
+from lifecircuit.layout.attempt import Attempt, AttemptSettings
+from lifecircuit.layout.congestion import congestion_picture
+from lifecircuit.layout.db.records import NONE
+from lifecircuit.layout.emit.pattern import emit
+from lifecircuit.layout.floor import Floor
+from lifecircuit.layout.panel import check_width
+from lifecircuit.layout.place.placer import Placement, PlaceSettings
+from lifecircuit.layout.route.negotiation import RouteSettings
+from lifecircuit.library.blocks import FUNCTIONS
+from lifecircuit.life.gliders import PERIOD
+from lifecircuit.mapping.clock import dividers_for
+from lifecircuit.mapping.cover import Mapper
+from lifecircuit.options import Options, Progress
 
-from lifecircuit.layout.board import FORWARDS, Board, as_tuple
-from lifecircuit.layout.exits import hold_trail
-from lifecircuit.layout.fabric import is_quiet, take_back
-from lifecircuit.layout.growth import CHILDREN, MOST_LEGS, grow
-from lifecircuit.layout.legs import legs_of
-from lifecircuit.layout.placement import Placement
-from lifecircuit.layout.rays import (
-    FLIPPED,
-    FREE,
-    GUN_COST,
-    NONE,
-    RAY_SIZE,
-    TURN_LENGTH,
-    UNTIMED,
-    Aim,
-    any_arrived,
-    has_arrived,
-    hold_ray,
-    scatter_roots,
-    still_free,
-)
-from lifecircuit.layout.shapes import COST, FAMILY, GUN, OUT_B, SWITCH, UNIT_COST, VANISH, Table
-from lifecircuit.life.gliders import GENERATIONS_PER_UNIT as PACE
-from lifecircuit.life.gliders import PERIOD, Glider
-from lifecircuit.mapping.network import Purpose, Role
-
-Point = tuple[int, int]
-
-RUN_UP = 20  # about how far from a port the first turn is
-_TIGHT_URGENCY, _MOST_URGENCY = 4.0, 3.0
-_HARDEST = 4  # times the usual patience
-_TRAIL_SPARE = 60  # visits after a trail has arrived
-_FEW_RAYS, _MOST_RAYS = 60, 100_000
-_SWITCH_RUN = 45
-_ESCAPE = 250  # a trail that gets so far from its source is not shut in
+_log = logging.getLogger(__name__)
 
 
-def distance(a: Point, b: Point) -> int:
-    return abs(a[0] - b[0]) + abs(a[1] - b[1])
+@dataclass(frozen=True, slots=True)
+class SearchSettings:
+    """About 250 million steps of work take one core a second."""
+
+    roomy: float = 1.55  # the spread of the first attempt
+    looser: float = 1.2  # after an attempt that fails
+    tighter: float = 0.85  # after one that succeeds
+    failures: int = 6  # in a row, after which the design is given up
+    node_work: float = 30e6  # what normal effort spends on each node of a small design
+    ample_nodes: int = 300  # each node beyond these gets only a share of that
+    large_share: float = 0.25
+    high: float = 4.0  # times the work of normal effort, for each way to map the design
+    sweep_work: float = 0.45e6  # for each node
+    most_sweeps: int = 40
+    detours: float = 1.2  # a routed clock cycle, over that of its placement
 
 
-def point_of(glider: Glider) -> Point:
-    return glider.i, glider.j
+_SETTINGS = SearchSettings()
+_HASTE = {"area": 1.0, "speed": 2.5}
+_QUICK_STEPS = 100  # of a placement that only guesses the clock period
+_PLACED_NODES = 1500  # in all the placements of which an attempt takes the best
+_MOST_PLACEMENTS = 6
+
+
+@dataclass(frozen=True, slots=True)
+class _Result:
+    score: tuple[int, float]  # by how much it misses the clock that was asked for, and its cost
+    compiled: Compiled
+    picture: bytes
 
 
 class Search:
-    """`tries` is how often a step has failed so far; the search then looks harder."""
+    """With a `period`, the clock takes at least so many slots."""
 
-    def __init__(self, board: Board, placement: Placement, core: Point, width: int, seed: int):
-        self.board, self.network, self.fabric = board, board.network, board.fabric
-        self.targets = [board.point(x, y) for x, y in (placement.places * core).tolist()]
-        self.radius = max(round(0.8 * core[0] / placement.grid[0]), 50)
-        self.random = random.Random(seed)
-        self.shut_in: list[int] = []  # the wires that found no way out in the last step
-        self.meeting: Point = (0, 0)  # where the last junction was to stand
-        self._urgencies = placement.urgencies.tolist()
-        self._width = width
-        for node in board.panel.switches:
-            self.hold_switch(self.network.nodes[node].outputs[0])
+    def __init__(
+        self, mappers: Sequence[Mapper], options: Options, progress: Progress, period: int = 0
+    ) -> None:
+        self._mappers, self._options, self._progress = mappers, options, progress
+        self._period, self._seeds = period, random.Random(options.seed)
+        self._haste, self._needed = _HASTE[options.goal], 0
+        self._best: _Result | None = None
+        self._spent = 0
 
-    def start_of(self, index: int) -> Point:
-        source = self.network.wires[index].source
-        site = self.board.sites.get(source)
-        return point_of(site.exits[index].glider.ahead(RUN_UP)) if site else self.targets[source]
-
-    def end_of(self, index: int) -> Point:
-        sink = self.network.wires[index].sink
-        site = self.board.sites.get(sink)
-        return point_of(site.entries[index].glider.ahead(-RUN_UP)) if site else self.targets[sink]
-
-    def earliest(self, index: int, point: Point) -> int | None:
-        """When the wire is likely to be at a point, if its source has a time."""
-        site = self.board.sites.get(self.network.wires[index].source)
-        if site is None:
-            return None
-        flight = RUN_UP + distance(self.start_of(index), point) * 9 // 8
-        return site.exits[index].glider.time + PACE * flight
-
-    def is_tight(self, index: int) -> bool:
-        """Whether the wire is part of a loop that has little length to spare."""
-        loop, roomy = self.network.wires[index].loop, (Purpose.CLOCK, Purpose.DIVIDER)
-        return loop >= 0 and self.network.loops[loop].purpose not in roomy
-
-    def is_loose(self, index: int) -> bool:
-        """Whether the wire starts at a gun or a switch that may stand anywhere."""
-        source = self.network.wires[index].source
-        role = self.network.nodes[source].role
-        return role in (Role.INPUT, Role.ONE) and source not in self.board.panel.switches
-
-    def weight(self, index: int) -> int:
-        urgency = min(self._urgencies[index] / 2, _MOST_URGENCY)
-        return round(UNIT_COST * (1 + (_TIGHT_URGENCY if self.is_tight(index) else urgency)))
-
-    def aim(self, point: Point, index: int, tries: int) -> Aim:
-        radius, effort = self.radius + self.radius * min(tries, 6) // 12, min(1 + tries, _HARDEST)
-        patience = 2 * effort * (self._width + distance(self.start_of(index), point))
-        spare = effort * self._width // 6
-        return Aim(*point, radius, self.weight(index), UNTIMED, False, NONE, patience, spare)
-
-    def grow(self, index: int, aim: Aim) -> Table:
-        rays = self._grow(index, aim)
-        roughly = aim._replace(radius=2 * aim.radius, due=UNTIMED, flipped=NONE)
-        if len(rays) < _FEW_RAYS or not any_arrived(rays, roughly):
-            self.shut_in.append(index)
-        return rays
-
-    def open_rays(self, aim: Aim) -> Table:
-        """Rays from nowhere, for an input that will be routed later."""
-        rays = np.empty((self._width, RAY_SIZE), np.int64)
-        roots = scatter_roots(self.fabric, rays, NONE, 0, aim, self._width // 4)
-        return rays[: grow(self.fabric, rays, roots, aim._replace(patience=0))]
-
-    def tip_of(self, index: int) -> Point:
-        """How far the room that is held for a wire reaches."""
-        legs = legs_of(self.board.shapes, self.board.held(index, FORWARDS))
-        return point_of(legs[-1].start.ahead(legs[-1].length)) if legs else self.start_of(index)
-
-    def hold_way_out(self, index: int, point: Point | None = None) -> bool:
-        """Hold a trail as far towards a point, or the sink, as it gets. Says if it got there."""
-        released = self.board.release([index], [FORWARDS])
-        aim = self.aim(point or self.end_of(index), index, 0)._replace(spare=_TRAIL_SPARE)
-        rays = self._grow(index, aim)
-        aim = aim._replace(radius=2 * aim.radius)  # the junction can come part of the way
-        ray = hold_trail(self.fabric, rays, aim)
-        if ray != NONE:
-            self.board.keep_held(index, FORWARDS, self.board.take_plan()[0])
+    def best(self) -> Compiled:
+        mapper, spread = self._mappers[0], _SETTINGS.roomy
+        for _ in range(_SETTINGS.failures):
+            attempt = self._attempt(mapper, FUNCTIONS, spread, AttemptSettings().sweeps)
+            if attempt.best:
+                break
+            spread *= _SETTINGS.looser
         else:
-            self.board.restore(released)
-        return ray != NONE and has_arrived(rays, ray, aim)
+            raise self._failure(attempt)
+        nodes = len(attempt.layout.nodes)
+        ample = min(nodes, _SETTINGS.ample_nodes)
+        work = _SETTINGS.node_work * (ample + _SETTINGS.large_share * (nodes - ample))
+        if self._options.effort != "low":
+            self._refine(mapper, attempt, spread, work)
+        for mapper in self._mappers if self._options.effort == "high" else ():
+            self._refine(mapper, attempt, spread, self._spent + _SETTINGS.high * work)
+        assert self._best is not None
+        if self._options.congestion:
+            write_atomically(self._options.congestion, self._best.picture)
+        return self._best.compiled
 
-    def has_escaped(self, index: int) -> bool:
-        return distance(self.start_of(index), self.tip_of(index)) > _ESCAPE
+    def _refine(self, mapper: Mapper, kept: Attempt, spread: float, limit: float) -> None:
+        """Try tighter boxes while the work lasts, and spend what is left on compacting the best."""
+        sweep = _SETTINGS.sweep_work * len(kept.layout.nodes)
+        step, blocks = _SETTINGS.tighter, [(), FUNCTIONS]
+        while (sweeps := int((limit - self._spent) / 3 / sweep)) >= 2 * AttemptSettings().sweeps:
+            # Blocks save work and turns, and loose junctions can be packed more freely.
+            blocks.reverse()
+            attempt = self._attempt(
+                mapper, blocks[0], spread * step, min(sweeps, _SETTINGS.most_sweeps), 0
+            )
+            if attempt.best and kept.best:
+                spread *= step
+                kept = attempt if attempt.best.score < kept.best.score else kept
+            step **= 0.6
+        while self._spent + sweep < limit:
+            self._progress("compacting", self._spent, round(limit))
+            before = kept.router.work
+            kept.improve()
+            self._spent += kept.router.work - before
+        self._consider(kept)
 
-    def hold_switch(self, index: int) -> None:
-        """Keep the place of an input on the panel."""
-        if self.network.wires[index].source in self.board.panel.switches:
-            self.board.release([index], [FORWARDS])
-            rays = self._grow(index, self.aim(self.end_of(index), index, 0)._replace(patience=0))
-            for ray in range(len(rays)):
-                if hold_ray(self.fabric, rays, ray, _SWITCH_RUN):
-                    self.board.keep_held(index, FORWARDS, self.board.take_plan()[0])
-                    break
-                take_back(self.fabric, 0)
+    def _floor(self, mapper: Mapper, blocks: Collection[str], settings: PlaceSettings) -> Floor:
+        displays = None if self._options.bare else mapper.source.displays
+        if mapper.source.is_sequential and not self._needed:
+            network = mapper.cover(blocks)
+            if displays is not None:
+                check_width(network, displays)
+            quick = replace(
+                settings, steps=_QUICK_STEPS, steps_per_root=settings.steps_per_root / 4
+            )
+            delay = Floor(network, displays).placer(quick).place(0).delay
+            self._needed = round(_SETTINGS.detours * delay / PERIOD) + 2
+        period = max(self._needed, self._period)
+        network = mapper.cover(blocks, period, dividers_for(self._needed, self._period))
+        if displays is not None:
+            check_width(network, displays)
+        _log.info(f"mapped: {len(network.nodes):,} nodes and {len(network.wires):,} wires")
+        return Floor(network, displays)
 
-    def _grow(self, index: int, aim: Aim) -> Table:
-        most = self._width + MOST_LEGS + min(CHILDREN * aim.patience, _MOST_RAYS)
-        rays = np.empty((most, RAY_SIZE), np.int64)
-        count = self._follow_trail(rays, self._roots(rays, index, aim), index, aim)
-        return rays[: grow(self.fabric, rays, count, aim)]
+    def _attempt(
+        self, mapper: Mapper, blocks: Collection[str], spread: float, sweeps: int,
+        widenings: int = AttemptSettings().widenings,
+    ) -> Attempt:  # fmt: skip
+        self._progress("placing", 0, 0)
+        settings = PlaceSettings(spread=spread, urgency=self._haste)
+        floor = self._floor(mapper, blocks, settings)
+        tries = _PLACED_NODES // len(floor.network.nodes) if self._best else 1
+        placer = floor.placer(settings)
+        seeds = [self._seeds.getrandbits(31) for _ in range(max(min(tries, _MOST_PLACEMENTS), 1))]
+        placement = min(map(placer.place, seeds), key=self._promise)
+        width, height = placement.size
+        _log.info(f"placed: {width:,} x {height:,} cells, {placement.length:,.0f} units of wire")
+        route = RouteSettings(urgency=self._haste, heaviest=RouteSettings().heaviest * self._haste)
+        terms = AttemptSettings(route, self._haste, sweeps, widenings=widenings)
+        attempt = Attempt(floor, placement, terms, self._period, seeds[0], self._progress)
+        if attempt.legalise():
+            self._consider(attempt)
+        self._spent += attempt.router.work
+        return attempt
 
-    def _follow_trail(self, rays: Table, roots: int, index: int, aim: Aim) -> int:
-        """Add to the roots the way that the wire has been before, as far as it is still free."""
-        if index not in self.board.trails or self.is_loose(index):
-            return roots
-        shapes, count = self.board.shapes, roots
-        legs = legs_of(shapes, self.board.trails[index])[:MOST_LEGS]
-        starts = rays[:roots, :FREE].tolist()
-        if (start := list(as_tuple(legs[0].start))) not in starts:
-            return roots
-        parent = starts.index(start)
-        flipped, spent = rays[parent, FLIPPED], 0
-        for before, leg in pairwise(legs):
-            inverts = shapes.table[leg.shape, FAMILY] == VANISH
-            flipped ^= inverts
-            spent += aim.weight * (before.length + TURN_LENGTH)
-            spent += shapes.table[leg.shape, COST] + GUN_COST * inverts
-            rays[count] = (*as_tuple(leg.start), 0, flipped, spent, parent, leg.shape, 0)
-            parent, count = count, count + 1
-        return still_free(self.fabric, rays, roots, count)
+    def _promise(self, placement: Placement) -> float:
+        return (
+            placement.size[0] * placement.size[1] * placement.length * placement.delay**self._haste
+        )
 
-    def _roots(self, rays: Table, index: int, aim: Aim) -> int:
-        wire, shapes = self.network.wires[index], self.board.shapes
-        if site := self.board.sites.get(wire.source):
-            port = site.exits[index]
-            rays[0] = (*as_tuple(port.glider), 0, port.flipped ^ wire.negated, 0, NONE, NONE, 0)
-            return 1
-        if self.is_loose(index):
-            family = SWITCH if self.network.nodes[wire.source].role is Role.INPUT else GUN
-            tries = self._width // 4
-            return scatter_roots(self.fabric, rays, family, int(wire.negated), aim, tries)
-        # A switch on the panel has its place, but may still take any phase.
-        x, y, heading = self.board.panel.switches[wire.source]
-        shape = int(shapes.menus[SWITCH, heading, 1])
-        model = shapes.port(shape, OUT_B, *shapes.shapes[shape].anchor, 0)
-        i, j = self.board.point(x, y)
-        i += (i + j + model.i + model.j) & 1
-        clocks = [clock for clock in range(PERIOD) if is_quiet(shapes.table, shape, clock)]
-        self.random.shuffle(clocks)
-        for ray, clock in enumerate(clocks):
-            rays[ray] = (heading, i, j, clock + model.time, 0, wire.negated, 0, NONE, shape, 0)
-        return len(clocks)
+    def _consider(self, attempt: Attempt) -> None:
+        attempt.go_back()
+        timing, period = attempt.negotiation.timing, attempt.lines.period
+        self._needed = timing.schedule().period
+        self._progress("drawing", 0, 0)
+        compiled = emit(attempt.layout, attempt.panel, timing, period, self._mappers[0].source)
+        pattern, ports = compiled.pattern, compiled.ports
+        area, delay = pattern.box.area if pattern.box else 0, ports.clock or ports.settle
+        _log.info(f"emitted: area {area:,}, population {pattern.population:,}, delay {delay:,}")
+        score = (
+            period - self._period if self._period else 0,
+            area * pattern.population * delay**self._haste,
+        )
+        if self._best is None or score < self._best.score:
+            self._best = _Result(score, compiled, self._picture(attempt))
+
+    def _picture(self, attempt: Attempt) -> bytes:
+        wanted = self._options.congestion
+        return congestion_picture(attempt.layout, attempt.negotiation.conflicts) if wanted else b""
+
+    def _failure(self, attempt: Attempt) -> LifeCircuitError:
+        layout, conflicts = attempt.layout, attempt.negotiation.conflicts
+        if self._options.congestion:
+            write_atomically(self._options.congestion, self._picture(attempt))
+        cause, span = "a node has no place", None
+        for owner, other, u, v in conflicts[~conflicts["outside"]][["owner", "other", "u", "v"]][
+            :1
+        ].tolist():
+            fault = (
+                "cannot be laid in time"
+                if other == NONE
+                else f"is in the way of {layout.describe(other)}"
+            )
+            cause = f"near {layout.cell(u, v)}, {layout.describe(owner)} {fault}"
+            wire = owner - len(layout.nodes)
+            span = layout.network.nodes[layout.graph.sources[wire] if wire >= 0 else owner].span
+        return LifeCircuitError(
+            f"no layout was found, even with plenty of room: {cause}",
+            span,
+            "try another --seed; --congestion FILE.png shows the place",
+        )

@@ -3,10 +3,22 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import cache
 from typing import NamedTuple
 
 from lifecircuit.library.catalogue import parts
-from lifecircuit.life.gliders import Glider
+from lifecircuit.life.gliders import SYMMETRIES, Glider
+
+
+@cache
+def _turned(glider: Glider, symmetry: int) -> Glider:
+    return glider.transformed(symmetry)
+
+
+@cache
+def _composed(second: int, first: int) -> int:
+    (a, b, c, d), (e, f, g, h) = SYMMETRIES[second], SYMMETRIES[first]
+    return SYMMETRIES.index((a * e + b * g, a * f + b * h, c * e + d * g, c * f + d * h))
 
 
 class Member(NamedTuple):
@@ -20,13 +32,22 @@ class Member(NamedTuple):
 
     def moved(self, glider: Glider) -> Glider:
         """Where and when one of the gliders of the part's contract passes."""
-        return glider.transformed(self.symmetry, self.x, self.y).delayed(self.time)
+        turned, x, y = _turned(glider, self.symmetry), self.x, self.y
+        return Glider(turned.heading, turned.i + x + y, turned.j + x - y, turned.time + self.time)
 
     def input(self, number: int = 0) -> Glider:
         return self.moved(parts()[self.part].inputs[number])
 
     def output(self, number: int = 0) -> Glider:
-        return self.moved(parts()[self.part].outputs[number].glider)
+        """An eater's output is the glider that would pass if it were not there."""
+        part = parts()[self.part]
+        return self.moved(part.outputs[number].glider if part.outputs else part.inputs[0])
+
+    def transformed(self, symmetry: int, dx: int = 0, dy: int = 0, later: int = 0) -> Member:
+        """The same part, once the whole block has been turned, moved and delayed."""
+        a, b, c, d = SYMMETRIES[symmetry]
+        x, y = a * self.x + b * self.y + dx, c * self.x + d * self.y + dy
+        return Member(self.part, _composed(symmetry, self.symmetry), x, y, self.time + later)
 
 
 class Port(NamedTuple):
@@ -58,4 +79,5 @@ class Block:
     inputs: tuple[Port, ...]
     outputs: tuple[Port, ...]
     delays: tuple[Delay, ...] = ()
-    state: Port | None = None  # the output of a member that carries the block's stored bit
+    # The output of a member that carries the stored bit. In `delays` it follows the outputs.
+    state: Port | None = None

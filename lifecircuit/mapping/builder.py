@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import deque
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from lifecircuit.circuit.model import Owner
@@ -104,10 +105,17 @@ class NetworkBuilder:
 
     def register(self, pulse: Signal, level: Signal, start: bool) -> Signal:
         node = self.node(Role.REGISTER)
-        self.network.nodes[node].start = start
+        self.network.nodes[node].start, self.network.nodes[node].block = start, "register"
         self.connect(pulse, node)
         self.connect(level, node, Link.SAMPLED)
         return self.output_of(node)
+
+    def block(self, name: str, inputs: Sequence[Signal]) -> int:
+        node = self.node(Role.BLOCK)
+        self.network.nodes[node].block = name
+        for signal in inputs:
+            self.connect(signal, node)
+        return node
 
     def tap(self, signal: Signal) -> Tap | None:
         """Where to watch a signal. Call it after `finish`."""
@@ -122,7 +130,8 @@ class NetworkBuilder:
             signal = read.resolved()
             network.wires[index].negated = signal.negated
             if signal.net is self.one.net:
-                self.name, self.span = "", None
+                sink = network.nodes[network.wires[index].sink]
+                self.name, self.span, self.owner = "", sink.span, sink.owner
                 signal = self.output_of(self.node(Role.ONE))
             signal.net.readers.append(index)
         for tree, net in enumerate(list(self._nets.values())):
@@ -133,16 +142,17 @@ class NetworkBuilder:
         assert net.pin is not None
         network, wires = self.network, self.network.wires
         source = network.nodes[net.pin[0]]
-        self.name, self.span = "", source.span
-        if not net.readers:
-            if source.role is Role.GATE:
-                return
+        self.name, self.span, self.owner = "", source.span, source.owner
+        if not net.readers and source.role is Role.GATE:
+            return
+        if all(wires[index].sink == net.pin[0] for index in net.readers):  # no wire is a whole loop
             net.readers.append(self.connect(self.one, self.node(Role.DROP)))
         frame = max(wires[index].frame for index in net.readers)
         pins = deque([net.pin])
         pending = list(net.readers)
         for _ in net.readers[1:]:
             splitter = self.node(Role.SPLIT)
+            network.nodes[splitter].loose = True
             pending.insert(len(pending) - len(net.readers), self.connect(self.one, splitter))
             wires[-1].frame = frame
             pins += [(splitter, 0), (splitter, 1)]

@@ -1,16 +1,19 @@
-"""Covers an optimised netlist with junctions."""
+"""Covers an optimised netlist with blocks and junctions."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from itertools import islice
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
 
-from lifecircuit.logic.aig import Aig
-from lifecircuit.mapping import state
+from lifecircuit.circuit.model import Owner
+from lifecircuit.diagnostics import Span
+from lifecircuit.logic.aig import Aig, cut_inputs, cut_outputs
 from lifecircuit.mapping.builder import MINTERMS_PER_JUNCTION, NetworkBuilder, Signal
-from lifecircuit.mapping.network import Link, Network, Role, Tap
+from lifecircuit.mapping.clock import build_clock
+from lifecircuit.mapping.cuts import Match, match_blocks
+from lifecircuit.mapping.network import Link, Name, Network, Role
 from lifecircuit.mapping.prepare import Prepared
-from lifecircuit.netlist.nodes import Memory, Netlist
+from lifecircuit.netlist.nodes import Netlist, NodeId
 from lifecircuit.options import Options
 
 
@@ -18,111 +21,125 @@ def bit_name(name: str, bit: int, width: int) -> str:
     return name if width == 1 else f"{name}[{bit}]"
 
 
-def cover(
-    source: Netlist, prepared: Prepared, aig: Aig, dividers: int, options: Options
-) -> Network:
+@dataclass(frozen=True, slots=True)
+class Mapper:
     """`aig` is the logic of `prepared`, and `source` the netlist that it was prepared from."""
-    netlist, builder = prepared.netlist, NetworkBuilder()
-    network = builder.network
-    stand_ins = [builder.later() for _ in range(aig.inputs)]
-    signals = _cover_logic(builder, aig, stand_ins, share=options.optimise)
-    results = iter([signals[literal >> 1].flipped(literal & 1) for literal in aig.outputs])
-    literals = iter(aig.outputs[len(aig.outputs) - _memory_pins(netlist) :])
-    cut = iter(stand_ins)
-    for name, bus in netlist.inputs.items():
-        for bit, node in enumerate(bus):
-            builder.name, builder.span = bit_name(name, bit, len(bus)), netlist.nodes[node].span
-            network.inputs.setdefault(name, []).append(builder.node(Role.INPUT))
-            builder.bind(next(cut), builder.output_of(network.inputs[name][-1]))
-    for name, bus in source.outputs.items():
-        for bit, node in enumerate(bus):
-            builder.name, builder.span = bit_name(name, bit, len(bus)), source.nodes[node].span
-            signal = next(results)
-            if not options.bare:
-                signal, shown = builder.split(signal)
-                network.lamps.setdefault(name, []).append(builder.node(Role.LAMP))
-                builder.connect(~shown, network.lamps[name][-1])
-            network.outputs.setdefault(name, []).append(builder.node(Role.OUTPUT))
-            builder.connect(signal, network.outputs[name][-1])
-    registers: dict[str, list[Signal]] = {}
-    if netlist.registers or netlist.memories:
-        builder.name, builder.span = "clock", None
-        pulse = state.clock(builder, dividers)
-        gated = [builder.both(pulse, on, Link.SAMPLED) for on in islice(results, prepared.enables)]
-        for register in netlist.registers:
-            for bit, node in enumerate(register.state):
-                builder.name = "register " + bit_name(register.name, bit, len(register.state))
-                builder.span = register.span
-                own = gated[prepared.gated[node]] if node in prepared.gated else pulse
+
+    source: Netlist
+    prepared: Prepared
+    aig: Aig
+    options: Options
+
+    def cover(self, blocks: Collection[str] = (), period: int = 0, dividers: int = 0) -> Network:
+        """A network that may use these `blocks`, with a clock of about `period` slots."""
+        matches = match_blocks(self.aig, blocks if self.options.optimise else ())
+        netlist, logic, builder = self.prepared.netlist, self.prepared.logic(), NetworkBuilder()
+        leaves = {node: builder.later() for node in cut_inputs(logic)}
+        literal = self._cover_logic(builder, list(leaves.values()), matches)
+        signals = dict(zip(cut_outputs(logic), map(literal.get, self.aig.outputs), strict=True))
+        known = {node: signal for node, signal in signals.items() if signal}
+        self._cover_ports(builder, leaves, known)
+        if netlist.is_sequential:
+            self._cover_registers(builder, build_clock(builder, period, dividers), leaves, known)
+        network = builder.finish()
+        inner = {
+            name: [None if bit is None else literal.get(bit) for bit in bits]
+            for name, bits in self.aig.signals.items()
+        }
+        network.signals = {
+            name: [builder.tap(bit) if bit else None for bit in bits]
+            for name, bits in inner.items()
+        }
+        buses = inner | {r.name: [leaves[node] for node in r.state] for r in netlist.registers}
+        buses |= {name: [known[node] for node in bus] for name, bus in netlist.outputs.items()}
+        buses |= {name: [leaves[node] for node in bus] for name, bus in netlist.inputs.items()}
+        for name, bits in buses.items():
+            for bit, signal in enumerate(bits):
+                if tap := signal and builder.tap(signal):
+                    text = bit_name(name, bit, len(bits))
+                    network.names[network.wires[tap.wire].tree] = Name(text, tap.negated)
+        return network
+
+    def _begin(self, builder: NetworkBuilder, span: Span | None, name: str = "") -> None:
+        builder.name, builder.span, builder.owner = name, span, None
+        if span and span.instance:
+            builder.owner = Owner("instance", span.instance)
+        for memory in self.source.memories:
+            if span and span == memory.span:
+                builder.owner = Owner("memory", memory.name)
+
+    def _cover_logic(
+        self, builder: NetworkBuilder, inputs: Sequence[Signal], matches: Sequence[Match]
+    ) -> dict[int, Signal]:
+        """The signal of each literal that is built. Unless the gates are to stay as they are
+        written, the ANDs of the same two signals come from one junction."""
+        aig, signals = self.aig, dict(enumerate([~builder.one, *inputs]))
+        blocks = {min(literal >> 1 for literal in match.outputs): match for match in matches}
+        covered = {node for match in matches for node in match.covered}
+        open_gates: dict[tuple[int, int], tuple[int, set[int]]] = {}
+        for node, (pair, span) in enumerate(zip(aig.ands, aig.spans, strict=True), aig.first_and):
+            self._begin(builder, span)
+            if match := blocks.get(node):
+                feeds = [signals[literal >> 1].flipped(literal & 1) for literal in match.inputs]
+                block = builder.block(match.block, feeds)
+                for side, literal in enumerate(match.outputs):
+                    signals[literal >> 1] = builder.output_of(block, side).flipped(literal & 1)
+            if node in covered:
+                continue
+            left, right = sorted(pair)
+            key, minterm = (left >> 1, right >> 1), (~left & 1) + 2 * (~right & 1)
+            gate, used = open_gates.get(key, (-1, set()))
+            if (
+                gate < 0
+                or not self.options.optimise
+                or len(used | {minterm}) > MINTERMS_PER_JUNCTION
+            ):
+                gate, used = open_gates[key] = builder.gate(signals[key[0]], signals[key[1]]), set()
+            used.add(minterm)
+            signals[node] = builder.output_of(gate, minterm)
+        return {
+            2 * n + flip: signal.flipped(flip) for n, signal in signals.items() for flip in (0, 1)
+        }
+
+    def _cover_ports(
+        self,
+        builder: NetworkBuilder,
+        leaves: Mapping[NodeId, Signal],
+        signals: Mapping[NodeId, Signal],
+    ) -> None:
+        netlist, network = self.prepared.netlist, builder.network
+        for name, bus in netlist.inputs.items():
+            for bit, node in enumerate(bus):
+                self._begin(builder, netlist.nodes[node].span, bit_name(name, bit, len(bus)))
+                network.inputs.setdefault(name, []).append(builder.node(Role.INPUT))
+                builder.bind(leaves[node], builder.output_of(network.inputs[name][-1]))
+        spelt = {display.decimal_of for display in netlist.displays}
+        for name, bus in netlist.outputs.items():
+            for bit, node in enumerate(bus):
+                self._begin(builder, netlist.nodes[node].span, bit_name(name, bit, len(bus)))
+                builder.owner = None
+                network.outputs.setdefault(name, []).append(builder.node(Role.OUTPUT))
+                builder.connect(signals[node], network.outputs[name][-1])
+                if not self.options.bare and name not in spelt:
+                    network.lamps.setdefault(name, []).append(builder.node(Role.LAMP))
+                    builder.connect(~signals[node], network.lamps[name][-1])
+
+    def _cover_registers(
+        self, builder: NetworkBuilder, pulse: Signal, leaves: Mapping[NodeId, Signal],
+        signals: Mapping[NodeId, Signal],
+    ) -> None:  # fmt: skip
+        enables, declared = self.prepared.enables, {r.name for r in self.source.registers}
+        pulses: dict[NodeId | None, Signal] = {None: pulse}
+        for register in self.prepared.netlist.registers:
+            for bit, (state, data) in enumerate(zip(register.state, register.next, strict=True)):
+                name = bit_name(register.name, bit, len(register.state))
+                self._begin(builder, register.span, f"register {name}")
+                if register.name in declared:
+                    builder.owner = Owner("register", register.name)
+                if (enable := enables.get(state)) is not None and enable not in pulses:
+                    pulses[enable] = builder.both(pulse, signals[enable], Link.SAMPLED)
                 start = bool(register.start >> bit & 1)
-                value = state.register_bit(builder, own, next(results), start)
-                registers.setdefault(register.name, []).append(value)
-                builder.bind(next(cut), value)
-        for memory, first in zip(netlist.memories, prepared.first_words, strict=True):
-            _cover_bank(builder, memory, first, pulse, zip(literals, results, strict=True), cut)
-    builder.finish()
-    network.registers = {name: list(map(builder.tap, bits)) for name, bits in registers.items()}
-    network.signals = {
-        name: [
-            None if bit is None else builder.tap(signals[bit >> 1].flipped(bit & 1)) for bit in bits
-        ]
-        for name, bits in aig.signals.items()
-    }
-    return network
-
-
-def _memory_pins(netlist: Netlist) -> int:
-    return sum(
-        len(memory.writes[0].address) * (len(memory.reads) + 1) + 1 + memory.width
-        for memory in netlist.memories
-    )
-
-
-def _cover_logic(
-    builder: NetworkBuilder, aig: Aig, inputs: Sequence[Signal], share: bool
-) -> list[Signal]:
-    """With `share`, the ANDs of the same two signals come from one junction."""
-    signals = [~builder.one, *inputs]
-    open_gates: dict[tuple[int, int], tuple[int, set[int]]] = {}
-    for pair, span in zip(aig.ands, aig.spans, strict=True):
-        left, right = sorted(pair)
-        key, minterm = (left >> 1, right >> 1), (~left & 1) + 2 * (~right & 1)
-        gate, used = open_gates.get(key, (-1, set()))
-        if gate < 0 or not share or len(used | {minterm}) > MINTERMS_PER_JUNCTION:
-            builder.span = span
-            gate, used = open_gates[key] = builder.gate(signals[key[0]], signals[key[1]]), set()
-        used.add(minterm)
-        signals.append(builder.output_of(gate, minterm))
-    return signals
-
-
-def _cover_bank(
-    builder: NetworkBuilder,
-    memory: Memory,
-    first: int,
-    pulse: Signal,
-    pins: Iterator[tuple[int, Signal]],
-    cut: Iterator[Signal],
-) -> None:
-    builder.name, builder.span = f"memory {memory.name}", memory.span
-    bits = len(memory.writes[0].address)
-    bank = state.Bank(builder, bits)
-    selects: dict[tuple[int, ...], Signal] = {}
-
-    def next_select() -> Signal:
-        literals, address = zip(*islice(pins, bits), strict=True)
-        if literals not in selects:
-            selects[literals] = bank.select(address)
-        return selects[literals]
-
-    reads = [next_select() for _ in memory.reads]
-    window = builder.both(pulse, next(pins)[1], Link.SAMPLED)
-    select = next_select()
-    data = [signal for _, signal in islice(pins, memory.width)]
-    wires, slots = bank.store(window, select, data, memory.start)
-    for word, slot in enumerate(slots, first):
-        # A closing wire reads the opposite of its source.
-        builder.network.words[f"{memory.name}[{word}]"] = [Tap(wire, True, slot) for wire in wires]
-    for select in reads:
-        for bit in range(memory.width):
-            builder.bind(next(cut), bank.read(select, bit))
+                builder.bind(leaves[state], builder.register(pulses[enable], signals[data], start))
+                builder.network.registers.setdefault(register.name, []).append(
+                    len(builder.network.nodes) - 1
+                )

@@ -8,11 +8,13 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 from enum import Enum, auto
+from typing import NamedTuple
 
 from lifecircuit.circuit.model import Owner
 from lifecircuit.diagnostics import Span
 
 Pin = tuple[int, int]  # a node and one of its outputs
+EXACT_FRAME = 1 << 24  # longer than any wire, so that equal slots means equal delays
 
 
 class Role(Enum):
@@ -25,12 +27,16 @@ class Role(Enum):
     DROP = auto()  # an eater for a signal that nothing reads
     DELAY = auto()  # a folded lane, which holds most of the length of a long framed path
     REGISTER = auto()  # inputs: a pulse and a sampled level; the output holds that level
+    BLOCK = auto()  # one of the library's blocks of logic
+
+
+_KINDS = {Role.ONE: "gun", Role.SPLIT: "splitter", Role.DROP: "eater", Role.DELAY: "delay line"}
 
 
 class Link(Enum):
-    PLAIN = auto()  # routed together with its sink, after its source
-    SAMPLED = auto()  # a level that the clock pulse samples; routed once both ends exist
-    CLOSING = auto()  # the feedback of a loop; routed once both ends exist
+    PLAIN = auto()
+    SAMPLED = auto()  # a level that the clock pulse samples; timed paths end here
+    CLOSING = auto()  # the feedback of a loop; no timed path passes it
 
 
 @dataclass(slots=True)
@@ -45,7 +51,6 @@ class Wire:
     # slots late. A frame of 1 is a plain level, which may take any time.
     frame: int = 1
     shift: int = 0
-    loop: int = -1  # the loop that it is part of
     start: tuple[bool, ...] = ()  # what a closing wire brings in each slot of its sink, repeating
 
 
@@ -60,26 +65,13 @@ class Node:
     slots: int = 0  # of a delay: the most that it takes; the router may shorten it a little
     lasting: int = 0  # slots for which its outputs may still change once its inputs are steady
     start: bool = False  # of a register
+    block: str = ""  # its name in the library
+    loose: bool = False  # a splitter that the placer may move within its fan-out tree
 
-    @property
-    def is_junction(self) -> bool:
-        return self.role in (Role.GATE, Role.SPLIT)
-
-
-class Purpose(Enum):
-    REGISTER = auto()  # every slot holds the bit; as short as can be
-    READER = auto()  # the same, filled slot by slot from a memory
-    MEMORY = auto()  # exactly one frame long; each slot is a bit
-    CLOCK = auto()  # the ring that holds the clock pulse
-    DIVIDER = auto()  # halves the rate of that pulse
-
-
-@dataclass(slots=True)
-class Loop:
-    purpose: Purpose
-    wires: list[int]  # the closing wire first
-    frame: int = 1
-    start: tuple[bool, ...] = ()  # what the closing wire brings in each slot of the frame
+    def __str__(self) -> str:
+        kind = self.block.replace("_", " ") or _KINDS.get(self.role, self.role.name.lower())
+        name = self.name.removeprefix(f"{kind} ")
+        return f"the {kind}{name and f' `{name}`'}" + (f" ({self.span})" if self.span else "")
 
 
 @dataclass(frozen=True, slots=True)
@@ -87,75 +79,46 @@ class Tap:
     """The wire on which a named bit can be watched."""
 
     wire: int
+    negated: bool  # the bit is the opposite of what the wire's source gives
+    slot: int | None = None  # of the sink's frame, for a bit of a memory
+
+
+class Name(NamedTuple):
+    text: str
     negated: bool
-    slot: int | None = None  # of the wire's frame, for a bit of a memory
+
+
+class ClockLoop(NamedTuple):
+    closing: int  # a wire
+    delay: int  # a node
+
+
+@dataclass(frozen=True, slots=True)
+class Clock:
+    node: int  # where the pulse leaves the generator
+    side: int  # among that node's outputs
+    ring: int  # the slots in each loop, as first built
+    loops: tuple[ClockLoop, ...]  # the ring, and then the dividers
+
+    @property
+    def dividers(self) -> int:
+        return len(self.loops) - 1
 
 
 @dataclass(slots=True)
 class Network:
     nodes: list[Node] = field(default_factory=list)
     wires: list[Wire] = field(default_factory=list)
-    loops: list[Loop] = field(default_factory=list)
     inputs: dict[str, list[int]] = field(default_factory=dict)
     outputs: dict[str, list[int]] = field(default_factory=dict)
     lamps: dict[str, list[int]] = field(default_factory=dict)
-    registers: dict[str, list[Tap | None]] = field(default_factory=dict)
+    registers: dict[str, list[int]] = field(default_factory=dict)
     signals: dict[str, list[Tap | None]] = field(default_factory=dict)
     words: dict[str, list[Tap | None]] = field(default_factory=dict)
-    clock: Pin | None = None  # where the pulse leaves the clock generator
-    dividers: int = 0
+    names: dict[int, Name] = field(default_factory=dict)  # of fan-out trees
+    clock: Clock | None = None
     period_step: int = 1  # the clock period is a multiple of so many slots
 
-    def clock_nodes(self) -> set[int]:
-        """The clock generator."""
-        loops = [loop for loop in self.loops if loop.purpose in (Purpose.CLOCK, Purpose.DIVIDER)]
-        return {self.wires[index].sink for loop in loops for index in loop.wires}
-
-    def state_nodes(self) -> set[int]:
-        """The loops that hold state, and the clock that leads to them."""
-        pending = [
-            self.wires[index].sink
-            for loop in self.loops
-            if loop.purpose is not Purpose.READER
-            for index in loop.wires
-        ]
-        found: set[int] = set()
-        while pending:
-            node = pending.pop()
-            if node not in found:
-                found.add(node)
-                pending += [wire.source for wire in self.plain_inputs(node).values()]
-        return found
-
-    def plain_inputs(self, node: int) -> dict[int, Wire]:
-        wires = {index: self.wires[index] for index in self.nodes[node].inputs}
-        return {index: wire for index, wire in wires.items() if wire.link is Link.PLAIN}
-
-    def order(self) -> list[int]:
-        """The nodes, each soon after the sources of its plain wires.
-
-        State comes first, since its loops are tightest when they are laid into empty space.
-        The wires from a panel's switches come next, since they have the furthest to go.
-        """
-        state = self.state_nodes()
-        waiting = [len(self.plain_inputs(node)) for node in range(len(self.nodes))]
-
-        def stage(node: int) -> int:
-            sources = [self.nodes[wire.source].role for wire in self.plain_inputs(node).values()]
-            on_panel = bool(self.lamps) and set(sources) <= {Role.INPUT}
-            return 0 if node in state else 1 if on_panel else 2
-
-        ready: tuple[list[int], ...] = ([], [], [])
-        for node in reversed(range(len(self.nodes))):
-            if not waiting[node]:
-                ready[stage(node)].append(node)
-        ordered = []
-        while any(ready):
-            ordered.append(next(filter(None, ready)).pop())
-            outputs = [self.wires[index] for index in self.nodes[ordered[-1]].outputs.values()]
-            for wire in sorted(outputs, key=lambda wire: wire.loop):
-                if wire.link is Link.PLAIN:
-                    waiting[wire.sink] -= 1
-                    if not waiting[wire.sink]:
-                        ready[stage(wire.sink)].append(wire.sink)
-        return ordered
+    def wire_name(self, wire: int) -> str:
+        name = self.names.get(self.wires[wire].tree)
+        return name.text if name else ""

@@ -5,7 +5,7 @@ from random import Random
 import pytest
 
 from lifecircuit.life.gliders import PERIOD
-from lifecircuit.mapping.state import FRAME
+FRAME = 17
 from lifecircuit.verify.cells import CellBench
 
 pytestmark = pytest.mark.slow

@@ -1,0 +1,54 @@
+"""A picture of a layout, legal or not, with the places where it has been crowded."""
+
+from __future__ import annotations
+
+import io
+
+import numpy as np
+from PIL import Image, ImageDraw
+
+from lifecircuit.layout.db.layout import Layout
+from lifecircuit.layout.db.records import BIN_CAPACITY, BIN_SHIFT, HALF_BAND, Records
+
+_SIDE = 1400  # pixels
+_BORDER = 60  # cells
+_NODE, _TURN, _LANE, _BOX, _CONFLICT = "#28508c", "#78a0d2", "#969696", "#000000", "#e00000"
+_HOTTEST = np.array([255, 150, 40])
+_RING = 7  # pixels
+
+
+def congestion_picture(layout: Layout, conflicts: Records) -> bytes:
+    """A PNG: nodes dark, turns light, past conflicts in orange and present ones ringed in red."""
+    box, bins = layout.box, layout.board.bins
+    scale = _SIDE / (max(box.width, box.height) + 2 * _BORDER)
+    size = round(scale * (box.width + 2 * _BORDER)), round(scale * (box.height + 2 * _BORDER))
+    image = Image.new("RGB", size, "white")
+    pen = ImageDraw.Draw(image)
+
+    def pixel(u: float, v: float) -> tuple[float, float]:
+        x, y = (u + v) / 2 - layout.origin[0], (u - v) / 2 - layout.origin[1]
+        return scale * (x - box.left + _BORDER), scale * (y - box.top + _BORDER)
+
+    history, step = layout.board.rents["price"], 1 << BIN_SHIFT
+    for row, column in np.argwhere(history > 0).tolist():
+        heat = (history[row, column] / history.max()) ** 0.5
+        corners = ((0, 0), (0, 1), (1, 1), (1, 0))
+        square = [pixel((row + du) * step, (column + dv) * step) for du, dv in corners]
+        pen.polygon(square, tuple((255 + heat * (_HOTTEST - 255)).astype(int).tolist()))
+    items = np.unique(bins["items"][np.arange(BIN_CAPACITY) < bins["count"][..., None]])
+    for u0, u1, v0, v1, owner, form, _ in items.tolist():
+        if form >= 0:
+            rows = list(enumerate(layout.board.shapes["rows"][form, : v1 - v0 + 1].tolist()))[::2]
+            outline = [pixel(u0 + low, v0 + row) for row, (low, _) in rows]
+            outline += [pixel(u0 + high, v0 + row) for row, (_, high) in reversed(rows)]
+            pen.polygon(outline, _NODE if owner < len(layout.nodes) else _TURN)
+        elif ~form & 1:
+            pen.line([pixel(u1 - HALF_BAND, v0), pixel(u1 - HALF_BAND, v1)], _LANE)
+        else:
+            pen.line([pixel(u0, v1 - HALF_BAND), pixel(u1, v1 - HALF_BAND)], _LANE)
+    pen.rectangle([pixel(*layout.point(*box[:2])), pixel(*layout.point(*box[2:]))], outline=_BOX)
+    for x, y in (pixel(u, v) for u, v in conflicts[["u", "v"]].tolist()):
+        pen.ellipse([x - _RING, y - _RING, x + _RING, y + _RING], outline=_CONFLICT, width=2)
+    data = io.BytesIO()
+    image.save(data, "PNG")
+    return data.getvalue()

@@ -1,0 +1,1 @@
+"""What is being laid out, and where it stands: shapes, blocks and the occupancy grid."""

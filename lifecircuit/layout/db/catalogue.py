@@ -1,0 +1,254 @@
+"""The blocks that one design may use, in every orientation, as tables for the kernels."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from functools import cache, lru_cache
+from itertools import product
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lifecircuit.layout.db import primitives
+from lifecircuit.layout.db.claims import (
+    Claim,
+    claim_of,
+    claim_of_rectangle,
+    entrance,
+    exit_of,
+    free_run,
+)
+from lifecircuit.layout.db.records import (
+    BAND,
+    HALF_BAND,
+    ITEM,
+    MOST_PINS,
+    MOST_SIDES,
+    SHAPE,
+    VARIANT,
+    Records,
+)
+from lifecircuit.library.block import Block, Member
+from lifecircuit.library.catalogue import parts
+from lifecircuit.library.tracing import End, trace
+from lifecircuit.life.gliders import GENERATIONS_PER_UNIT as PACE
+from lifecircuit.life.gliders import PERIOD, SYMMETRIES, Glider
+
+PROBE_MARGIN = HALF_BAND  # units from the start of an output's lane to the nearest probe
+_CELL_COST, _SQUARE_COST = 2.2, 0.45  # of a live cell, and of a cell of a footprint
+_PROBE_RUNS = (20, 35, 50, 70)
+_OPEN_RUN = 200
+_FAR = 1 << 28
+_ALL = range(len(SYMMETRIES))
+
+Piece = tuple[int, int, int, int, int, Claim | int, int]  # as ITEM, but a part names its claim
+
+
+class Variant(NamedTuple):
+    block: Block
+    symmetry: int
+
+    def members(self, u: int, v: int, time: int) -> list[Member]:
+        x, y = (u + v) // 2, (u - v) // 2
+        return [member.transformed(self.symmetry, x, y, time) for member in self.block.members]
+
+
+class _Geometry(NamedTuple):
+    members: list[Member]
+    pieces: list[Piece]
+    cost: float
+    centre: tuple[int, int]
+    sides: tuple[int, int]
+    area: int = 0
+
+
+def _lane(start: Glider, length: int) -> Piece:
+    end, sign = start.ahead(length), 1 - (start.heading & 2)
+    u, v = sorted((start.i, end.i)), sorted((start.j, end.j))
+    along, across = (v, u) if start.heading & 1 else (u, v)
+    phase = (start.time - PACE * sign * (start.j if start.heading & 1 else start.i)) % PERIOD
+    along[0], across[0], across[1] = along[0] + 1, across[0] - HALF_BAND + 1, across[0] + HALF_BAND
+    return u[0], u[1], v[0], v[1], 0, ~start.heading, phase
+
+
+def _part(claim: Claim, x: int, y: int) -> Piece:
+    u0, u1, v0, v1 = claim.bounds
+    return u0 + x + y, u1 + x + y, v0 + x - y, v1 + x - y, 0, claim, 0
+
+
+@cache
+def _part_cost(name: str) -> float:
+    return _CELL_COST * len(parts()[name].cells) + _SQUARE_COST * len(parts()[name].footprint)
+
+
+@lru_cache(maxsize=1 << 13)
+def _geometry(members: tuple[Member, ...], ports: frozenset[End], symmetry: int) -> _Geometry:
+    turned = [member.transformed(symmetry) for member in members]
+    pieces = [_part(claim_of(*member[:2]), member.x, member.y) for member in turned]
+    cost = sum(_part_cost(member.part) for member in members)
+    for flight in trace(turned, ports) if len(members) > 1 else ():
+        start, length = free_run(turned, flight)
+        if length > 0:
+            pieces.append(_lane(start, length))
+            cost += length
+    u0, _, v0, _ = np.min([piece[:4] for piece in pieces], axis=0).tolist()
+    _, u1, _, v1 = np.max([piece[:4] for piece in pieces], axis=0).tolist()
+    area = sum((piece[1] - piece[0]) * (piece[3] - piece[2]) for piece in pieces)
+    centre, sides = ((u0 + u1) // 2, (v0 + v1) // 2), (u1 - u0, v1 - v0)
+    return _Geometry(turned, pieces, cost, centre, sides, area)
+
+
+def _latencies(block: Block) -> list[float]:
+    """Each pin's share of the delays through a block, in units."""
+    delays = [delay for delay in block.delays if delay.output < len(block.outputs)]
+
+    def mean(times: list[int]) -> float:
+        return sum(times) / PACE / len(times) if times else half
+
+    half = sum(delay.most for delay in delays) / PACE / max(len(delays), 1) / 2
+    sides = [[d.most for d in delays if d.input == pin] for pin in range(len(block.inputs))]
+    sides += [[d.most for d in delays if d.output == pin] for pin in range(len(block.outputs))]
+    return [mean(times) - half for times in sides]
+
+
+class Catalogue:
+    def __init__(self) -> None:
+        self.variants: list[Variant] = []
+        self.sides: list[tuple[int, int]] = []  # of each variant, along u and v
+        self.areas: list[int] = []  # of the rectangles round its items
+        self.populations: list[int] = []
+        self.extents: list[tuple[int, ...]] = []  # of u + v and u - v, over its live cells
+        self._rows: list[tuple[object, ...]] = []
+        self._pieces: list[tuple[object, ...]] = []
+        self._tables = np.empty(0, ITEM), np.empty(0, VARIANT)
+        self._shapes: dict[Claim, int] = {}
+        self._delays: list[NDArray[np.float64]] = []
+        self.reflectors = len(self.add(primitives.reflectors()))
+        self.turns = self.add(primitives.inverters()).stop
+
+    def add(self, blocks: Iterable[Block], symmetries: Sequence[int] = _ALL) -> range:
+        first = len(self.variants)
+        for block in blocks:
+            self._add(block, symmetries)
+        return range(first, len(self.variants))
+
+    def add_switches(self, blocks: Iterable[Block], symmetries: Sequence[int] = _ALL) -> range:
+        """The eater may come and go only while no glider is inside its claim."""
+        first = len(self.variants)
+        for block in blocks:
+            eater = block.members[block.outputs[0].member]
+            enters, leaves = entrance(eater, 0).time - BAND, exit_of(eater, 0).time + BAND
+            self._add(block, symmetries, (1 - enters, PERIOD - (leaves - enters)))
+        return range(first, len(self.variants))
+
+    def add_outputs(self) -> range:
+        """Eaters behind a run of lane, on which the glider is in view at whole slots."""
+        first, (block,) = len(self.variants), primitives.eaters(any_polarity=False)
+        for run in _PROBE_RUNS:
+            latest = -entrance(block.members[0], 0).ahead(PROBE_MARGIN - run).time
+            lasts = min(PACE * (run - PROBE_MARGIN - HALF_BAND - 1), PERIOD)
+            self._add(block, _ALL, (latest - lasts + 1, lasts), run)
+        return range(first, len(self.variants))
+
+    def add_open_ends(self, way: int) -> range:
+        """Bare runs of lane that begin (`way` 1) or end (-1) a wire, in either polarity."""
+        first, nothing = len(self.variants), Block((), (), ())
+        for heading, inverted, parity in product(range(4), range(2), range(2)):
+            end = Glider(heading, parity, 0, 0)
+            run = _lane(end.ahead(-_OPEN_RUN * (way > 0)), _OPEN_RUN)
+            port = heading, inverted, parity, 0, 0, 0
+            self._append(
+                Variant(nothing, 0), _Geometry([], [run], 0.0, (0, 0), (0, 0)), [port], (0, PERIOD)
+            )
+            self._delays.append(_delay_table(nothing))
+        return range(first, len(self.variants))
+
+    def add_obstacles(self, boxes: Iterable[tuple[int, int, int, int]]) -> range:
+        """One variant that is only room: rectangles of cells, as x, y, width and height."""
+        pieces = [_part(claim_of_rectangle(width, height), x, y) for x, y, width, height in boxes]
+        geometry = _Geometry([], pieces, 0.0, (0, 0), (0, 0))
+        self._append(Variant(Block((), (), ()), 0), geometry, [], (0, PERIOD))
+        self._delays.append(_delay_table(Block((), (), ())))
+        return range(len(self.variants) - 1, len(self.variants))
+
+    def _add(
+        self, block: Block, symmetries: Sequence[int], window: tuple[int, int] = (0, PERIOD),
+        run: int = 0,
+    ) -> None:  # fmt: skip
+        latencies, ends = _latencies(block), frozenset(port[:2] for port in block.outputs)
+        self._delays += [_delay_table(block)] * len(symmetries)
+        for symmetry in symmetries:
+            geometry = _geometry(block.members, ends, symmetry)
+            members = geometry.members
+            gliders = [entrance(members[p.member], p.number).ahead(-run) for p in block.inputs]
+            gliders += [exit_of(members[port.member], port.number) for port in block.outputs]
+            if run:
+                pieces = [*geometry.pieces, _lane(gliders[0], run)]
+                geometry = geometry._replace(pieces=pieces, cost=geometry.cost + run)
+            pins = zip((*block.inputs, *block.outputs), gliders, latencies, strict=True)
+            ports = [(g.heading, p.inverted, g.i, g.j, g.time, share) for p, g, share in pins]
+            self._append(Variant(block, symmetry), geometry, ports, window)
+
+    def _append(
+        self, variant: Variant, geometry: _Geometry, ports: Sequence[tuple[float, ...]],
+        window: tuple[int, int],
+    ) -> None:  # fmt: skip
+        first = len(self._pieces)
+        for *bounds, form, phase in geometry.pieces:
+            if isinstance(form, Claim):
+                form = self._shapes.setdefault(form, len(self._shapes))
+            self._pieces.append((*bounds, form, phase))
+        ports = [*ports, *[(0,) * 6] * (MOST_PINS - len(ports))]
+        self._rows.append(
+            (geometry.cost, first, len(self._pieces), *window, *geometry.centre, ports)
+        )
+        self.variants.append(variant)
+        self.sides.append(geometry.sides)
+        self.areas.append(geometry.area)
+        self.populations.append(sum(len(parts()[member.part].cells) for member in geometry.members))
+        self.extents.append(_extent(geometry.pieces))
+
+    def tables(self) -> tuple[Records, Records, Records]:
+        """The shapes, pieces and variants of a `Board`."""
+        shapes = np.array([claim.shape for claim in self._shapes], SHAPE)
+        pieces, variants = self._tables
+        self._tables = (
+            np.concatenate([pieces, np.array(self._pieces[len(pieces) :], ITEM)], dtype=ITEM),
+            np.concatenate(
+                [variants, np.array(self._rows[len(variants) :], VARIANT)], dtype=VARIANT
+            ),
+        )
+        return shapes, *self._tables
+
+    def delays(self) -> NDArray[np.float64]:
+        """[variant, least or most, input, output]: generations from one claim's edge to another."""
+        return np.array(self._delays)
+
+
+def _delay_table(block: Block) -> NDArray[np.float64]:
+    table = np.full((2, MOST_SIDES, MOST_SIDES), np.inf)
+    table[1] = -np.inf
+    for delay in block.delays:
+        member, number, _ = block.inputs[delay.input]
+        reach = claim_of(*block.members[member][:2]).input_reaches[number]
+        if delay.output < len(block.outputs):
+            member, number, _ = block.outputs[delay.output]
+            reach += claim_of(*block.members[member][:2]).output_reaches[number]
+        table[:, delay.input, delay.output] = delay.least + PACE * reach, delay.most + PACE * reach
+    return table
+
+
+def _extent(pieces: Sequence[Piece]) -> tuple[int, ...]:
+    edges = [
+        (
+            u + v + claim.extent[0],
+            u + v + claim.extent[1],
+            u - v + claim.extent[2],
+            u - v + claim.extent[3],
+        )
+        for u, _, v, _, _, claim, _ in pieces
+        if isinstance(claim, Claim)
+    ]
+    left, right, top, bottom = zip(*edges or [(_FAR, -_FAR) * 2], strict=True)
+    return min(left), max(right), min(top), max(bottom)

@@ -1,0 +1,47 @@
+"""Which blocks can serve as each node of a network."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable
+
+from lifecircuit.layout.db import primitives
+from lifecircuit.layout.db.catalogue import Catalogue
+from lifecircuit.library.blocks import library_blocks
+from lifecircuit.library.delay import SLACK, delay_line, shortest_delay
+from lifecircuit.mapping.network import Network, Node, Role
+
+
+def choose_blocks(network: Network, catalogue: Catalogue) -> list[range]:
+    """The variants of each node. A lamp has none until the panel gives it one."""
+    known: dict[Hashable, range] = {}
+    choices = []
+    for node in network.nodes:
+        kind = node.role, node.block, node.slots, tuple(sorted(node.outputs))
+        if kind not in known:
+            known[kind] = _add(catalogue, node)
+        choices.append(known[kind])
+    return choices
+
+
+def _add(catalogue: Catalogue, node: Node) -> range:
+    match node.role:
+        case Role.INPUT:
+            return catalogue.add_switches(primitives.switches())
+        case Role.ONE:
+            return catalogue.add(primitives.guns())
+        case Role.GATE:
+            return catalogue.add(primitives.gates(tuple(sorted(node.outputs))))
+        case Role.SPLIT:
+            return catalogue.add(primitives.splitters())
+        case Role.OUTPUT:
+            return catalogue.add_outputs()
+        case Role.DROP:
+            return catalogue.add(primitives.eaters(any_polarity=True))
+        case Role.DELAY:
+            lengths = range(max(node.slots - SLACK, shortest_delay(node.slots)), node.slots + 1)
+            return catalogue.add(
+                delay_line(length, node.slots) for length in lengths[::-1] or [lengths.start]
+            )
+        case Role.BLOCK | Role.REGISTER:
+            return catalogue.add(library_blocks(node.block))
+    return range(0)

@@ -1,0 +1,157 @@
+"""A layout: where each node stands and how each wire runs, legal or not."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from lifecircuit.layout.db.catalogue import Catalogue
+from lifecircuit.layout.db.graph import Graph, Numbers
+from lifecircuit.layout.db.records import (
+    BIN,
+    BIN_SHIFT,
+    FEUD,
+    LIFTED,
+    MOST_TURNS,
+    NODE,
+    NONE,
+    NOW,
+    RENT,
+    WIRE,
+    Board,
+    Records,
+)
+from lifecircuit.life.gliders import PERIOD
+from lifecircuit.life.pattern import Box, Cell
+from lifecircuit.mapping.network import Network
+
+_GLIDER_CELLS = 5
+_MARGIN = 400  # units of grid round the box, for what sticks out of it
+
+
+class Layout:
+    """One node more than the network has stands for the panel's lettering."""
+
+    def __init__(
+        self, network: Network, graph: Graph, catalogue: Catalogue, choices: Sequence[range],
+        box: Box,
+    ) -> None:  # fmt: skip
+        self.network, self.graph, self.catalogue, self.box = network, graph, catalogue, box
+        widest = max(max(catalogue.sides[choice[0]]) for choice in choices)
+        half = (box.width + box.height) * 9 // 16 + widest // 2 + _MARGIN
+        count = 2 * (half >> BIN_SHIFT) + 2
+        x, y = (count << BIN_SHIFT - 1) - (box.left + box.right) // 2, -(box.top + box.bottom) // 2
+        self.origin: Cell = x // 2 * 2, y // 2 * 2  # moves the box to the middle of the grid
+        nodes, wires = _connected(network, graph)
+        lifted = np.zeros(len(nodes) + len(wires), LIFTED)
+        bins, feuds = np.zeros((count, count), BIN), np.zeros(64 << len(lifted).bit_length(), FEUD)
+        self.board = Board(
+            bins, *catalogue.tables(), nodes, wires, lifted, np.zeros((count, count), RENT), feuds
+        )
+        self._copy_measures()
+        for index, choice in enumerate(choices):
+            self.choose(index, choice)
+
+    @property
+    def nodes(self) -> Records:
+        return self.board.nodes
+
+    @property
+    def wires(self) -> Records:
+        return self.board.wires
+
+    @property
+    def spots(self) -> Records:
+        return self.nodes["spots"][:, NOW]
+
+    @property
+    def routes(self) -> Records:
+        return self.wires["routes"][:, NOW]
+
+    def _copy_measures(self) -> None:
+        self.delays, self._extents = self.catalogue.delays(), np.array(self.catalogue.extents)
+        self._populations = np.array(self.catalogue.populations)
+
+    def choose(self, node: int, choice: range) -> None:
+        """Say which variants a node may take."""
+        if choice.stop > len(self.board.variants):
+            shapes, pieces, variants = self.catalogue.tables()
+            self.board = self.board._replace(shapes=shapes, pieces=pieces, variants=variants)
+            self._copy_measures()
+        record = self.nodes[node]
+        record["first_variant"], record["last_variant"] = choice.start, choice.stop
+        record["reach"] = max(self.catalogue.sides[choice.start]) // 2
+
+    def point(self, x: int, y: int) -> tuple[int, int]:
+        """The (u, v) on the grid of a cell of the box."""
+        x, y = x + self.origin[0], y + self.origin[1]
+        return x + y, x - y
+
+    def cell(self, u: int, v: int) -> Cell:
+        return (u + v) // 2 - self.origin[0], (u - v) // 2 - self.origin[1]
+
+    def centres(self) -> Numbers:
+        spots = self.spots
+        blocks = self.board.variants[["centre_u", "centre_v"]][spots["variant"]]
+        return np.stack([spots["u"] + blocks["centre_u"], spots["v"] + blocks["centre_v"]], axis=1)
+
+    def port_times(self, end: str) -> Numbers:
+        """When slot 0 passes each wire's port, at its "source" or its "sink"."""
+        spots = self.spots[self.wires[end]]
+        times = self.board.variants["ports"]["time"][spots["variant"], self.wires[f"{end}_pin"]]
+        return times.astype(np.int64) + spots["time"]
+
+    def _blocks(self) -> tuple[Numbers, Numbers, Numbers]:
+        """The variant, u and v of every node and every turn."""
+        routes = self.routes
+        turns = routes["turns"][np.arange(MOST_TURNS) < routes["count"][:, None]]
+        variants, u, v = (np.r_[self.spots[key], turns[key]] for key in ("variant", "u", "v"))
+        return variants, u, v
+
+    def extent(self) -> Box:
+        """The box that holds every footprint."""
+        variants, u, v = self._blocks()
+        edges = (self._extents[variants] + np.stack([u + v, u + v, u - v, u - v], axis=1)) // 2
+        (left, _, top, _), (_, right, _, bottom) = (
+            edges.min(axis=0).tolist(),
+            edges.max(axis=0).tolist(),
+        )
+        x, y = self.origin
+        return Box(left - x, top - y, right - x, bottom - y)
+
+    def population(self) -> float:
+        """About, if half of the slots of every wire are full."""
+        gliders = self.routes["flight"].sum() / PERIOD / 2
+        return float(self._populations[self._blocks()[0]].sum() + _GLIDER_CELLS * gliders)
+
+    def describe(self, owner: int) -> str:
+        """A node or a wire, in the words of the source."""
+        nodes = self.network.nodes
+        if owner == len(nodes):
+            return "the panel's lettering"
+        if owner < len(nodes):
+            return str(nodes[owner])
+        wire = self.wires[owner - len(self.nodes)]
+        name = self.network.wire_name(owner - len(self.nodes))
+        return (
+            f"the wire {name and f'`{name}` '}from {nodes[wire['source']]} to {nodes[wire['sink']]}"
+        )
+
+
+def _connected(network: Network, graph: Graph) -> tuple[Records, Records]:
+    nodes, wires = np.zeros(len(network.nodes) + 1, NODE), np.zeros(len(network.wires), WIRE)
+    nodes["spots"]["variant"] = wires["routes"]["count"] = NONE
+    nodes["inputs"][:-1] = (graph.inputs != NONE).sum(axis=1)
+    nodes["pins"][:-1] = nodes["inputs"][:-1] + (graph.outputs != NONE).sum(axis=1)
+    nodes["terminal"] = nodes["pins"] == 1
+    readers, sides = np.nonzero(graph.inputs != NONE)
+    wires["sink_pin"][graph.inputs[readers, sides]] = sides
+    wires["source"], wires["sink"] = graph.sources, graph.sinks
+    wires["source_pin"] = nodes["inputs"][graph.sources] + graph.sides
+    for end in ("source", "sink"):
+        nodes["wires"][wires[end], wires[f"{end}_pin"]] = np.arange(len(wires))
+    for field in ("negated", "frame", "shift"):
+        wires[field] = [getattr(wire, field) for wire in network.wires]
+    wires["weight"] = 1
+    return nodes, wires

@@ -1,0 +1,225 @@
+"""The occupancy grid, and the tolls for breaking the rules of sharing it.
+
+Claims must not overlap each other or lanes, lanes must not overlap side by side, and they may
+cross only at safe times. Anything may be laid anywhere, but each conflict costs a toll that grows
+with the history of conflicts at that place.
+"""
+
+from __future__ import annotations
+
+import numpy as np
+
+from lifecircuit.layout.compiling import kernel
+from lifecircuit.layout.db.records import (
+    BIN_CAPACITY,
+    BIN_SHIFT,
+    HALF_BAND,
+    NEVER,
+    NONE,
+    NOW,
+    Record,
+    feud_of,
+)
+from lifecircuit.layout.db.tables import (
+    bin_at,
+    feud_at,
+    lifted_at,
+    node_at,
+    piece_at,
+    rent_at,
+    shape_at,
+    variant_at,
+    wire_at,
+)
+from lifecircuit.life.gliders import GENERATIONS_PER_UNIT as PACE
+from lifecircuit.life.gliders import PERIOD, SAFE_CROSSING
+
+_PARTS_OVERLAP = 1.5  # times the toll: two parts are harder to part than a lane is to move
+_USUAL_PART = 800  # square units
+_FIRMNESS = 1.5  # the further tolls for a conflict with something that is hard to move
+_ROOTED = 120  # so far from its ports a wire is free to go another way
+_OUTSIDE_STEP = 40  # a part so far out of the box pays one more toll
+
+_feud_of = kernel(feud_of)
+
+
+@kernel
+def draw(scratch: Record, count: int) -> int:
+    """A random number below `count`."""
+    scratch.random = scratch.random * 6364136223846793005 + 1442695040888963407
+    return ((scratch.random >> 33 & 0x7FFFFFFF) * count) >> 31
+
+
+@kernel
+def _conflict(scratch: Record, one: Record, other: Record) -> tuple[int, int]:
+    """Where along its lane two items with overlapping bounds conflict; an empty range if not."""
+    if one.form >= 0 and other.form >= 0:
+        mine, theirs = shape_at(scratch, one.form).rows, shape_at(scratch, other.form).rows
+        for v in range(max(one.v0, other.v0), min(one.v1, other.v1) + 1):
+            a, b = mine[v - one.v0], theirs[v - other.v0]
+            if one.u0 + a.low <= other.u0 + b.high and other.u0 + b.low <= one.u0 + a.high:
+                return 0, 0
+        return 1, 0
+    lane, rest = (one, other) if one.form < 0 else (other, one)
+    axis = ~lane.form & 1
+    near, far = (rest.v0, rest.v1) if axis else (rest.u0, rest.u1)
+    if rest.form >= 0:
+        span = shape_at(scratch, rest.form).bands[
+            axis, lane.u1 - rest.u0 if axis else lane.v1 - rest.v0
+        ]
+        near, far = near + span.low, near + span.high
+    elif ~rest.form & 1 != axis:
+        along_u, along_v = (rest, lane) if axis else (lane, rest)
+        gap = along_u.phase + PACE * (1 - (~along_u.form & 2)) * (along_v.u1 - HALF_BAND)
+        gap -= along_v.phase + PACE * (1 - (~along_v.form & 2)) * (along_u.v1 - HALF_BAND)
+        if SAFE_CROSSING <= gap % PERIOD <= PERIOD - SAFE_CROSSING:
+            return 1, 0
+    return max(near, lane.v0 if axis else lane.u0), min(far, lane.v1 if axis else lane.u1)
+
+
+@kernel
+def _firmness(scratch: Record, owner: int, u: int, v: int) -> float:
+    """How hard an owner is to move from a place: 0 for a wire far from its ports, up to 1."""
+    if owner < scratch.node_count:
+        return 1.0
+    wire, nearest = wire_at(scratch, owner - scratch.node_count), _ROOTED
+    for end in range(2):
+        spot = node_at(scratch, wire.sink if end else wire.source).spots[NOW]
+        if spot.variant != NONE:
+            port = variant_at(scratch, spot.variant).ports[
+                wire.sink_pin if end else wire.source_pin
+            ]
+            nearest = min(nearest, abs(spot.u + port.u - u) + abs(spot.v + port.v - v))
+    return 1 - nearest / _ROOTED
+
+
+@kernel
+def _hit(scratch: Record, item: Record, other: Record, rate: float, near: int, far: int) -> float:
+    u = (max(item.u0, other.u0) + min(item.u1, other.u1)) >> 1
+    v = (max(item.v0, other.v0) + min(item.v1, other.v1)) >> 1
+    feud = feud_at(
+        scratch, _feud_of(np.int64(item.owner), np.int64(other.owner), scratch.feud_count)
+    )
+    rate *= 1 + _FIRMNESS * _firmness(scratch, other.owner, u, v)
+    price = rate * scratch.prices.toll * (1 + feud.history)
+    if scratch.hit_count < len(scratch.hits):
+        hit = scratch.hits[scratch.hit_count]
+        hit.owner, hit.other, hit.u, hit.v = item.owner, other.owner, u, v
+        hit.near, hit.far, hit.toll, hit.outside = near, far, price, near == NONE
+        scratch.hit_count += 1
+    return price
+
+
+@kernel
+def _clash(scratch: Record, item: Record, other: Record) -> float:
+    near, far = _conflict(scratch, item, other)
+    rate = _PARTS_OVERLAP if min(item.form, other.form) >= 0 else 1.0
+    return _hit(scratch, item, other, rate, near, far) if near <= far else 0.0
+
+
+@kernel
+def toll(scratch: Record, item: Record, drafted: int, most: float) -> float:
+    """What an item pays for its conflicts with the grid and with the first items of the draft.
+
+    The count may stop once it reaches `most`. Its rent is added to `scratch.rent`.
+    """
+    u0, u1, v0, v1 = item.u0, item.u1, item.v0, item.v1
+    if min(u0, v0) < 0 or max(u1, v1) >> BIN_SHIFT >= scratch.side:
+        return NEVER
+    total, along_v = 0.0, ~item.form & 1
+    if item.form < 0:
+        low, high, across = (v0, v1, u1 - HALF_BAND) if along_v else (u0, u1, v1 - HALF_BAND)
+        for place in range(low >> BIN_SHIFT, (high >> BIN_SHIFT) + 1):
+            row, column = (across >> BIN_SHIFT, place) if along_v else (place, across >> BIN_SHIFT)
+            units = min(high + 1, place + 1 << BIN_SHIFT) - max(low, place << BIN_SHIFT)
+            scratch.rent += (
+                rent_at(scratch, row * scratch.side + column).price * units / (1 << BIN_SHIFT)
+            )
+    else:
+        middle = (u0 + u1 >> BIN_SHIFT + 1) * scratch.side + (v0 + v1 >> BIN_SHIFT + 1)
+        scratch.rent += rent_at(scratch, middle).price * (u1 - u0) * (v1 - v0) / _USUAL_PART
+        shape, box = shape_at(scratch, item.form), scratch.prices
+        excess = max(box.left - u0 - v0 - shape.left, u0 + v0 + shape.right - box.right, 0)
+        excess += max(box.top - u0 + v0 - shape.top, u0 - v0 + shape.bottom - box.bottom, 0)
+        if excess:
+            total += _hit(scratch, item, item, 1 + excess / _OUTSIDE_STEP, NONE, NONE)
+    scratch.work += drafted + 10
+    for index in range(drafted):
+        other = scratch.draft[index]
+        if (other.u0 <= u1) & (other.u1 >= u0) & (other.v0 <= v1) & (other.v1 >= v0):
+            total += _clash(scratch, item, other)
+            if total >= most:
+                return total
+    for row in range(u0 >> BIN_SHIFT, (u1 >> BIN_SHIFT) + 1):
+        for column in range(v0 >> BIN_SHIFT, (v1 >> BIN_SHIFT) + 1):
+            held = bin_at(scratch, row * scratch.side + column)
+            scratch.work += held.count + 4
+            for index in range(held.count):
+                other = held.items[index]
+                low_u, low_v = max(u0, other.u0), max(v0, other.v0)
+                overlaps = (low_u <= min(u1, other.u1)) & (low_v <= min(v1, other.v1))
+                # A pair that shares several bins is counted in the first of them.
+                first = (low_u >> BIN_SHIFT == row) & (low_v >> BIN_SHIFT == column)
+                if overlaps & first and lifted_at(scratch, other.owner).move != scratch.move:
+                    total += _clash(scratch, item, other)
+                    if total >= most:
+                        return total
+    return total
+
+
+@kernel
+def draft_lane(
+    scratch: Record, heading: int, u: int, v: int, time: int, length: int, owner: int
+) -> Record:
+    """Add to the draft the lane that runs from a point, backwards if its length is negative."""
+    item, sign = scratch.draft[scratch.drafted], 1 - (heading & 2)
+    start, across = (v, u) if heading & 1 else (u, v)
+    low, high = min(start, start + sign * length) + 1, max(start, start + sign * length)
+    if heading & 1:
+        item.u0, item.u1, item.v0, item.v1 = across - HALF_BAND + 1, across + HALF_BAND, low, high
+    else:
+        item.u0, item.u1, item.v0, item.v1 = low, high, across - HALF_BAND + 1, across + HALF_BAND
+    item.owner, item.form, item.phase = owner, ~heading, (time - PACE * sign * start) % PERIOD
+    scratch.drafted += length != 0
+    return item
+
+
+@kernel
+def draft_block(
+    scratch: Record, variant: int, u: int, v: int, time: int, owner: int, most: float
+) -> float:
+    """Add a block to the draft and return its tolls and rent.
+
+    Stop counting them once they reach `most`."""
+    block, before, total = variant_at(scratch, variant), scratch.drafted, 0.0
+    scratch.rent = 0.0
+    for index in range(block.first_piece, block.last_piece):
+        piece, item = piece_at(scratch, index), scratch.draft[scratch.drafted]
+        item.u0, item.u1, item.v0, item.v1 = piece.u0 + u, piece.u1 + u, piece.v0 + v, piece.v1 + v
+        item.owner, item.form = owner, piece.form
+        moved = (1 - (~piece.form & 2)) * (v if ~piece.form & 1 else u)
+        item.phase = (piece.phase + time - PACE * moved) % PERIOD
+        scratch.drafted += 1
+        if total < most:
+            total += toll(scratch, item, before, most - total)
+    return total + scratch.rent
+
+
+@kernel
+def stamp(scratch: Record, adding: bool) -> None:
+    """Put the draft on the grid; or take its owners off the grid, wherever the draft reaches."""
+    for index in range(scratch.drafted):
+        item = scratch.draft[index]
+        for row in range(item.u0 >> BIN_SHIFT, (item.u1 >> BIN_SHIFT) + 1):
+            for column in range(item.v0 >> BIN_SHIFT, (item.v1 >> BIN_SHIFT) + 1):
+                held = bin_at(scratch, row * scratch.side + column)
+                if not adding:
+                    for place in range(held.count - 1, -1, -1):
+                        if held.items[place].owner == item.owner:
+                            held.count -= 1
+                            held.items[place] = held.items[held.count]
+                elif held.count < BIN_CAPACITY:
+                    held.items[held.count] = item
+                    held.count += 1
+                else:
+                    scratch.overflow = True

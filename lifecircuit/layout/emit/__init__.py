@@ -1,0 +1,1 @@
+"""From a finished layout to cells, a port map and a blueprint."""

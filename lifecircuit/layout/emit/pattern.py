@@ -1,0 +1,191 @@
+"""Draws an assembly as cells, and describes it in a port map and a blueprint."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from lifecircuit.circuit.model import Blueprint, Compiled, Lane, PlacedPart, PortMap, Probe, Switch
+from lifecircuit.layout.db.catalogue import PROBE_MARGIN
+from lifecircuit.layout.db.claims import free_run
+from lifecircuit.layout.db.layout import Layout
+from lifecircuit.layout.emit.assembly import Assembly
+from lifecircuit.layout.emit.frames import age_at_start, frame
+from lifecircuit.layout.emit.streams import Seed, Streams
+from lifecircuit.layout.panel import Panel
+from lifecircuit.layout.timing.analysis import Schedule, Timing
+from lifecircuit.library.catalogue import parts
+from lifecircuit.library.part import Kind
+from lifecircuit.library.tracing import End, Flight
+from lifecircuit.life.gliders import GENERATIONS_PER_UNIT as PACE
+from lifecircuit.life.gliders import PERIOD, Glider, transform_cells
+from lifecircuit.life.pattern import Cell, Cells, Pattern, symmetric_difference
+from lifecircuit.mapping.clock import is_pulse, loop_contents
+from lifecircuit.mapping.network import Link, Role, Tap
+from lifecircuit.netlist.nodes import Netlist
+
+_TURNS = {Kind.REFLECTOR: "turn", Kind.JUNCTION: "not"}
+_JUNCTIONS = {Role.GATE: "and", Role.SPLIT: "split"}
+
+
+def emit(layout: Layout, panel: Panel, timing: Timing, period: int, netlist: Netlist) -> Compiled:
+    """Every input is 0, and the pattern is already settled."""
+    network, assembly, schedule = layout.network, Assembly(layout), timing.schedule(period)
+    flights = assembly.flights()
+    wires = zip(network.wires, assembly.legs, strict=True)
+    sampled = {legs[-1][0] for wire, legs in wires if wire.link is Link.SAMPLED}
+    streams = Streams(assembly.members, flights, dict(_seeds(assembly, schedule)), sampled)
+    cells = symmetric_difference(*_cells(assembly, flights, streams), *panel.letters)
+    corner = cells.min(axis=0) // 2 * 2  # lettering stays at even coordinates
+    left, top = corner.tolist()
+    probes = _Probes(assembly, flights, corner)
+    ports = PortMap(
+        PERIOD,
+        PERIOD * schedule.settle,
+        PERIOD * schedule.period or None,
+        {name: tuple(map(probes.switch, bus)) for name, bus in network.inputs.items()},
+        {name: tuple(map(probes.output, bus)) for name, bus in network.outputs.items()},
+        {name: tuple(map(probes.register, bus)) for name, bus in network.registers.items()},
+        {name: tuple(map(probes.tap, bus)) for name, bus in network.signals.items()},
+        words={name: tuple(map(probes.tap, bus)) for name, bus in network.words.items()},
+    )
+    blueprint = Blueprint(
+        tuple(_placed_parts(assembly, left, top)),
+        tuple(_lanes(assembly, flights, left, top)),
+        tuple(replace(label, x=label.x - left, y=label.y - top) for label in panel.labels),
+        timing.critical_path(),
+    )
+    return Compiled(Pattern(cells - corner), ports, netlist, blueprint)
+
+
+def _seeds(assembly: Assembly, schedule: Schedule) -> Iterator[tuple[End, Seed]]:
+    """One stream of each loop, and the clock's pulses from the one that ends cycle 0 onwards."""
+    layout, network = assembly.layout, assembly.layout.network
+    lags = layout.routes["lag"].tolist()
+
+    def closing(wire: int, brings: Seed) -> tuple[End, Seed]:
+        end, inverted = assembly.legs[wire][0]
+        flip = inverted != network.wires[wire].negated
+        return end, lambda slot: brings(slot + lags[wire]) != flip
+
+    def repeating(bits: Sequence[bool]) -> Seed:
+        return lambda slot: bits[slot % len(bits)]
+
+    for index, wire in enumerate(network.wires):
+        if wire.start:
+            yield closing(index, repeating(wire.start))
+    for node, (block, first) in zip(network.nodes, assembly.blocks, strict=True):
+        if state := block.state:
+            yield (first + state.member, state.number), repeating([node.start != state.inverted])
+    if clock := network.clock:
+        root = layout.graph.outputs[clock.node, clock.side]
+        launch = schedule.launch - int(layout.port_times("source")[root]) // PERIOD
+        for number, loop in enumerate(clock.loops):
+            ring = schedule.period >> clock.dividers
+            yield closing(loop.closing, loop_contents(number, ring, launch))
+        end, inverted = assembly.legs[root][0]
+        yield end, lambda slot: inverted != (
+            slot >= launch + schedule.period and is_pulse(slot - launch, schedule.period)
+        )  # fmt: skip
+
+
+def _cells(assembly: Assembly, flights: Sequence[Flight], streams: Streams) -> Iterator[Cells]:
+    """Things that look alike are drawn together."""
+    looks: dict[tuple[str, int, int, int], list[Cell]] = defaultdict(list)
+    for index, (name, symmetry, x, y, time) in enumerate(assembly.members):
+        age = age_at_start(parts()[name], time)[1]
+        looks[name, symmetry, streams.arrived(index), age].append((x, y))
+    for (name, symmetry, arrived, age), places in looks.items():
+        cells = transform_cells(frame(parts()[name], arrived, age), symmetry)
+        yield np.array(places)[:, None] + cells
+    gliders: dict[Glider, list[Cell]] = defaultdict(list)
+    for source, _, start, length in flights:
+        slots = range((-start.time - PACE * length) // PERIOD + 1, -start.time // PERIOD + 1)
+        for slot in streams.sent(source, slots):
+            units, age = divmod(-PERIOD * slot - start.time, PACE)
+            here = start.ahead(units)
+            x, parity = divmod(here.i + here.j, 2)
+            gliders[Glider(here.heading, parity, 0, -age)].append((x, x - here.j))
+    for glider, places in gliders.items():
+        yield np.array(places)[:, None] + glider.cells()
+
+
+class _Probes:
+    def __init__(self, assembly: Assembly, flights: Sequence[Flight], corner: Cells) -> None:
+        self._assembly, self._corner = assembly, corner
+        self._flights = {flight.source: flight for flight in flights}
+
+    def _moved(self, cells: Cells) -> tuple[Cell, ...]:
+        return tuple((x, y) for x, y in (cells - self._corner).tolist())
+
+    def switch(self, node: int) -> Switch:
+        name, symmetry, x, y, _ = self._assembly.members[self._assembly.switch(node)]
+        return Switch(self._moved(transform_cells(parts()[name].cells, symmetry, x, y)))
+
+    def output(self, node: int) -> Probe:
+        layout, glider = self._assembly.layout, self._assembly.entrance(node)
+        spot = layout.spots[node]
+        start = int(spot["time"] + layout.board.variants["ports"]["time"][spot["variant"], 0])
+        start += PACE * PROBE_MARGIN
+        return Probe(self._moved(glider.cells(start + -start % PERIOD)))
+
+    def register(self, node: int) -> Probe:
+        block, first = self._assembly.blocks[node]
+        assert block.state is not None
+        flight = self._flights[first + block.state.member, block.state.number]
+        middle = flight.start.ahead(flight.length // 2)
+        cells = self._moved(middle.cells(middle.time))
+        return Probe(cells, block.state.inverted, middle.time % PERIOD)
+
+    def tap(self, tap: Tap | None) -> Probe | None:
+        """In the middle of the longest free run of its wire."""
+        runs, members = [], self._assembly.members
+        for end, inverted in self._assembly.legs[tap.wire] if tap else ():
+            if flight := self._flights.get(end):
+                runs.append((*free_run(members, flight), inverted))
+        if tap is None or not runs:
+            return None
+        start, length, inverted = max(runs, key=lambda run: run[1])
+        middle, wire = start.ahead(length // 2), self._assembly.layout.network.wires[tap.wire]
+        phase = middle.time % PERIOD
+        if tap.slot is not None:
+            phase = (middle.time + PERIOD * (tap.slot - wire.shift)) % (PERIOD * wire.frame)
+        return Probe(self._moved(middle.cells(middle.time)), inverted != tap.negated, phase)
+
+
+def _placed_parts(assembly: Assembly, left: int, top: int) -> Iterator[PlacedPart]:
+    layout, nodes = assembly.layout, assembly.layout.network.nodes
+    switches = assembly.switches()
+    for index, (member, owner) in enumerate(zip(assembly.members, assembly.owners, strict=True)):
+        kind, wire = parts()[member.part].kind, owner - len(layout.nodes)
+        node = nodes[owner if wire < 0 else layout.graph.sources[wire]]
+        if wire >= 0:
+            role = _TURNS.get(kind, "")
+        elif index in switches or node.role is Role.LAMP:
+            role = f"{node.role.name.lower()} {node.name}"
+        elif node.role in _JUNCTIONS and (node.role is Role.SPLIT or not node.name):
+            role = _JUNCTIONS[node.role] if kind is Kind.JUNCTION else ""
+        else:
+            role = node.name or node.block
+        name, symmetry, x, y, time = member
+        yield PlacedPart(
+            name, symmetry, x - left, y - top, time % PERIOD, role, node.span, node.owner
+        )
+
+
+def _lanes(assembly: Assembly, flights: Sequence[Flight], left: int, top: int) -> Iterator[Lane]:
+    network = assembly.layout.network
+    names: Mapping[End, str] = {
+        end: "~" * (inverted != network.names[wire.tree].negated) + network.names[wire.tree].text
+        for wire, legs in zip(network.wires, assembly.legs, strict=True)
+        if wire.tree in network.names
+        for end, inverted in legs
+    }
+    for source, _, start, length in flights:
+        moved = Glider(
+            start.heading, start.i - left - top, start.j - left + top, start.time % PERIOD
+        )
+        yield Lane(moved, length, names.get(source, ""))

@@ -1,0 +1,1 @@
+"""Global placement: roughly where each node goes, and the shape of each fan-out tree."""

@@ -1,0 +1,243 @@
+"""Global placement: wires pull, crowding pushes, and critical wires pull hardest.
+
+The box grows and shrinks with the room that the nodes and their wires need, so places are kept in
+a box of area 1, and `scale` turns them into units.
+"""
+
+from __future__ import annotations
+
+import copy
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from math import sqrt
+
+import numpy as np
+
+from lifecircuit.layout.db.catalogue import Catalogue
+from lifecircuit.layout.db.graph import Graph, Numbers, Reals, graph_of
+from lifecircuit.layout.place.density import Field
+from lifecircuit.layout.place.trees import find_roots, regraft
+from lifecircuit.layout.timing.analysis import Timer
+from lifecircuit.life.gliders import GENERATIONS_PER_UNIT as PACE
+from lifecircuit.mapping.network import Role
+
+
+@dataclass(frozen=True, slots=True)
+class PlaceSettings:
+    """Areas are in square units, which are half a cell each."""
+
+    spread: float = 1.0  # scales all room
+    urgency: float = 1.0  # what the longest delay weighs against the length of all wires
+    packing: float = 1.7  # the room that a small block takes, over the area of its items
+    pin_area: float = 1300.0
+    wire_width: float = 22.0
+    fullest: float = 0.8  # the most room that wires may take anywhere
+    steps: int = 160
+    steps_per_root: float = 12.0  # more steps, for the square root of the number of nodes
+    first_push: float = 0.4
+    middle_push: float = 1.2
+    last_push: float = 4.0
+    momentum: float = 0.88
+    hop: float = 45.0  # the units that a splitter adds to a path
+    shallowness: float = 0.03  # the least flow to each leaf of a fan-out tree
+    clock_shallowness: float = 0.1
+    heaviest: float = 25.0  # weight of a wire
+    framed_weight: float = 2.0
+
+
+@dataclass(frozen=True, slots=True)
+class Placement:
+    graph: Graph  # with its fan-out trees reshaped
+    cells: Reals  # [node] -> x, y, from the top left of the core
+    weights: Reals
+    size: tuple[int, int]  # of the core, in cells
+    length: float  # of all wires, in units
+    delay: float  # in generations
+
+
+# From the core's width and height, where some nodes are fixed in it.
+Pins = Callable[[int, int], Mapping[int, tuple[int, int]]]
+_TURN = np.array([[1.0, 1.0], [1.0, -1.0]])
+_UPDATE = 12  # steps between updates of the timing, the trees and the room
+_FLATTEST = 6
+
+
+def room_of(catalogue: Catalogue, choice: range, settings: PlaceSettings) -> float:
+    """The room of a node's smallest variant, without its wires."""
+    return min(
+        min(settings.packing * catalogue.areas[v], 1.15 * np.prod(catalogue.sides[v], dtype=float))
+        for v in choice[::8]
+    ) if choice else 0.0  # fmt: skip
+
+
+class Placer:
+    def __init__(
+        self, timer: Timer, catalogue: Catalogue, choices: Sequence[range], settings: PlaceSettings,
+        pins: Pins | None = None, least_width: int = 0,
+    ) -> None:  # fmt: skip
+        network, self._timer, self._settings = timer.network, timer, settings
+        self._pins, self._least_width = pins, least_width
+        rooms = {choice: room_of(catalogue, choice, settings) for choice in set(choices)}
+        table = catalogue.delays()
+        delays = {c: np.median(table[c.start : c.stop], axis=0) if c else table[0] for c in rooms}
+        # A path is measured between centres, so much of a block's own delay is counted already.
+        self._delays = np.array([delays[choice] for choice in choices]) / 2
+        self._rooms = np.array([rooms[choice] for choice in choices])
+        self._solid = np.array([node.role is Role.DELAY for node in network.nodes])
+        self._pin_counts = np.array([len(n.inputs) + len(n.outputs) for n in network.nodes])
+        self._loose = np.array([node.loose for node in network.nodes], np.int64)
+        framed = np.array([wire.frame > 1 for wire in network.wires])
+        self._base = np.where(framed, settings.framed_weight, 1.0)
+        pulsed = [network.nodes[wire.sink].role is Role.REGISTER for wire in network.wires]
+        self._graph = graph_of(network)
+        self._shallowness = np.where(
+            self._graph.plain & pulsed, settings.clock_shallowness, settings.shallowness
+        )
+
+    def place(self, seed: int) -> Placement:
+        return _Run(self, seed).finish()
+
+
+class _Run:
+    def __init__(self, placer: Placer, seed: int) -> None:
+        self._placer, self._settings = placer, placer._settings
+        self._random, self._loose = np.random.default_rng(seed), placer._loose
+        self._graph = copy.deepcopy(placer._graph)
+        self._needs = self._settings.spread * (
+            placer._rooms + self._settings.pin_area * placer._pin_counts
+        )
+        self._needs[placer._solid] = np.maximum(self._needs, placer._rooms)[placer._solid]
+        self._fixed = np.array(list(placer._pins(1, 1)) if placer._pins else [], int)
+        self._needs[self._fixed] = 1.0
+        self._areas, self._scale = self._needs / self._needs.sum(), sqrt(self._needs.sum())
+        count = len(self._needs)
+        self._side = 16 * min(max(round(sqrt(count) / 7), 2), 20)
+        self._aspect = 0.0
+        self._places = self._random.normal(0, 0.03, (count, 2))
+        self._speeds = np.zeros_like(self._places)
+        self._flows, self._delay = np.zeros(len(self._graph.sinks)), 0.0
+        self._fit_box()
+
+    def _fit_box(self) -> None:
+        width = max(self._scale / sqrt(2), self._placer._least_width, 1)
+        height = max(self._scale**2 / 2 / width, width / _FLATTEST)
+        self._scale, self._size = sqrt(2 * width * height), (round(width), round(height))
+        if abs(width / height - self._aspect) > 0.01:
+            self._aspect = width / height
+            self._field = Field(self._side, self._aspect)
+        if self._placer._pins:
+            cells = np.array(list(self._placer._pins(*self._size).values()), float).reshape(-1, 2)
+            self._places[self._fixed] = (cells - np.array(self._size) / 2) @ _TURN / self._scale
+
+    def _lengths(self, sources: Numbers, sinks: Numbers) -> Reals:
+        return self._scale * np.abs(self._places[sources] - self._places[sinks]).sum(axis=1)
+
+    def _weigh(self, flights: Reals, total: float, blend: float) -> None:
+        timing = self._placer._timer.estimate(self._graph, flights, self._placer._delays)
+        flows, self._delay = timing.flows()
+        flows *= self._settings.urgency * PACE * total / self._delay
+        self._flows += blend * (np.minimum(flows, self._settings.heaviest) - self._flows)
+
+    def _inflate(self, sources: Numbers, sinks: Numbers, shares: Reals) -> None:
+        """Give more room to the nodes that have many wires passing by."""
+        settings, a, b = self._settings, self._places[sources], self._places[sinks]
+        sides = np.abs(a - b) + 2 * self._field.pitch
+        wiring = self._field.spread((a + b) / 2, sides, shares * np.abs(a - b).sum(axis=1))
+        around = np.sqrt(self._areas)[:, None].repeat(2, axis=1) + 2 * self._field.pitch
+        taken = (
+            settings.spread * settings.wire_width * self._field.read(wiring, self._places, around)
+        )
+        taken[self._placer._solid] /= 2
+        for _ in range(8):
+            needs = self._needs / (1 - np.minimum(taken / self._scale, settings.fullest))
+            self._scale = sqrt(self._scale * sqrt(needs.sum()))
+        self._areas += (needs / needs.sum() - self._areas) / 3
+        self._fit_box()
+
+    def _step(self, sources: Numbers, sinks: Numbers, weights: Reals, push: float) -> None:
+        count, places = len(self._places), self._places
+        pitch, apart = 1 / sqrt(count), places[sinks] - places[sources]
+        springs = weights[:, None] / np.sqrt(apart**2 + (0.6 * pitch) ** 2)
+        charges = push * count / pitch * self._areas[:, None]
+        forces, stiffness = (
+            charges * self._field.push(places, self._areas),
+            np.repeat(2 * charges, 2, 1),
+        )
+        for axis in range(2):
+            pull, spring = springs[:, axis] * apart[:, axis], springs[:, axis]
+            forces[:, axis] += np.bincount(sources, pull, count) - np.bincount(sinks, pull, count)
+            stiffness[:, axis] += np.bincount(sources, spring, count) + np.bincount(
+                sinks, spring, count
+            )
+        shake = self._random.normal(0, 0.02 * pitch / (1 + push), places.shape)
+        self._speeds = self._settings.momentum * self._speeds + forces / stiffness + shake
+        moved = places + np.clip(self._speeds, -pitch, pitch)
+        moved = self._field.confine(
+            moved, np.sqrt(self._areas) * np.where(self._placer._solid, 0.9, 0.5)
+        )
+        moved[self._fixed] = places[self._fixed]
+        self._speeds, self._places = moved - places, moved
+
+    def _leaves(self) -> tuple[Numbers, Reals]:
+        roots, flows = np.empty(len(self._flows), np.int64), np.zeros(len(self._flows))
+        find_roots(self._graph, self._loose, roots, self._placer._shallowness, flows)
+        return roots, flows
+
+    def _unfold(self, steps: int) -> None:
+        """Without trees: each reader is tied straight to its driver, and a splitter to a reader."""
+        settings, graph, roots = self._settings, self._graph, self._leaves()[0]
+        (leaves,) = np.nonzero(roots >= 0)
+        (splitters,) = np.nonzero(self._loose)
+        readers = graph.outputs[splitters, 0]
+        while self._loose[graph.sinks[readers]].any():  # down to a leaf that no other takes
+            readers = np.where(
+                self._loose[graph.sinks[readers]], graph.outputs[graph.sinks[readers], 1], readers
+            )
+        trees = np.array([wire.tree for wire in self._placer._timer.network.wires])[leaves]
+        shares = np.bincount(trees)[trees] ** -0.5
+        sources, sinks = np.r_[roots[leaves], splitters], graph.sinks[np.r_[leaves, readers]]
+        pushes = np.geomspace(
+            settings.first_push / sqrt(len(self._places)), settings.middle_push, steps
+        )
+        for step, push in enumerate(pushes):
+            if step % _UPDATE == 0:
+                flights = np.zeros(len(roots))
+                lengths = self._lengths(roots[leaves], graph.sinks[leaves])
+                flights[leaves] = PACE * (lengths + settings.hop)
+                self._weigh(flights, (shares * lengths).sum(), 0.15)
+                weights = shares * self._placer._base[leaves] + self._flows[leaves]
+                weights = np.r_[weights, np.full(len(splitters), 0.5)]
+            self._step(sources, sinks, weights, push)
+        self._places[splitters] = self._places[roots[readers]]
+        for _ in range(4):
+            self._regraft()
+
+    def _regraft(self) -> None:
+        flows, wires = self._leaves()[1], len(self._flows)
+        leaves = np.where(self._loose[self._graph.sinks], 0.0, self._flows)
+        self._flows[:] = 0
+        find_roots(self._graph, self._loose, np.empty(wires, np.int64), leaves, self._flows)
+        flows += self._flows
+        branches, hop = self._random.permutation(wires), self._settings.hop / self._scale
+        stack, depths = np.empty(wires, np.int64), np.empty(wires)
+        regraft(self._graph, self._places, self._loose, branches, flows, hop, stack, depths)
+        self._flows[:] = 0
+        find_roots(self._graph, self._loose, np.empty(wires, np.int64), leaves, self._flows)
+
+    def finish(self) -> Placement:
+        settings, graph = self._settings, self._graph
+        steps = settings.steps + round(settings.steps_per_root * sqrt(len(self._places)))
+        self._unfold(steps // 2)
+        for step, push in enumerate(
+            np.geomspace(settings.middle_push / 2, settings.last_push, steps // 2)
+        ):
+            if step % _UPDATE == 0:
+                if step % (2 * _UPDATE) == 0 and push < settings.last_push * 0.6:
+                    self._regraft()
+                self._inflate(graph.sources, graph.sinks, np.ones(len(graph.sinks)))
+                lengths = self._lengths(graph.sources, graph.sinks)
+                self._weigh(PACE * (lengths + settings.hop / 2), lengths.sum(), 0.15)
+            self._step(graph.sources, graph.sinks, self._placer._base + self._flows, push)
+        cells = self._places @ _TURN * self._scale / 2 + np.array(self._size) / 2
+        length = self._lengths(graph.sources, graph.sinks).sum()
+        return Placement(graph, cells, 1 + self._flows, self._size, length, self._delay)

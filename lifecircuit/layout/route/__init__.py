@@ -1,0 +1,1 @@
+"""Detailed placement and routing, by negotiation."""

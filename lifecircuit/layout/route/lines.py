@@ -1,0 +1,128 @@
+"""Keeps delay lines as long as their loops need, and the clock's loops as long as timing needs.
+
+A line that closes a cycle of framed wires takes up whatever that cycle is off by. So its own wires
+may be of any length, and the router need not know of their frames.
+"""
+
+from __future__ import annotations
+
+import networkx as nx
+import numpy as np
+
+from lifecircuit.layout.db.records import NEXT, NONE, NOW
+from lifecircuit.layout.route.router import Router
+from lifecircuit.layout.timing.analysis import Timing
+from lifecircuit.library.delay import delay_line, shortest_delay
+from lifecircuit.life.gliders import PERIOD
+from lifecircuit.mapping.clock import ring_for
+from lifecircuit.mapping.network import Role
+
+_SPARE = 0.02  # of the period, so that a small change in timing needs no new ring
+_USUAL_WIRES = 2  # slots by which a line is shorter than it may be, before its wires are known
+_LONGEST = 1.5  # times its nominal length
+
+
+class Lines:
+    def __init__(self, router: Router, least_period: int) -> None:
+        self._router, self._least_period = router, least_period
+        layout = self._layout = router.layout
+        network, graph = layout.network, layout.graph
+        self.ring = network.clock.ring if network.clock else 0  # the slots in each of its loops
+        self.tight = False  # whether to leave the period nothing spare
+        self._choices: dict[tuple[int, int], range] = {}
+        self._slots: dict[int, int] = {}  # by variant
+        self._clock_lines = {loop.delay for loop in network.clock.loops} if network.clock else set()
+        lines = [n for n, node in enumerate(network.nodes) if node.role is Role.DELAY]
+        framed = layout.wires["frame"] > 1
+        joined: nx.utils.UnionFind[int] = nx.utils.UnionFind()
+        for wire in np.flatnonzero(
+            framed & ~np.isin(graph.sources, lines) & ~np.isin(graph.sinks, lines)
+        ):
+            joined.union(graph.sources[wire], graph.sinks[wire])
+        self.elastic: list[int] = []
+        for line in lines:
+            wires = [graph.inputs[line, 0], graph.outputs[line, 0]]
+            ends = graph.sources[wires[0]], graph.sinks[wires[1]]
+            if framed[wires].all() and joined[ends[0]] == joined[ends[1]]:
+                self.elastic.append(line)
+                layout.wires["frame"][wires] = 1
+                layout.choose(line, self._choice(line, network.nodes[line].slots - _USUAL_WIRES))
+            elif framed[wires].all():
+                joined.union(*ends)
+
+    @property
+    def period(self) -> int:
+        clock = self._layout.network.clock
+        return self.ring << clock.dividers if clock else 0
+
+    def _choice(self, line: int, slots: int) -> range:
+        nominal = self._layout.network.nodes[line].slots
+        slots = max(slots, shortest_delay(nominal))
+        if (slots, nominal) not in self._choices:
+            choice = self._layout.catalogue.add([delay_line(slots, nominal)])
+            self._choices[slots, nominal] = choice
+            self._slots |= dict.fromkeys(choice, slots)
+        return self._choices[slots, nominal]
+
+    def set_ring(self, length: int) -> None:
+        self.ring, clock = length, self._layout.network.clock
+        for loop in clock.loops if clock else ():
+            self._layout.wires["shift"][loop.closing] = length
+
+    def _wanted(self, line: int) -> int | None:
+        """The slots with which a line would close its cycle, if both its wires are laid."""
+        layout = self._layout
+        wires = [layout.graph.inputs[line, 0], layout.graph.outputs[line, 0]]
+        if (layout.routes["count"][wires] == NONE).any():
+            return None
+        frame = layout.network.wires[wires[1]].frame
+        off = int((layout.routes["lag"][wires] - layout.wires["shift"][wires]).sum())
+        return (
+            self._slots[int(layout.spots["variant"][line])]
+            - (off + frame // 2) % frame
+            + frame // 2
+        )
+
+    def _fit_ring(self, timing: Timing) -> None:
+        network = self._layout.network
+        if clock := network.clock:
+            needed = max(timing.schedule().period, self._least_period)
+            spare = 0 if self.tight or needed == self._least_period else round(_SPARE * needed)
+            for line in self._clock_lines:  # no line can be shorter than its folds
+                if (wanted := self._wanted(line)) is not None:
+                    room = wanted - shortest_delay(network.nodes[line].slots)
+                    needed = max(needed, self.ring - room << clock.dividers)
+            least, usual, most = (
+                ring_for(needed + n * spare, clock.dividers, network.period_step) for n in range(3)
+            )
+            if not least <= self.ring <= most:
+                self.set_ring(usual)
+
+    def fit(self, timing: Timing | None) -> list[int]:
+        """Swap lines for their like of other lengths, with the same ports. Returns those lines.
+
+        With `timing`, first suit the clock's period to it.
+        """
+        layout, swapped, changed = self._layout, [], []
+        if timing:
+            self._fit_ring(timing)
+        for line in self.elastic:
+            if (wanted := self._wanted(line)) is None:
+                continue
+            nominal, spots = layout.network.nodes[line].slots, layout.nodes["spots"][line]
+            wires = [layout.graph.inputs[line, 0], layout.graph.outputs[line, 0]]
+            longest = wanted if line in self._clock_lines else int(_LONGEST * nominal)
+            if not shortest_delay(nominal) <= wanted <= longest:  # its wires must do the rest
+                layout.wires["frame"][wires] = layout.network.wires[wires[1]].frame
+            variant, choice = int(spots["variant"][NOW]), self._choice(line, min(wanted, longest))
+            layout.choose(line, choice)
+            rank = variant - self._choice(line, self._slots[variant]).start
+            early = layout.routes["lag"][wires[0]] - layout.wires["shift"][wires[0]]
+            spots["variant"][NEXT], spots["time"][NEXT] = (
+                choice[rank],
+                spots["time"][NOW] + PERIOD * early,
+            )
+            swapped += [line] * (variant != choice[rank])
+            changed += [line] * bool(early or variant != choice[rank])
+        self._router.force(changed)
+        return swapped

@@ -1,0 +1,180 @@
+"""Moves: lift a few nodes or one wire, lay them again, and keep the result if it costs less.
+
+A proposal reads the grid and writes only the NEXT state of what it has lifted. So moves that share
+no wire can be proposed at the same time, and give the same result on any number of cores.
+"""
+
+from __future__ import annotations
+
+from math import log
+
+from lifecircuit.layout.compiling import kernel
+from lifecircuit.layout.db.occupancy import draft_block, draw, stamp
+from lifecircuit.layout.db.records import NEVER, NEXT, NONE, NOW, Record, Records
+from lifecircuit.layout.db.tables import lifted_at, node_at, variant_at, wire_at
+from lifecircuit.layout.route.nodes import relay, standing_cost
+from lifecircuit.layout.route.rays import TURN_COST
+from lifecircuit.layout.route.wires import draft_wire, index_variants, reroute, slots_off, spread_of
+
+INDEX_TURNS, PROPOSE, COMMIT, FORCE = 0, 1, 2, 4
+_OPEN_TOLLS = 30  # what an open wire pays
+_HOPE = 3  # times the heat: a proposal that is worse by more is not worth mending
+_PRECISION = 1 << 20
+
+
+@kernel
+def _draft_all(scratch: Record, move: Record, state: int, but: int) -> float:
+    """Draft whatever a move has lifted, as it is or as it is proposed; return its cost."""
+    cost, scratch.drafted, scratch.hit_count = 0.0, 0, 0
+    for step in range(move.node_count):
+        index = move.nodes[step]
+        node = node_at(scratch, index)
+        spot = node.spots[state]
+        if spot.variant == NONE:
+            cost += NEVER
+        else:
+            cost += standing_cost(scratch, node, spot)
+            cost += draft_block(scratch, spot.variant, spot.u, spot.v, spot.time, index, NEVER)
+    for step in range(move.wire_count):
+        index = move.wires[step]
+        wire = wire_at(scratch, index)
+        source, sink = (
+            node_at(scratch, wire.source).spots[state],
+            node_at(scratch, wire.sink).spots[state],
+        )
+        if index == but:
+            continue
+        if wire.routes[state].count != NONE:
+            cost += draft_wire(scratch, index, wire.routes[state], source, sink, NEVER)
+        elif source.variant != NONE and sink.variant != NONE:
+            cost += 2 * wire.weight * (abs(source.u - sink.u) + abs(source.v - sink.v))
+            cost += _OPEN_TOLLS * scratch.prices.toll * (1 + wire.history)
+    return cost
+
+
+@kernel
+def _lift(scratch: Record, move: Record, number: int) -> None:
+    for step in range(move.node_count):
+        lifted_at(scratch, move.nodes[step]).move = number
+    for step in range(move.wire_count):
+        lifted_at(scratch, scratch.node_count + move.wires[step]).move = number
+
+
+@kernel
+def _mend(scratch: Record, move: Record, index: int, u: int, v: int) -> None:
+    """Route a wire from both its ends, if it is open, in conflict or all that the move has."""
+    wire, cost = wire_at(scratch, index), NEVER
+    route = wire.routes[NEXT]
+    source, sink = (
+        node_at(scratch, wire.source).spots[NEXT],
+        node_at(scratch, wire.sink).spots[NEXT],
+    )
+    if source.variant == NONE or sink.variant == NONE:
+        return
+    _draft_all(scratch, move, NEXT, index)
+    drafted, scratch.hit_count = scratch.drafted, 0
+    if route.count != NONE:
+        cost, scratch.drafted = draft_wire(scratch, index, route, source, sink, NEVER), drafted
+        if move.node_count and scratch.hit_count:
+            hit = scratch.hits[draw(scratch, scratch.hit_count)]
+            u, v = hit.u, hit.v
+        elif move.node_count and not slots_off(wire, route.lag, route.flight, True):
+            return
+    reroute(scratch, index, u, v, spread_of(scratch, wire, route), move.breadth, cost)
+
+
+@kernel
+def _propose(scratch: Record, move: Record) -> None:
+    scratch.random, scratch.spread, u, v = move.seed, move.spread, move.u, move.v
+    old = _draft_all(scratch, move, NOW, NONE) + _HOPE * scratch.prices.heat
+    new, scratch.drafted = 0.0, 0
+    for step in range(move.node_count):
+        node_at(scratch, move.nodes[step]).spots[NEXT].variant = NONE
+    for step in range(move.wire_count if move.node_count else 0):
+        wire_at(scratch, move.wires[step]).routes[NEXT].count = NONE
+    for step in range(max(move.node_count, 1)):
+        if move.node_count:
+            relay(scratch, move.nodes[step], move.breadth)
+            here = node_at(scratch, move.nodes[step]).spots[NEXT]
+            if here.variant == NONE:
+                return
+            u = here.u + variant_at(scratch, here.variant).centre_u
+            v = here.v + variant_at(scratch, here.variant).centre_v
+        for place in range(move.wire_count):
+            if (
+                wire_at(scratch, move.wires[place]).routes[NEXT].count == NONE
+                or not move.node_count
+            ):
+                _mend(scratch, move, move.wires[place], u, v)
+        new = _draft_all(scratch, move, NEXT, NONE)
+    for hit in range(scratch.hit_count):
+        new -= scratch.hits[hit].toll - TURN_COST
+    if move.node_count and scratch.hit_count and new < old:
+        for place in range(move.wire_count):
+            _mend(scratch, move, move.wires[place], u, v)
+
+
+@kernel
+def _commit(scratch: Record, move: Record, forced: bool) -> bool:
+    scratch.random = ~move.seed
+    leeway = -scratch.prices.heat * log((1 + draw(scratch, _PRECISION)) / _PRECISION)
+    new = _draft_all(scratch, move, NEXT, NONE)
+    old = _draft_all(scratch, move, NOW, NONE)
+    kept = forced or new < min(old + leeway, NEVER)
+    if kept:
+        stamp(scratch, False)
+        _draft_all(scratch, move, NEXT, NONE)
+        stamp(scratch, True)
+    chosen, dropped = (NEXT, NOW) if kept else (NOW, NEXT)
+    for step in range(move.node_count):
+        spots = node_at(scratch, move.nodes[step]).spots
+        spots[dropped] = spots[chosen]
+    for step in range(move.wire_count):
+        routes = wire_at(scratch, move.wires[step]).routes
+        routes[dropped] = routes[chosen]
+    return kept
+
+
+@kernel
+def run_moves(scratches: Records, moves: Records, first: int, steps: int) -> None:
+    """Take the `steps` for each move in turn. Moves are numbered from `first`."""
+    scratch = scratches[0]
+    if steps == INDEX_TURNS:
+        index_variants(scratch, scratch.turn_index, 0, scratch.turns, 0, 1)
+    for number in range(len(moves)):
+        move = moves[number]
+        scratch.move = first + number
+        if steps != COMMIT:
+            _lift(scratch, move, scratch.move)
+        if steps & PROPOSE:
+            _propose(scratch, move)
+        if steps & (COMMIT | FORCE):
+            move.kept = _commit(scratch, move, steps == FORCE)
+            _lift(scratch, move, 0)
+
+
+@kernel
+def survey(scratches: Records, owners: Records, found: Records) -> int:
+    """List the conflicts of some owners, as many as fit, and return how many are listed."""
+    scratch, count = scratches[0], 0
+    scratch.move = NONE
+    for number in range(len(owners)):
+        owner = owners[number]
+        lifted_at(scratch, owner).move, scratch.drafted, scratch.hit_count = NONE, 0, 0
+        if owner < scratch.node_count:
+            spot = node_at(scratch, owner).spots[NOW]
+            draft_block(scratch, spot.variant, spot.u, spot.v, spot.time, owner, NEVER)
+        else:
+            index = owner - scratch.node_count
+            wire = wire_at(scratch, index)
+            source, sink = (
+                node_at(scratch, wire.source).spots[NOW],
+                node_at(scratch, wire.sink).spots[NOW],
+            )
+            if wire.routes[NOW].count != NONE:
+                draft_wire(scratch, index, wire.routes[NOW], source, sink, NEVER)
+        lifted_at(scratch, owner).move = 0
+        for hit in range(min(scratch.hit_count, len(found) - count)):
+            found[count] = scratch.hits[hit]
+            count += 1
+    return count

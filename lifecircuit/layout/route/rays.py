@@ -1,0 +1,239 @@
+"""Trees of rays: the ways that a wire could leave one of its ends."""
+
+from __future__ import annotations
+
+from lifecircuit.layout.compiling import kernel
+from lifecircuit.layout.db.occupancy import draft_block, draft_lane, draw, toll
+from lifecircuit.layout.db.records import (
+    MOST_TURNS,
+    NEVER,
+    NEXT,
+    NONE,
+    NOW,
+    Record,
+)
+from lifecircuit.layout.db.tables import node_at, variant_at
+from lifecircuit.life.gliders import GENERATIONS_PER_UNIT as PACE
+from lifecircuit.life.gliders import PERIOD
+
+TURN_COST = 110.0  # of a usual reflector
+NEAR = 45  # a point so close to a ray is as good as on it
+_OVERRUN = 130  # how far a ray looks past its aim
+_CAST_STEP = 320
+_GREED = 1.7  # the search overrates the distance that is left, so that long wires arrive
+_REVISIT = 10.0  # what each child adds to the score of its parent
+# Shares of the toll that a round without a child adds to a ray's allowance, and to its score.
+_YIELDING, _BARREN = 0.25, 0.3
+_BROOD, _TRIES = 4, 12  # children of a ray, and turns tried, in one round
+_UNITS_PER_RAY = 8  # a search with no route to start from gets more rays the further it must go
+_FEW = 4  # rays
+_CORNER = 22  # the least free run on which a turn fits
+_ANCESTORS = 3  # the turns behind a ray that it must keep clear of
+
+
+@kernel
+def meeting(one: Record, other: Record, flips: int) -> int:
+    """Number how two gliders at right angles meet: headings, polarities, parity and timing."""
+    u, v = (one.u, other.v) if one.heading & 1 else (other.u, one.v)
+    gap = one.time + PACE * (1 - (one.heading & 2)) * (u - one.u + v - one.v)
+    gap -= other.time + PACE * (1 - (other.heading & 2)) * (u - other.u + v - other.v)
+    kind = ((one.heading * 2 + (other.heading >> 1)) * 4 + flips) * 2 + ((u + v) & 1)
+    return kind * PERIOD + gap % PERIOD
+
+
+@kernel
+def ahead(ray: Record, u: int, v: int) -> int:
+    return (u - ray.u) * ray.du + (v - ray.v) * ray.dv
+
+
+@kernel
+def cost_at(ray: Record, units: int, weight: float) -> float:
+    """The cost of a wire from its end to this far along a ray."""
+    cost = ray.cost + (weight + ray.rent) * units
+    if units <= ray.stops[0]:
+        return cost
+    return cost + ray.tolls[0 if units <= ray.stops[1] else 1 if units <= ray.stops[2] else 2]
+
+
+@kernel
+def turns_to(forward: int, aside: int) -> float:
+    """About how many turns lead to a point that lies so far ahead of a ray and beside it."""
+    sideways, backwards = min(abs(aside), 2 * NEAR), min(max(NEAR // 2 - forward, 0), 2 * NEAR)
+    return (max(sideways, backwards) + backwards) / (2 * NEAR)
+
+
+@kernel
+def start_ray(ray: Record, port: Record, u: int, v: int, time: int, flipped: int, way: int) -> None:
+    """Begin a ray at the port of a block that stands at (u, v)."""
+    sign = way * (1 - (port.heading & 2))
+    ray.heading, ray.flipped = port.heading, flipped
+    ray.u, ray.v, ray.time = u + port.u, v + port.v, time + port.time
+    ray.du, ray.dv = (0, sign) if port.heading & 1 else (sign, 0)
+    ray.cost, ray.rent, ray.allowance, ray.depth, ray.reach = 0.0, 0.0, 1.0, 0, 0
+
+
+@kernel
+def cast(scratch: Record, ray: Record, way: int, least: int, most: int) -> None:
+    """Find a ray's tolls. Past `least` units it ends at its last stop, or outside the box."""
+    box, step = scratch.prices, ray.du - ray.dv
+    x, y = ray.u + ray.v, ray.u - ray.v
+    room = box.right - x if ray.du + ray.dv > 0 else x - box.left
+    room = min(room, box.bottom - y if step > 0 else y - box.top)
+    most, drafted = max(min(most, room + _OVERRUN), least), scratch.drafted
+    ray.reach, scratch.hit_count, scratch.rent = 0, 0, 0.0
+    while ray.reach < most and (ray.reach < least or scratch.hit_count < len(ray.stops)):
+        units, done = min(most - ray.reach, _CAST_STEP), ray.reach
+        u, v, time = ray.u + done * ray.du, ray.v + done * ray.dv, ray.time + way * PACE * done
+        lane = draft_lane(scratch, ray.heading, u, v, time, way * units, scratch.owner)
+        scratch.drafted = drafted
+        if toll(scratch, lane, drafted, NEVER) >= NEVER:
+            break
+        ray.reach += units
+    ray.rent = scratch.rent / max(ray.reach, 1)
+    start, paid, passed = ray.v if ray.dv else ray.u, 0.0, NONE
+    for stop in range(len(ray.stops)):
+        nearest, beyond = ray.reach, 0.0
+        for index in range(scratch.hit_count):
+            hit = scratch.hits[index]
+            units = hit.near - 1 - start if ray.du + ray.dv > 0 else start - hit.far
+            if units > passed:
+                if stop == len(ray.stops) - 1 or units == nearest:
+                    beyond += hit.toll
+                elif units < nearest:
+                    beyond = hit.toll
+                nearest = min(nearest, units)
+        paid, passed = paid + beyond, nearest
+        ray.stops[stop], ray.tolls[stop] = nearest, paid
+
+
+@kernel
+def _add(scratch: Record, tree: Record, parent: int, variant: int, units: int, most: float) -> bool:
+    """Turn so far along a ray, unless the turn's tolls reach `most`. The new ray is not cast."""
+    old, block, way = tree.rays[parent], variant_at(scratch, variant), tree.way
+    near, far = block.ports[(1 - way) >> 1], block.ports[(1 + way) >> 1]
+    u, v = old.u + units * old.du - near.u, old.v + units * old.dv - near.v
+    time = old.time + way * PACE * units - near.time
+    tolls = draft_block(scratch, variant, u, v, time, scratch.owner, most)
+    if tolls - scratch.rent >= most:
+        return False
+    ray = tree.rays[tree.count]
+    start_ray(ray, far, u, v, time, old.flipped ^ block.ports[1].inverted, way)
+    ray.cost = cost_at(old, units, tree.weight) + block.cost + tolls
+    ray.cost += tree.weight * way * (far.time - near.time) / PACE
+    ray.parent, ray.depth = parent, old.depth + 1
+    ray.turn.variant, ray.turn.u, ray.turn.v = variant, u, v
+    tree.count += 1
+    return True
+
+
+@kernel
+def _look(scratch: Record, tree: Record, u: int, v: int, least: int) -> None:
+    """Cast the newest ray, and score it by the cheapest way on to the aim that it promises."""
+    ray = tree.rays[tree.count - 1]
+    forward, aside = ahead(ray, u, v), abs((u - ray.u) * ray.dv - (v - ray.v) * ray.du)
+    cast(scratch, ray, tree.way, least, max(forward, 0) + _OVERRUN)
+    best = NEVER
+    for stop in range(len(ray.stops)):
+        units = max(min(ray.stops[stop] - NEAR // 2, forward), 0)
+        left = forward - units
+        score = cost_at(ray, units, tree.weight) + TURN_COST * turns_to(left + NEAR // 2, aside)
+        score += _GREED * tree.weight * max(abs(left) + aside - NEAR, 0)
+        if ray.stops[stop] < min(forward + NEAR, ray.reach):  # it must get round what stops it
+            score += TURN_COST * (1 + (ray.stops[stop] < NEAR // 2))
+        best = min(best, score)
+    ray.score = min(best, cost_at(ray, ray.reach, tree.weight) + _GREED * tree.weight * (
+        abs(forward - ray.reach) + aside
+    ) + TURN_COST)  # fmt: skip
+
+
+@kernel
+def _draft_past(scratch: Record, tree: Record, index: int) -> None:
+    ray, way = tree.rays[index], tree.way
+    for _ in range(min(ray.depth, _ANCESTORS)):
+        old, turn = tree.rays[ray.parent], ray.turn
+        near = variant_at(scratch, turn.variant).ports[(1 - way) >> 1]
+        units = ahead(old, turn.u + near.u, turn.v + near.v)
+        time = old.time + way * PACE * units - near.time
+        draft_block(scratch, turn.variant, turn.u, turn.v, time, scratch.owner, 0.0)
+        draft_lane(scratch, old.heading, old.u, old.v, old.time, way * units, scratch.owner)
+        ray = old
+
+
+@kernel
+def _sprout(scratch: Record, tree: Record, index: int, u: int, v: int, spread: int) -> bool:
+    """Try one random turn from a ray, most likely near the aim or just before a toll."""
+    ray, side = tree.rays[index], (1 - tree.way) >> 1
+    units, allowance = min(max(ahead(ray, u, v), spread // 2) + spread, ray.reach), ray.allowance
+    for stop in range(len(ray.stops)):
+        if ray.tolls[stop] >= ray.allowance:
+            units = min(units, ray.stops[stop] - _CORNER)
+            break
+    if units < 0:
+        return False
+    units -= draw(scratch, (min(units, 2 * spread) if draw(scratch, 4) else units) + 1)
+    allowance -= cost_at(ray, units, -ray.rent) - ray.cost
+    aside = (v - ray.v) * ray.du - (u - ray.u) * ray.dv
+    left = aside + draw(scratch, 4 * spread) - 2 * spread > 0
+    heading = (ray.heading + (1 if left else 3)) & 3
+    menu = scratch.menus[heading, ray.heading] if side else scratch.menus[ray.heading, heading]
+    variant = menu[draw(scratch, len(menu))]
+    port = variant_at(scratch, variant).ports[side]
+    units += (ray.u + ray.v + units + port.u + port.v) & 1
+    if units > ray.reach or not _add(scratch, tree, index, variant, units, allowance):
+        return False
+    _look(scratch, tree, u, v, 0)
+    child = tree.rays[tree.count - 1]
+    if cost_at(child, min(_CORNER, child.reach), -child.rent) - child.cost >= allowance:
+        tree.count -= 1
+        return False
+    return True
+
+
+@kernel
+def grow(
+    scratch: Record, tree: Record, wire: Record, way: int, u: int, v: int,
+    spread: int, breadth: int,
+) -> None:  # fmt: skip
+    """Grow about `breadth` rays towards (u, v), best first, beside those of the present route."""
+    node = node_at(scratch, wire.source if way > 0 else wire.sink)
+    spot, state = node.spots[NEXT], NOW if wire.routes[NEXT].count == NONE else NEXT
+    old, route = node.spots[state], wire.routes[state]
+    port = variant_at(scratch, spot.variant).ports[wire.source_pin if way > 0 else wire.sink_pin]
+    flipped = port.inverted ^ (wire.negated if way < 0 else 0)
+    tree.count, tree.way, tree.weight, drafted = 1, way, wire.weight, scratch.drafted
+    start_ray(tree.rays[0], port, spot.u, spot.v, spot.time, flipped, way)
+    stayed = spot.variant == old.variant and spot.u == old.u and spot.v == old.v
+    for step in range(route.count if stayed else 0):
+        turn, ray = route.turns[step if way > 0 else route.count - 1 - step], tree.rays[step]
+        near = variant_at(scratch, turn.variant).ports[(1 - way) >> 1]
+        units = ahead(ray, turn.u + near.u, turn.v + near.v)
+        _look(scratch, tree, u, v, units)
+        _add(scratch, tree, step, turn.variant, units, NEVER)
+        scratch.drafted = drafted
+    _look(scratch, tree, u, v, 0)
+    last = tree.rays[tree.count - 1]
+    if not stayed or route.count == NONE:
+        breadth += (abs(u - last.u) + abs(v - last.v)) // _UNITS_PER_RAY
+    wanted = min(tree.count + breadth, len(tree.rays) - _BROOD)
+    for _ in range(breadth):
+        if tree.count >= wanted:
+            break
+        best = 0
+        for index in range(1, tree.count):
+            if tree.rays[index].score < tree.rays[best].score:
+                best = index
+        scratch.work += tree.count
+        parent, before = tree.rays[best], tree.count
+        _draft_past(scratch, tree, best)
+        past = scratch.drafted
+        for _ in range(_TRIES if parent.depth < MOST_TURNS - 1 else 0):
+            _sprout(scratch, tree, best, u, v, spread)
+            scratch.drafted = past
+            if tree.count == before + _BROOD:
+                break
+        scratch.drafted = drafted
+        parent.score += _REVISIT * (tree.count - before)
+        if tree.count == before:
+            haste = 1 + _FEW / tree.count  # a port that is shut in must break out somewhere
+            parent.allowance += haste * _YIELDING * (scratch.prices.toll + parent.allowance)
+            parent.score += _BARREN * (scratch.prices.toll + parent.allowance)

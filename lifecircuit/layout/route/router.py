@@ -1,0 +1,199 @@
+"""Runs moves on a layout, in batches that the cores share."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+
+from lifecircuit.layout.db.graph import Numbers
+from lifecircuit.layout.db.layout import Layout
+from lifecircuit.layout.db.records import HIT, MENU_SIZE, MOVE, NEXT, NONE, SCRATCH, Records
+from lifecircuit.layout.db.tables import bind
+from lifecircuit.layout.route.moves import COMMIT, FORCE, INDEX_TURNS, PROPOSE, run_moves, survey
+from lifecircuit.life.pattern import Box
+
+_NODES_PER_MOVE = 8  # a batch has one move for so many nodes, so that its moves seldom meet
+_LARGEST_BATCH = 96
+_AT_A_TIME = 64  # moves between looks at the keyboard
+_MOST_THREADS = 8
+_INVERTERS = 0.3  # of the turns that a search tries
+
+
+class Move(NamedTuple):
+    """Nodes to lay again in this order, or one wire to route again around a point."""
+
+    nodes: Sequence[int]
+    breadth: int
+    wire: int = NONE
+    around: tuple[int, int] = (0, 0)
+
+
+@dataclass(frozen=True, slots=True)
+class Snapshot:
+    spots: Records
+    routes: Records
+
+
+@cache
+def _pool() -> ThreadPoolExecutor:
+    return ThreadPoolExecutor(_MOST_THREADS)
+
+
+def _menus(turns: Records) -> Numbers:
+    menus, ports = np.zeros((4, 4, MENU_SIZE), np.int64), turns["ports"]
+    inverts = ports["inverted"][:, 1] == 1
+    for before, after in {(a, b) for a, b in ports["heading"][:, :2].tolist()}:
+        chances = (ports["heading"][:, :2] == (before, after)).all(axis=1) / turns["cost"] ** 3
+        for kind, share in ((inverts, _INVERTERS), (~inverts, 1 - _INVERTERS)):
+            chances[kind] *= share / chances[kind].sum()
+        menus[before, after] = np.searchsorted(
+            chances.cumsum(), (np.arange(MENU_SIZE) + 0.5) / MENU_SIZE
+        )
+    return menus
+
+
+class Router:
+    """The only writer of a layout's spots, routes and grid."""
+
+    def __init__(self, layout: Layout, seed: int) -> None:
+        self.layout, self._random = layout, np.random.default_rng(seed)
+        self.spreads = 70, 70  # how far from its aim a search looks for turns
+        self._batch = min(len(layout.nodes) // _NODES_PER_MOVE + 1, _LARGEST_BATCH)
+        threads = min(os.cpu_count() or 1, _MOST_THREADS, self._batch)
+        self._scratches = np.zeros(threads, SCRATCH)
+        self._scratches["menus"] = _menus(layout.board.variants[: layout.catalogue.turns])
+        self._scratches["turns"] = layout.catalogue.turns
+        for thread in range(threads):
+            run_moves(self._bound()[thread:], np.empty(0, MOVE), 0, INDEX_TURNS)
+        counts, wires = layout.nodes["pins"].tolist(), layout.nodes["wires"].tolist()
+        self.wires_of = [pins[:count] for pins, count in zip(wires, counts, strict=True)]
+        self.set_box(layout.box)
+        lettering = layout.nodes[-1]
+        lettering["spots"][NEXT] = *lettering[["first_variant", "target_u", "target_v"]], 0
+        self.force([len(layout.nodes) - 1])
+
+    @property
+    def work(self) -> int:
+        """Steps of search so far: a measure of time that every machine agrees on."""
+        return int(self._scratches["work"].sum())
+
+    @property
+    def overflowed(self) -> bool:
+        """Whether some place was so crowded that the grid lost track of it."""
+        return bool(self._scratches["overflow"].any())
+
+    def _bound(self) -> Records:
+        bind(self._scratches, self.layout.board)  # its tables grow when the clock's length changes
+        return self._scratches
+
+    def set_prices(self, **prices: float) -> None:
+        for name, price in prices.items():
+            self._scratches["prices"][name] = price
+
+    def set_box(self, box: Box) -> None:
+        x, y = self.layout.origin
+        self.layout.box = box
+        self.set_prices(left=2 * (box.left + x), right=2 * (box.right + x))
+        self.set_prices(top=2 * (box.top + y), bottom=2 * (box.bottom + y))
+
+    def _wires(self, move: Move) -> list[int]:
+        if not move.nodes:
+            return [move.wire]
+        return list(dict.fromkeys(wire for node in move.nodes for wire in self.wires_of[node]))
+
+    def _records(self, moves: Sequence[Move], wires: Sequence[list[int]]) -> Records:
+        records = np.zeros(len(moves), MOVE)
+        for name, lists in (("node", [move.nodes for move in moves]), ("wire", wires)):
+            counts = records[f"{name}_count"] = np.array([len(items) for items in lists], int)
+            column = records[f"{name}s"]
+            column[np.arange(column.shape[1]) < counts[:, None]] = [n for row in lists for n in row]
+        records["breadth"] = [move.breadth for move in moves]
+        records["u"], records["v"] = np.array([move.around for move in moves]).reshape(-1, 2).T
+        records["spread"] = self.spreads[0] * (
+            self.spreads[1] / self.spreads[0]
+        ) ** self._random.random(len(moves))
+        records["seed"] = self._random.integers(1 << 62, size=len(moves))
+        return records
+
+    def run(self, moves: Sequence[Move]) -> Numbers:
+        """Try the moves in order, and return the owners that they changed."""
+        wires, board = [self._wires(move) for move in moves], self.layout.board
+        records = self._records(moves, wires)
+        self._bound()
+        if self._batch == 1:
+            for first in range(0, len(records), _AT_A_TIME):
+                run_moves(self._scratches, records[first:][:_AT_A_TIME], 1, PROPOSE | COMMIT)
+        for members in _batches(wires, self._batch) if self._batch > 1 else ():
+            batch = records[members]
+            self._propose(batch)
+            run_moves(self._scratches, batch, 1, COMMIT)
+            records["kept"][members] = batch["kept"]
+        changed = [[*move.nodes, *(len(board.nodes) + w for w in own)] for move, own, kept
+                   in zip(moves, wires, records["kept"], strict=True) if kept]  # fmt: skip
+        return np.array([owner for owners in changed for owner in owners], np.int64)
+
+    def _propose(self, batch: Records) -> None:
+        waiting = iter(range(len(batch)))
+
+        def serve(thread: int) -> None:
+            for number in waiting:
+                move = batch[number : number + 1]
+                run_moves(self._scratches[thread:], move, 1 + number, PROPOSE)
+
+        others = [_pool().submit(serve, n) for n in range(1, min(len(self._scratches), len(batch)))]
+        serve(0)
+        for other in others:
+            other.result()
+
+    def force(self, nodes: Iterable[int]) -> None:
+        """Put these nodes and their wires on the grid as their NEXT state has them."""
+        moves = [Move([node], 0) for node in nodes]
+        if moves:
+            records = self._records(moves, [self._wires(move) for move in moves])
+            run_moves(self._bound(), records, 1, FORCE)
+
+    def conflicts(self, owners: Numbers) -> Records:
+        found = np.empty(8 * len(owners) + len(self._scratches["hits"][0]), HIT)
+        return found[: survey(self._bound(), owners, found)]
+
+    def snapshot(self) -> Snapshot:
+        return Snapshot(self.layout.spots.copy(), self.layout.routes.copy())
+
+    def restore(self, snapshot: Snapshot) -> None:
+        """Take back all moves since the snapshot."""
+        layout = self.layout
+        layout.board.bins["count"][layout.board.bins["count"] > 0] = 0
+        layout.spots["variant"], layout.routes["count"] = NONE, NONE
+        layout.nodes["spots"][:, NEXT], layout.wires["routes"][:, NEXT]["count"] = (
+            snapshot.spots,
+            NONE,
+        )
+        self.force(range(len(layout.nodes)))
+        layout.wires["routes"][:, NEXT] = snapshot.routes
+        moves = [Move((), 0, wire) for wire in range(len(layout.wires))]
+        records = self._records(moves, [[move.wire] for move in moves])
+        run_moves(self._bound(), records, 1, FORCE)
+
+
+def _batches(wires: Sequence[list[int]], size: int) -> list[list[int]]:
+    """Group moves so that no two in a batch share a wire, and those that do keep their order."""
+    batches: list[list[int]] = []
+    after: dict[int, int] = {}
+    first = 0
+    for number, own in enumerate(wires):
+        place = max(first, *(after.get(wire, 0) for wire in own))
+        while place < len(batches) and len(batches[place]) == size:
+            place += 1
+        if place == len(batches):
+            batches.append([])
+        batches[place].append(number)
+        after.update(dict.fromkeys(own, place + 1))
+        while first < len(batches) and len(batches[first]) == size:
+            first += 1
+    return batches

@@ -1,0 +1,115 @@
+"""Choosing what to lay again: the nodes of a window, and the move that may end a conflict."""
+
+from __future__ import annotations
+
+import random
+
+import networkx as nx
+import numpy as np
+
+from lifecircuit.layout.db.records import BIN_SHIFT, MOST_MOVED, NONE, Records
+from lifecircuit.layout.route.router import Move, Router
+
+_CLOSE = 40
+_FAR = 220  # a conflict so far from both ends of a wire is left to the wire alone
+_HEAVY = 12  # slots of a delay line that others had better go round
+_YIELDS = 0.9  # how often the other party moves instead
+_WIDEST = 4  # nodes in a window, without their terminals
+
+
+class Windows:
+    def __init__(self, router: Router, elastic: list[int], seed: int) -> None:
+        layout = self._layout = router.layout
+        self._random = random.Random(seed)
+        self._ends = list(
+            zip(layout.graph.sources.tolist(), layout.graph.sinks.tolist(), strict=True)
+        )
+        self._single = (layout.nodes["pins"] == 1).tolist()
+        self._heavy = [node.slots >= _HEAVY for node in layout.network.nodes] + [True]
+        self._neighbours = [
+            [sum(self._ends[wire]) - node for wire in wires]
+            for node, wires in enumerate(router.wires_of)
+        ]
+        self.order = self._laying_order(elastic)
+        self._ranks = {node: rank for rank, node in enumerate(self.order)}
+
+    def _laying_order(self, elastic: list[int]) -> list[int]:
+        """Large blocks first, and then each node after those that feed it. Nodes that framed wires
+        join come together, so that they number their slots alike."""
+        layout, plain = self._layout, self._layout.graph.plain
+        flow: nx.DiGraph[int] = nx.DiGraph()
+        framed: nx.Graph[int] = nx.Graph()
+        flow.add_nodes_from(range(len(layout.network.nodes)))
+        flow.add_edges_from(ends for wire, ends in enumerate(self._ends) if plain[wire])
+        framed.add_nodes_from(flow)
+        framed.add_edges_from(
+            self._ends[wire] for wire in np.flatnonzero(layout.wires["frame"] > 1)
+        )
+        order = [*elastic, *(node for node in flow if self._heavy[node])]
+        order += reversed(list(nx.dfs_postorder_nodes(flow)))
+        found: dict[int, None] = {}
+        for node in order:
+            if node not in found:
+                found |= dict.fromkeys(nx.bfs_tree(framed, node) if framed[node] else [node])
+        return list(found)
+
+    def _is_led(self, node: int) -> bool:
+        """Whether it is a terminal that is laid with its neighbour."""
+        return self._single[node] and not self._single[self._neighbours[node][0]]
+
+    def first_moves(self, breadth: int) -> list[Move]:
+        return [self.around(node, 1, breadth) for node in self.order if not self._is_led(node)]
+
+    def around(self, node: int, size: int, breadth: int) -> Move:
+        """A move of up to `size` connected nodes, and of the terminals at their ends."""
+        nodes = [self._neighbours[node][0] if self._is_led(node) else node]
+        for _ in range(size - 1):
+            other = self._random.choice(self._neighbours[self._random.choice(nodes)])
+            if other not in nodes and not self._single[other] and not self._heavy[other]:
+                nodes.append(other)
+        nodes.sort(key=self._ranks.__getitem__, reverse=self._random.random() < 0.3)
+        moved = [n for node in nodes for n in (node, *filter(self._is_led, self._neighbours[node]))]
+        return Move(list(dict.fromkeys(moved))[:MOST_MOVED], breadth)
+
+    def sweep(self, nodes: list[int], breadth: int) -> list[Move]:
+        sizes = self._random.choices((1, 2, 3), (16, 3, 1), k=len(nodes))
+        self._random.shuffle(nodes)
+        return [
+            Move([node], breadth) if self._single[node] else self.around(node, size, breadth)
+            for node, size in zip(nodes, sizes, strict=True)
+        ]
+
+    def clearing(self, point: tuple[int, int], centres: Records, breadth: int) -> list[Move]:
+        """A move for something that lies near a conflict, and may be what shuts its parties in."""
+        u, v = (place + self._random.randint(-_CLOSE, _CLOSE) >> BIN_SHIFT for place in point)
+        held = self._layout.board.bins[u, v]
+        owner = self._random.choice(held["items"]["owner"][: held["count"]].tolist() or [NONE])
+        if owner == NONE or (owner < len(self._heavy) and self._heavy[owner]):
+            return []
+        return [self.remedy(owner, NONE, point, centres, breadth, 0.0)]
+
+    def remedy(
+        self,
+        owner: int,
+        other: int,
+        point: tuple[int, int],
+        centres: Records,
+        breadth: int,
+        age: float,
+    ) -> Move:
+        """A move for one party to a conflict. The older the conflict, the wider the move."""
+        draw, count = self._random.random, len(self._neighbours)
+        if owner < count and self._heavy[owner] and other != count - 1 and draw() < _YIELDS:
+            owner = other  # which is the same again if it sticks out of the box
+        wire = owner - count
+        size = 1 + int(draw() * draw() * min(1.2 + age / 2, _WIDEST))
+        breadth = int(breadth * min(1 + age * draw() / 2, 2))
+        if wire >= 0:
+            distances = [int(abs(centres[end] - point).sum()) for end in self._ends[wire]]
+            if draw() < (0.6 if min(distances) < _FAR else 0.9):
+                return Move((), breadth, wire, point)
+            side = draw() * sum(distances) < distances[0]
+            owner = self._ends[wire][side != (self._heavy[self._ends[wire][side]] and draw() < 0.9)]
+        if self._single[owner] and draw() < 0.5:
+            return Move([owner], breadth, NONE)
+        return self.around(owner, size, breadth)

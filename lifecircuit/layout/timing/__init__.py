@@ -1,0 +1,1 @@
+"""Static timing, for estimated and for routed wires alike."""

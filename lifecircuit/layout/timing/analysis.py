@@ -1,0 +1,198 @@
+"""Setup, hold, the clock period and the settling time. Delays of a routed layout are exact."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from math import inf
+
+import numpy as np
+
+from lifecircuit.diagnostics import Span
+from lifecircuit.layout.db.catalogue import PROBE_MARGIN
+from lifecircuit.layout.db.graph import Graph, Numbers, Reals
+from lifecircuit.layout.db.layout import Layout
+from lifecircuit.layout.db.records import NONE, Records
+from lifecircuit.layout.timing.paths import CHANGE, LEAST, MOST, propagate, share_blame
+from lifecircuit.life.gliders import GENERATIONS_PER_UNIT as PACE
+from lifecircuit.life.gliders import PERIOD
+from lifecircuit.mapping.clock import PULSE
+from lifecircuit.mapping.network import Link, Network, Role
+
+_LAMP_SLOTS = 7  # that a lamp takes to light or go dark
+_CLEARANCE = 2  # slots between generation 0 and a pulse's passing of the clock or of a register
+_SOFTNESS = 0.03  # of the longest path: paths this much shorter still count as critical
+# How much of a late pulse counts as time gained. In full, nothing would keep the clock tree
+# shallow, and its skew would cost long detours for hold times.
+_CREDIT = 0.7
+
+
+@dataclass(frozen=True, slots=True)
+class Schedule:
+    """In slots."""
+
+    settle: int
+    period: int = 0  # of the clock; 0 without one
+    launch: int = 0  # the slot in which the pulse that begins cycle 0 would leave the clock
+
+
+class Timer:
+    """Knows where the paths of a network start and end."""
+
+    def __init__(self, network: Network) -> None:
+        def having(role: Role) -> Numbers:
+            return np.array([n for n, node in enumerate(network.nodes) if node.role is role], int)
+
+        self.network = network
+        self.switches, self.outputs = having(Role.INPUT), having(Role.OUTPUT)
+        self.lamps = having(Role.LAMP)
+        watched = [node for bits in network.registers.values() for node in bits]
+        self.registers = np.array(watched, int)
+        sampled = [n for n, wire in enumerate(network.wires) if wire.link is Link.SAMPLED]
+        self.sampled = np.array(sampled, int)
+        self.lasting = PERIOD * np.array([node.lasting for node in network.nodes], float)
+        self.lasting[having(Role.REGISTER)] -= PERIOD * PULSE  # only the pulse's front matters
+
+    def estimate(self, graph: Graph, flights: Reals, delays: Reals) -> Timing:
+        unknown = np.zeros(len(flights), np.int64)
+        return Timing(self, graph, flights, delays, unknown, unknown)
+
+    def measure(self, layout: Layout) -> Timing:
+        routes, centres = layout.routes, layout.centres()
+        direct = PACE * np.abs(centres[layout.graph.sources] - centres[layout.graph.sinks]).sum(1)
+        flights = np.where(routes["count"] == NONE, direct, routes["flight"]).astype(float)
+        delays = layout.delays[layout.spots["variant"][:-1]]
+        times = layout.port_times("source"), layout.port_times("sink")
+        return Timing(self, layout.graph, flights, delays, *times)
+
+
+class Timing:
+    def __init__(
+        self, timer: Timer, graph: Graph, flights: Reals, delays: Reals, leaves: Numbers,
+        enters: Numbers,
+    ) -> None:  # fmt: skip
+        self._timer, self._graph, self._flights = timer, graph, flights
+        self._delays = delays.copy()
+        self._delays[:, MOST] += timer.lasting[:, None, None]
+        self._changes = changes = np.empty(len(flights), CHANGE)
+        changes[:] = inf, -inf, inf, -inf
+        starts = graph.outputs[timer.switches, 0]
+        changes["first_flipped"][starts] = changes["last_flipped"][starts] = leaves[starts] % PERIOD
+        if clock := timer.network.clock:
+            root = graph.outputs[clock.node, clock.side]
+            changes[root] = leaves[root] % PERIOD, leaves[root] % PERIOD + PERIOD * PULSE, inf, -inf
+        self._order = np.empty(len(graph.inputs), np.int64)
+        waiting = np.bincount(graph.sinks[graph.plain], minlength=len(graph.inputs))
+        count = propagate(graph, flights, self._delays, changes, self._order, waiting)
+        assert count == len(self._order), "a loop has no closing wire"
+
+        pulses = graph.inputs[graph.sinks[timer.sampled], 0]
+        clocked = changes["first_clocked"][pulses] < inf
+        self._sampled, self._pulses = timer.sampled[clocked], pulses[clocked]
+        skew = enters[self._sampled] - enters[self._pulses]
+        self._opens = changes["first_clocked"][self._pulses] + skew
+        self._closes = changes["last_clocked"][self._pulses] + skew
+        self._shown_wires, self._shown = self._find_shown()
+
+    def _find_shown(self) -> tuple[Numbers, Records]:
+        """The whole slots in which each output, lamp and register can be seen to change."""
+        timer, inputs = self._timer, self._graph.inputs[:, 0]
+        wires = inputs[np.concatenate([timer.outputs, timer.lamps, timer.registers])]
+        shown, lamps = (
+            self._changes[wires],
+            slice(len(timer.outputs), -len(timer.registers) or None),
+        )
+        for field in CHANGE.names or ():
+            first = field.startswith("first")
+            stored = self._delays[timer.registers, LEAST if first else MOST, 0, 1]
+            shown[field][: len(timer.outputs)] += PACE * PROBE_MARGIN + PERIOD - 1
+            shown[field][lamps] += inf if first else PERIOD * _LAMP_SLOTS
+            shown[field][len(wires) - len(stored) :] += stored
+            shown[field] = np.floor(shown[field] / PERIOD)
+        return wires, shown
+
+    def least_flights(self) -> Reals:
+        """The flight that keeps each sampled wire still until its pulse has passed: its hold."""
+        least = np.zeros(len(self._flights))
+        leaving = self._changes["first_clocked"][self._sampled] - self._flights[self._sampled]
+        least[self._sampled] = np.maximum(self._closes - leaving, 0)
+        return least
+
+    def _latest_launch(self) -> float:
+        """The pulse before cycle 0 is left out of the pattern, so it must have left the clock by
+        generation 0. And every pulse must have passed before the next cycle's inputs arrive."""
+        room = (self._changes["first_flipped"][self._sampled] - self._closes) / PERIOD
+        return np.floor(room.min(initial=-PULSE - _CLEARANCE - 1))
+
+    def schedule(self, least_period: int = 1) -> Schedule:
+        """The fastest one whose clock is at least so slow."""
+        flipped = self._shown["last_flipped"].max(initial=1)
+        if self._timer.network.clock is None:
+            return Schedule(int(flipped))
+        first = self._shown["first_clocked"].min(initial=inf)
+        last = self._shown["last_clocked"].max(initial=-inf)
+        data, latest = self._changes[self._sampled], self._latest_launch()
+        # The pulse that ends cycle 0 is launched one period later, and no earlier than this.
+        waits = np.maximum(data["last_flipped"], PERIOD * _CLEARANCE) - self._opens
+        earliest = max(waits.max(initial=-inf) / PERIOD, flipped - first + 1)
+        setup = (data["last_clocked"] - self._opens).max(initial=-inf) / PERIOD
+        needs = (
+            least_period,
+            flipped,
+            setup,
+            last - first + 1,
+            earliest - latest,
+            (earliest + last) / 2,
+        )
+        self.needs = needs
+        period = int(np.ceil(max(needs)))
+        launch = min(latest, period - last)
+        return Schedule(int(max(flipped, launch + last)), period, int(launch))
+
+    def _lateness(self) -> tuple[Reals, Numbers, Reals]:
+        """Every wire's last change on one time line; and the ends of paths, with their lengths."""
+        launch = PERIOD * self._latest_launch() if self._timer.network.clock else 0.0
+        arrivals = np.maximum(self._changes["last_clocked"], self._changes["last_flipped"] - launch)
+        shown = PERIOD * np.maximum(
+            self._shown["last_clocked"], self._shown["last_flipped"] - launch / PERIOD
+        )
+        begins = min(PERIOD * self._shown["first_clocked"].min(initial=inf), -launch)
+        lengths = np.concatenate([arrivals[self._sampled] - self._opens, shown - begins])
+        return arrivals, np.concatenate([self._sampled, self._shown_wires]), lengths
+
+    def flows(self) -> tuple[Reals, float]:
+        """How much the longest delay depends on each wire's, from 0 to 1; and that delay."""
+        arrivals, ends, lengths = self._lateness()
+        flows, longest = np.zeros(len(arrivals)), lengths.max(initial=0.0)
+        if longest > 0:
+            softness = _SOFTNESS * longest + PERIOD / 4
+            shares = np.exp((lengths - longest) / softness)
+            shares /= shares.sum()
+            np.add.at(flows, ends, shares)
+            np.add.at(flows, self._pulses, -_CREDIT * shares[: len(self._pulses)])
+            graph, delays = self._graph, self._delays
+            share_blame(graph, delays, arrivals, self._flights, self._order, flows, softness)
+        return np.maximum(flows, 0), max(longest, PERIOD)
+
+    def critical_path(self) -> tuple[tuple[Span, int], ...]:
+        """The source lines along the slowest path, with the generations since its start."""
+        graph, nodes = self._graph, self._timer.network.nodes
+        arrivals, ends, lengths = self._lateness()
+        wire = ends[lengths.argmax()] if lengths.max(initial=-inf) > -inf else NONE
+        steps = []
+        while wire != NONE:
+            source = graph.sources[wire]
+            steps.append((nodes[graph.sinks[wire]].span, arrivals[wire]))
+            feeds = [w for w in graph.inputs[source] if w != NONE and graph.plain[w]]
+            feeds = [feed for feed in feeds if arrivals[feed] > -inf]
+            if not feeds or nodes[source].role is Role.REGISTER:
+                steps.append((nodes[source].span, arrivals[wire] - self._flights[wire]))
+                break
+            through = self._delays[source, MOST, :, graph.sides[wire]]
+            wire = max(feeds, key=lambda w: arrivals[w] + through[nodes[source].inputs.index(w)])
+        path: list[tuple[Span, int]] = []
+        for span, time in reversed(steps):
+            if span is not None:
+                if path and (path[-1][0].file, path[-1][0].line) == (span.file, span.line):
+                    path.pop()
+                path.append((span, PERIOD * int((time - steps[-1][1]) // PERIOD)))
+        return tuple(path)

@@ -1,0 +1,124 @@
+"""The blocks in library_patterns/blocks: what each computes, and its stored variants."""
+
+from __future__ import annotations
+
+import json
+import tomllib
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import cache
+from itertools import permutations, product
+from pathlib import Path
+from typing import NamedTuple
+
+from lifecircuit.library.block import Block, Delay, Member, Port
+from lifecircuit.resources import data_directory
+
+
+class Function(NamedTuple):
+    """Bit n of an output's table is its value when input i is bit i of n."""
+
+    inputs: int
+    tables: tuple[int, ...]
+
+
+class Wiring(NamedTuple):
+    """Input i reads signal `order[i]`, negated if `flips[i]`."""
+
+    order: tuple[int, ...]
+    flips: tuple[bool, ...]
+
+
+REGISTER = "register"  # inputs: a pulse, and the level that it samples
+FUNCTIONS = {
+    "full_adder": Function(3, (0b10010110, 0b11101000)),  # sum, carry
+    "half_adder": Function(2, (0b0110, 0b1000)),
+    "multiplexer": Function(3, (0b11100100,)),  # inputs: select, value when 0, value when 1
+    "xor": Function(2, (0b0110,)),
+}
+
+
+def wirings(function: Function) -> Iterator[tuple[Wiring, tuple[int, ...]]]:
+    """Every way to connect the inputs, and the tables of the signals that the outputs then have."""
+    count = function.inputs
+    for order, flips in product(permutations(range(count)), product((False, True), repeat=count)):
+        rows = [
+            sum(((row >> signal & 1) ^ flips[pin]) << pin for pin, signal in enumerate(order))
+            for row in range(1 << count)
+        ]
+        tables = (
+            sum((t >> seen & 1) << row for row, seen in enumerate(rows)) for t in function.tables
+        )
+        yield Wiring(order, flips), tuple(tables)
+
+
+def blocks_directory() -> Path:
+    return data_directory("library_patterns") / "blocks"
+
+
+@cache
+def stored_blocks(name: str) -> tuple[Block, ...]:
+    data = tomllib.loads((blocks_directory() / f"{name}.toml").read_text(encoding="utf-8"))
+    return tuple(
+        Block(
+            tuple(Member(*row) for row in variant["members"]),
+            tuple(Port(*row) for row in variant["inputs"]),
+            tuple(Port(*row) for row in variant["outputs"]),
+            tuple(Delay(*row) for row in variant["delays"]),
+            Port(*variant["state"]) if "state" in variant else None,
+        )
+        for variant in data["variants"]
+    )
+
+
+def blocks_as_toml(blocks: Sequence[Block]) -> str:
+    lines = [
+        "# Found by `python -m lifecircuit.layout.discover`. docs/parts.md describes the keys.",
+    ]
+    for block in blocks:
+        lines += ["", "[[variants]]", "members = ["]
+        lines += [f"    {json.dumps(member)}," for member in block.members]
+        lines += [
+            "]",
+            f"inputs = {json.dumps(block.inputs)}",
+            f"outputs = {json.dumps(block.outputs)}",
+        ]
+        lines += [f"delays = {json.dumps(block.delays)}"]
+        lines += [f"state = {json.dumps(block.state)}"] if block.state else []
+    return "\n".join(lines) + "\n"
+
+
+def _flipped(port: Port, flip: bool) -> Port:
+    return port._replace(inverted=port.inverted != flip)
+
+
+@cache
+def library_blocks(name: str) -> tuple[Block, ...]:
+    """The stored variants, and every other use of their ports that computes the same."""
+    stored = stored_blocks(name)
+    if name == REGISTER:  # it may as well hold the opposite of its bit
+        return stored + tuple(
+            replace(
+                block,
+                inputs=(block.inputs[0], _flipped(block.inputs[1], True)),
+                outputs=(_flipped(block.outputs[0], True),),
+                state=block.state and _flipped(block.state, True),
+            )
+            for block in stored
+        )
+    function, blocks = FUNCTIONS[name], []
+    ones = (1 << (1 << function.inputs)) - 1
+    for (order, flips), tables in wirings(function):
+        changes = [table ^ wanted for table, wanted in zip(tables, function.tables, strict=True)]
+        if set(changes) <= {0, ones}:
+            pins = [order.index(signal) for signal in range(function.inputs)]
+            blocks += [
+                Block(
+                    block.members,
+                    tuple(_flipped(block.inputs[pin], flips[pin]) for pin in pins),
+                    tuple(map(_flipped, block.outputs, map(bool, changes))),
+                    tuple(delay._replace(input=order[delay.input]) for delay in block.delays),
+                )
+                for block in stored
+            ]
+    return tuple(blocks)
