@@ -90,9 +90,9 @@ def test_random_circuits(confirm, seed):
 
 
 def test_too_large_a_design_is_refused_before_any_slow_stage():
-    netlist = parse_design("module big(a[4000], b[4000]) -> (y[4000]) { y = a ^ b; }").netlist
+    netlist = parse_design("module big(a[128], b[128]) -> (y[256]) { y = a * b; }").netlist
     stages = []
-    with pytest.raises(LifeCircuitError, match="at most 10,000 can be laid out"):
+    with pytest.raises(LifeCircuitError, match="at most 50,000 can be laid out"):
         api.build(netlist, QUICK, progress=lambda stage, *_: stages.append(stage))
     assert stages == []
 
