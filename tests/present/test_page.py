@@ -125,6 +125,14 @@ def test_values_are_signed_or_named_as_the_design_says(visit, compiled):
     assert "from -2 to 1" in page.text(".refused ~ .hint")
 
 
+def test_decimal_digits_show_under_their_output(browse, compiled):
+    page = browse(compiled("module m(a) -> (y[2], z) { y = a; z = a; show y as decimal; }"))
+    page.click('button[aria-label="a"]')
+    lit = page.driver.find_elements("css selector", ".port:nth-of-type(2) .digit .on")
+    assert [bar.get_attribute("title") for bar in lit] == ["y.digits[1]", "y.digits[2]"]
+    assert "y.digits" not in page.find("#outputs").text
+
+
 def test_an_array_is_typed_and_shown_by_its_elements(browse, compiled):
     circuit = compiled("adder2")
     formats = {"a": Format(element=1), "sum": Format(signed=True, element=1)}
