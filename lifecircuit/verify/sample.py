@@ -14,7 +14,8 @@ from lifecircuit.verify.table import Table, table_row
 
 _SECONDS = 3
 _LONGEST_SECONDS = 8  # for two vectors on the cells
-_FOLLOWED_VECTORS = 8
+_FEWEST_FOLLOWED, _MOST_FOLLOWED = 2, 8
+_FOLLOWED_PER_SECOND = 100_000_000  # parts times slots
 
 
 class _Followed(Verification):
@@ -29,7 +30,9 @@ def sample(compiled: Compiled, progress: Progress = no_progress) -> Verification
     netlist, ports = compiled.netlist, compiled.ports
     sequential, bits = bool(ports.clock), input_bits(netlist)
     choose = stimulus.sequential_words if sequential else stimulus.combinational_words
-    words = choose(bits, _FOLLOWED_VECTORS, 0)
+    work = len(compiled.blueprint.parts) * (ports.clock or ports.settle) // ports.period
+    affordable = _SECONDS * _FOLLOWED_PER_SECOND // max(work, 1)
+    words = choose(bits, min(max(affordable, _FEWEST_FOLLOWED), _MOST_FOLLOWED), 0)
     progress("Simulating", 0, len(words))
     running, bench = start_circuit(compiled, 0, GLIDERS), LogicBench(netlist)
     table, mismatch = Table(), None
