@@ -13,6 +13,7 @@ from lifecircuit.logic.sweep import Sweeper
 from lifecircuit.optimise.cost import measure
 
 _MOST_ROUNDS = 4
+_LEAST_GAIN = 0.02  # of a round, for another to follow
 _SWEEP_CONFLICTS = 100
 _FEWEST_TO_SHRINK = 150  # below this many ANDs the annealer needs no head start
 _MOST_FLATTENINGS = 12
@@ -42,7 +43,7 @@ def starting_points(source: Aig, speed: bool) -> list[Aig]:
 
 
 def shrink(aig: Aig, keep_depth: bool) -> Aig:
-    """Resubstitute, refactor and rewrite until the number of ANDs stops falling."""
+    """Resubstitute, refactor and rewrite until the number of ANDs all but stops falling."""
     passes: list[Callable[[networks.Aig], Any]] = [
         partial(algorithms.aig_resubstitution, max_pis=10, preserve_depth=keep_depth),
         partial(algorithms.aig_cut_rewriting, preserve_depth=keep_depth),
@@ -54,7 +55,7 @@ def shrink(aig: Aig, keep_depth: bool) -> Aig:
         before = network.num_gates
         for step in passes:
             network = algorithms.cleanup_dangling(step(network))
-        if network.num_gates >= before:
+        if network.num_gates > (1 - _LEAST_GAIN) * before:
             break
     return _import(network)
 
