@@ -134,3 +134,11 @@ def test_state_and_wires_are_reached_on_cells(cli, source_file, tmp_path):
     assert "pass  right" in result.stdout
     assert "`count` is 1, not 0, for go=0, in cycle 1, at generation" in result.stdout
     assert "sBUSY" in (tmp_path / "w.vcd").read_text()
+
+
+@pytest.mark.slow
+def test_words_are_set_written_in_part_and_read_on_cells(cli, source_file):
+    path = source_file("""module m(a, d) -> (y[2]) { mem w[2][2]; w[a][1] <= d; y = w[a]; }
+        test "t" { set w[1] = 1, a = 1, d = 1; expect y == 1; tick; expect w[a] == 3, w[0] == 0; }""")
+    result = cli("test", path, "--bare", "--effort", "low")
+    assert result.exit_code == 0, result.output
