@@ -139,6 +139,7 @@ def test_state_and_wires_are_reached_on_cells(cli, source_file, tmp_path):
 @pytest.mark.slow
 def test_words_are_set_written_in_part_and_read_on_cells(cli, source_file):
     path = source_file("""module m(a, d) -> (y[2]) { mem w[2][2]; w[a][1] <= d; y = w[a]; }
-        test "t" { set w[1] = 1, a = 1, d = 1; expect y == 1; tick; expect w[a] == 3, w[0] == 0; }""")
+        test "t" { set w[1] = 1, a = 1, d = 1; expect y == 1;
+            tick; expect w[a] == 3, w[0] == 0; }""")
     result = cli("test", path, "--bare", "--effort", "low")
     assert result.exit_code == 0, result.output
