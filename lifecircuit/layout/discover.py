@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from inspect import signature
 from pathlib import Path
 
 import click
@@ -24,12 +25,13 @@ from lifecircuit.layout.floor import Floor
 from lifecircuit.layout.place.placer import PlaceSettings
 from lifecircuit.layout.route.negotiation import RouteSettings
 from lifecircuit.library.block import Block, Delay, Port
-from lifecircuit.library.blocks import FUNCTIONS, REGISTER, blocks_as_toml
+from lifecircuit.library.blocks import REGISTER, blocks_as_toml
 from lifecircuit.library.tracing import End, inner_flights, state_probe
 from lifecircuit.life.gliders import GENERATIONS_PER_UNIT as PACE
 from lifecircuit.life.gliders import PERIOD
 from lifecircuit.mapping.builder import NetworkBuilder, Signal
 from lifecircuit.mapping.clock import PULSE
+from lifecircuit.mapping.memory.blocks import comparator, latch, widener, writer
 from lifecircuit.mapping.network import EXACT_FRAME, Link, Network, Role
 
 Recipe = Callable[..., Sequence[Signal]]
@@ -82,14 +84,13 @@ RECIPES: dict[str, Recipe] = {
     "multiplexer": _multiplexer,
     "xor": _xor,
     REGISTER: _register,
+    **{recipe.__name__: recipe for recipe in (comparator, latch, widener, writer)},
 }
 
 
 def _network(name: str) -> Network:
     builder = NetworkBuilder()
-    inputs = [
-        builder.node(Role.INPUT) for _ in range(FUNCTIONS[name].inputs if name in FUNCTIONS else 2)
-    ]
+    inputs = [builder.node(Role.INPUT) for _ in range(len(signature(RECIPES[name]).parameters) - 1)]
     builder.network.inputs["in"], builder.network.outputs["out"] = inputs, []
     for signal in RECIPES[name](builder, *map(builder.output_of, inputs)):
         builder.network.outputs["out"].append(builder.node(Role.OUTPUT))

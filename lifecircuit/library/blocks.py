@@ -30,6 +30,14 @@ class Wiring(NamedTuple):
 
 
 REGISTER = "register"  # inputs: a pulse, and the level that it samples
+# Blocks that are timed to the slot. Each serves as well with these inputs negated, and its output.
+_DUALS: dict[str, list[tuple[tuple[int, ...], bool]]] = {
+    REGISTER: [((1,), True)],
+    "comparator": [((0,), True), ((1,), True), ((0, 1), False)],
+    "latch": [],
+    "widener": [],
+    "writer": [((1, 2), True)],
+}
 FUNCTIONS = {
     "full_adder": Function(3, (0b10010110, 0b11101000)),  # sum, carry
     "half_adder": Function(2, (0b0110, 0b1000)),
@@ -92,20 +100,21 @@ def _flipped(port: Port, flip: bool) -> Port:
     return port._replace(inverted=port.inverted != flip)
 
 
+def _dual(block: Block, inputs: tuple[int, ...], output: bool) -> Block:
+    return replace(
+        block,
+        inputs=tuple(_flipped(port, pin in inputs) for pin, port in enumerate(block.inputs)),
+        outputs=(_flipped(block.outputs[0], output),),
+        state=block.state and _flipped(block.state, output),
+    )
+
+
 @cache
 def library_blocks(name: str) -> tuple[Block, ...]:
     """The stored variants, and every other use of their ports that computes the same."""
     stored = stored_blocks(name)
-    if name == REGISTER:  # it may as well hold the opposite of its bit
-        return stored + tuple(
-            replace(
-                block,
-                inputs=(block.inputs[0], _flipped(block.inputs[1], True)),
-                outputs=(_flipped(block.outputs[0], True),),
-                state=block.state and _flipped(block.state, True),
-            )
-            for block in stored
-        )
+    if name in _DUALS:
+        return stored + tuple(_dual(block, *dual) for dual in _DUALS[name] for block in stored)
     function, blocks = FUNCTIONS[name], []
     ones = (1 << (1 << function.inputs)) - 1
     for (order, flips), tables in wirings(function):

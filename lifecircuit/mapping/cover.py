@@ -11,6 +11,7 @@ from lifecircuit.logic.aig import Aig, cut_inputs, cut_outputs
 from lifecircuit.mapping.builder import MINTERMS_PER_JUNCTION, NetworkBuilder, Signal
 from lifecircuit.mapping.clock import build_clock
 from lifecircuit.mapping.cuts import Match, match_blocks
+from lifecircuit.mapping.memory.cover import cover_memories
 from lifecircuit.mapping.network import Link, Name, Network, Role
 from lifecircuit.mapping.prepare import Prepared
 from lifecircuit.netlist.nodes import Netlist, NodeId
@@ -39,8 +40,10 @@ class Mapper:
         signals = dict(zip(cut_outputs(logic), map(literal.get, self.aig.outputs), strict=True))
         known = {node: signal for node, signal in signals.items() if signal}
         self._cover_ports(builder, leaves, known)
-        if netlist.is_sequential:
-            self._cover_registers(builder, build_clock(builder, period, dividers), leaves, known)
+        if self.source.is_sequential:
+            pulse = build_clock(builder, period, dividers)
+            pulse = cover_memories(builder, self.prepared.plans, netlist, pulse, leaves, known)
+            self._cover_registers(builder, pulse, leaves, known)
         network = builder.finish()
         inner = {
             name: [None if bit is None else literal.get(bit) for bit in bits]

@@ -65,6 +65,7 @@ class Node:
     slots: int = 0  # of a delay: the most that it takes; the router may shorten it a little
     lasting: int = 0  # slots for which its outputs may still change once its inputs are steady
     start: bool = False  # of a register
+    wakes: bool = False  # what it sent before generation 0 is not to be relied on
     block: str = ""  # its name in the library
     loose: bool = False  # a splitter that the placer may move within its fan-out tree
 
@@ -80,7 +81,15 @@ class Tap:
 
     wire: int
     negated: bool  # the bit is the opposite of what the wire's source gives
-    slot: int | None = None  # of the sink's frame, for a bit of a memory
+
+
+class Stored(NamedTuple):
+    """A memory in loops. Its delay lines number their slots by word."""
+
+    lap: int
+    bank_words: int
+    lines: tuple[tuple[int, ...], ...]  # by bank and bit
+    markers: tuple[int, ...]  # the lines of its rings
 
 
 class Name(NamedTuple):
@@ -114,7 +123,7 @@ class Network:
     lamps: dict[str, list[int]] = field(default_factory=dict)
     registers: dict[str, list[int]] = field(default_factory=dict)
     signals: dict[str, list[Tap | None]] = field(default_factory=dict)
-    words: dict[str, list[Tap | None]] = field(default_factory=dict)
+    memories: dict[str, Stored] = field(default_factory=dict)
     names: dict[int, Name] = field(default_factory=dict)  # of fan-out trees
     clock: Clock | None = None
     period_step: int = 1  # the clock period is a multiple of so many slots

@@ -7,8 +7,9 @@ from dataclasses import dataclass, replace
 
 from lifecircuit.diagnostics import LifeCircuitError
 from lifecircuit.logic.aig import from_netlist
+from lifecircuit.memory.forms import Form, Plan
+from lifecircuit.memory.plan import plan_memories, split_into_columns, warn_of_fall_backs
 from lifecircuit.netlist.gates import ONE, Gates
-from lifecircuit.netlist.memories import expand_memories
 from lifecircuit.netlist.nodes import Netlist, NodeId, Op
 from lifecircuit.options import Options
 
@@ -21,6 +22,7 @@ _LEAST_GATED_BITS = 2
 class Prepared:
     netlist: Netlist
     enables: dict[NodeId, NodeId]  # of the register bits whose clock is gated, by their state
+    plans: tuple[Plan, ...] = ()  # of the source's memories
 
     def logic(self) -> Netlist:
         """For the optimiser: the same, with every node that the mapper asks for as an output."""
@@ -30,8 +32,11 @@ class Prepared:
 
 
 def prepare(netlist: Netlist, options: Options) -> Prepared:
-    netlist = expand_memories(_blame_memories(netlist))
-    return _gate_clocks(netlist) if options.optimise else Prepared(netlist, {})
+    plans = plan_memories(netlist)
+    warn_of_fall_backs(plans)
+    netlist = split_into_columns(_blame_memories(netlist), plans)
+    prepared = _gate_clocks(netlist) if options.optimise else Prepared(netlist, {})
+    return replace(prepared, plans=plans)
 
 
 def _blame_memories(netlist: Netlist) -> Netlist:
@@ -47,6 +52,7 @@ def count_gates(prepared: Prepared) -> int:
     netlist = prepared.netlist
     gates = len(from_netlist(prepared.logic()).ands)
     gates += sum(map(len, (*netlist.inputs.values(), *netlist.outputs.values())))
+    gates += sum(plan.gates for plan in prepared.plans if plan.form is Form.LOOPS)
     return gates + _REGISTER_GATES * sum(len(register.state) for register in netlist.registers)
 
 

@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from math import inf
 
 import numpy as np
 
-from lifecircuit.circuit.model import Blueprint, Compiled, Lane, PlacedPart, PortMap, Probe, Switch
+from lifecircuit.circuit.model import Blueprint, Compiled, Lane, MemoryMap, PlacedPart, PortMap, Probe, Switch
 from lifecircuit.layout.db.catalogue import PROBE_MARGIN
 from lifecircuit.layout.db.claims import free_run
 from lifecircuit.layout.db.layout import Layout
@@ -24,9 +25,11 @@ from lifecircuit.life.gliders import GENERATIONS_PER_UNIT as PACE
 from lifecircuit.life.gliders import PERIOD, Glider, transform_cells
 from lifecircuit.life.pattern import Cell, Cells, Pattern, symmetric_difference
 from lifecircuit.mapping.clock import is_pulse, loop_contents
-from lifecircuit.mapping.network import Link, Role, Tap
+from lifecircuit.mapping.network import Link, Role, Stored, Tap
 from lifecircuit.netlist.nodes import Netlist
 
+_PROBE_UNITS = 30  # before the last turn of a delay line
+_PROBE_LEAD = 2  # slots, at most, from there to the line's output
 _TURNS = {Kind.REFLECTOR: "turn", Kind.JUNCTION: "not"}
 _JUNCTIONS = {Role.GATE: "and", Role.SPLIT: "split"}
 
@@ -50,7 +53,10 @@ def emit(layout: Layout, panel: Panel, timing: Timing, period: int, netlist: Net
         {name: tuple(map(probes.output, bus)) for name, bus in network.outputs.items()},
         {name: tuple(map(probes.register, bus)) for name, bus in network.registers.items()},
         {name: tuple(map(probes.tap, bus)) for name, bus in network.signals.items()},
-        words={name: tuple(map(probes.tap, bus)) for name, bus in network.words.items()},
+        memories={
+            name: probes.memory(stored, _shown(stored, timing, schedule))
+            for name, stored in network.memories.items()
+        },
     )
     blueprint = Blueprint(
         tuple(_placed_parts(assembly, left, top)),
@@ -59,6 +65,13 @@ def emit(layout: Layout, panel: Panel, timing: Timing, period: int, netlist: Net
         timing.critical_path(),
     )
     return Compiled(Pattern(cells - corner), ports, netlist, blueprint)
+
+
+def _shown(stored: Stored, timing: Timing, schedule: Schedule) -> int:
+    """The start of the last lap in cycle 0 that no write can reach at any loop's probe."""
+    first = min(timing.first_change(line) for bank in stored.lines for line in bank) / PERIOD
+    slot = schedule.launch + schedule.period + first - _PROBE_LEAD - stored.lap
+    return PERIOD * max(int(slot), 0) if first < inf else 0
 
 
 def _seeds(assembly: Assembly, schedule: Schedule) -> Iterator[tuple[End, Seed]]:
@@ -140,6 +153,18 @@ class _Probes:
         cells = self._moved(middle.cells(middle.time))
         return Probe(cells, block.state.inverted, middle.time % PERIOD)
 
+    def memory(self, stored: Stored, shown: int) -> MemoryMap:
+        def on_line(node: int) -> Probe:
+            block, first = self._assembly.blocks[node]
+            flight = self._flights[first + len(block.members) - 2, 0]
+            glider = flight.start.ahead(max(flight.length // 2, flight.length - _PROBE_UNITS))
+            cells = self._moved(glider.cells(glider.time))
+            return Probe(cells, block.inputs[0].inverted, glider.time % lap)
+
+        lap = PERIOD * stored.lap
+        banks = tuple(tuple(map(on_line, bank)) for bank in stored.lines)
+        return MemoryMap(lap, stored.bank_words, banks, tuple(map(on_line, stored.markers)), shown)
+
     def tap(self, tap: Tap | None) -> Probe | None:
         """In the middle of the longest free run of its wire."""
         runs, members = [], self._assembly.members
@@ -149,10 +174,8 @@ class _Probes:
         if tap is None or not runs:
             return None
         start, length, inverted = max(runs, key=lambda run: run[1])
-        middle, wire = start.ahead(length // 2), self._assembly.layout.network.wires[tap.wire]
+        middle = start.ahead(length // 2)
         phase = middle.time % PERIOD
-        if tap.slot is not None:
-            phase = (middle.time + PERIOD * (tap.slot - wire.shift)) % (PERIOD * wire.frame)
         return Probe(self._moved(middle.cells(middle.time)), inverted != tap.negated, phase)
 
 

@@ -48,6 +48,8 @@ class Timer:
         watched = [node for bits in network.registers.values() for node in bits]
         self.registers = np.array(watched, int)
         sampled = [n for n, wire in enumerate(network.wires) if wire.link is Link.SAMPLED]
+        waking = [n for n, node in enumerate(network.nodes) if node.wakes]
+        self.waking = np.array(waking, int)
         self.sampled = np.array(sampled, int)
         self.lasting = PERIOD * np.array([node.lasting for node in network.nodes], float)
         self.lasting[having(Role.REGISTER)] -= PERIOD * PULSE  # only the pulse's front matters
@@ -77,6 +79,8 @@ class Timing:
         changes[:] = inf, -inf, inf, -inf
         starts = graph.outputs[timer.switches, 0]
         changes["first_flipped"][starts] = changes["last_flipped"][starts] = leaves[starts] % PERIOD
+        woken = graph.outputs[timer.waking]
+        changes["last_flipped"][woken[woken != NONE]] = PERIOD * _CLEARANCE
         if clock := timer.network.clock:
             root = graph.outputs[clock.node, clock.side]
             changes[root] = leaves[root] % PERIOD, leaves[root] % PERIOD + PERIOD * PULSE, inf, -inf
@@ -109,6 +113,11 @@ class Timing:
             shown[field][len(wires) - len(stored) :] += stored
             shown[field] = np.floor(shown[field] / PERIOD)
         return wires, shown
+
+    def first_change(self, node: int) -> float:
+        """The generations from the clock's pulse until a change can leave a node."""
+        wire = self._graph.outputs[node, 0]
+        return float(self._changes["first_clocked"][wire] - self._flights[wire])
 
     def least_flights(self) -> Reals:
         """The flight that keeps each sampled wire still until its pulse has passed: its hold."""

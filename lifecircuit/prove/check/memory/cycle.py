@@ -247,7 +247,8 @@ class MemoryCycle:
         for feed, lag in strobe.guards:
             values = [value for _, _, value in run.seen(feed).runs(start - lag, end - lag)]
             if len(values) > 1 or not is_known(values[0]):
-                raise fail(f"its {'hold' if is_known(values[0]) else 'setup'} time is not met")
+                lost = is_known(values[0]) and not is_known(values[-1])
+                raise fail(f"its {'hold' if lost else 'setup'} time is not met")
             condition = self._functions.both(condition, values[0][0])
         hits = self._hits(strobe.select, (strobe.lag - stop.offset) % loop.lap, loop, words.address)
         if not self._implies(condition, hits):

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from functools import lru_cache
+from typing import NamedTuple
 
 import networkx as nx
 
@@ -12,43 +14,64 @@ from lifecircuit.prove.check.timed import Feed, Gate
 _NOTHING = 0, 0
 
 
+class _Inner(NamedTuple):
+    """A feed from another gate of the latch, by its number there."""
+
+    gate: int
+    latency: int
+    negated: bool
+
+
+_Side = _Inner | int  # or what a feed from outside brings in each slot of a lap
+
+
 def settle(
     gates: Mapping[int, Gate], latch: list[int], pulses: Mapping[Feed, int], lap: int
 ) -> dict[int, tuple[bool, int]]:
-    """The gates that become steady, with their levels and the slots that it takes at most.
+    """The gates that become steady, with their levels and the slots that it takes at most."""
+    # It may start at any point of the lap, so like latches can be made to look the same.
+    edges = next(filter(None, (bits & ~rotated(bits, 1, lap) for bits in pulses.values())), 0)
 
-    The latch starts in any state, and at any point of the lap: each bit of these integers is a run
-    from another. What is known can only grow, so every run ends up repeating.
+    def side(feed: Feed) -> _Side:
+        if feed in pulses:
+            return rotated(pulses[feed], -edges.bit_length(), lap)
+        return _Inner(latch.index(feed.source), feed.latency, feed.negated)
+
+    found = _settle(tuple(tuple(map(side, gates[node].feeds)) for node in latch), lap)
+    return {latch[number]: outcome for number, outcome in found.items()}
+
+
+@lru_cache(maxsize=1024)
+def _settle(gates: tuple[tuple[_Side, ...], ...], lap: int) -> dict[int, tuple[bool, int]]:
+    """Each bit of these integers is a run from another point of the lap, and an unknown state.
+
+    What is known can only grow, so every run ends up repeating.
     """
     ones = (1 << lap) - 1
-    past: dict[int, list[tuple[int, int]]] = {node: [] for node in latch}  # surely on, surely off
-    memory = max(
-        feed.latency for node in latch for feed in gates[node].feeds if feed.source in past
-    )
+    past: list[list[tuple[int, int]]] = [[] for _ in gates]  # surely on, and surely off
+    longest = max(side.latency for sides in gates for side in sides if isinstance(side, _Inner))
 
-    def arriving(feed: Feed, slot: int) -> tuple[int, int]:
-        if feed in pulses:
-            on = rotated(pulses[feed], -slot, lap)
+    def arriving(side: _Side, slot: int) -> tuple[int, int]:
+        if isinstance(side, int):
+            on = rotated(side, -slot, lap)
             return on, on ^ ones
-        values, sent = past[feed.source], slot - feed.latency
+        values, sent = past[side.gate], slot - side.latency
         on, off = values[sent] if 0 <= sent < len(values) else _NOTHING
-        return (off, on) if feed.negated else (on, off)
+        return (off, on) if side.negated else (on, off)
 
     slot = repeating = 0
-    while repeating <= memory:
+    while repeating <= longest:
         repeating += 1
-        for node, values in past.items():
-            (left_on, left_off), (right_on, right_off) = (
-                arriving(feed, slot) for feed in gates[node].feeds
-            )
+        for sides, values in zip(gates, past, strict=True):
+            (left_on, left_off), (right_on, right_off) = (arriving(side, slot) for side in sides)
             on, off = values[-1] if values else _NOTHING
             values.append((left_on & right_on, left_off | right_off))
             if values[-1] != (rotated(on, -1, lap), rotated(off, -1, lap)):
                 repeating = 0
         slot += 1
     return {
-        node: (bool(values[-1][0]), values.index(values[-1]))
-        for node, values in past.items()
+        number: (bool(values[-1][0]), values.index(values[-1]))
+        for number, values in enumerate(past)
         if ones in values[-1]
     }
 

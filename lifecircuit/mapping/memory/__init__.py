@@ -1,0 +1,1 @@
+"""Memories that are stored as gliders, built from junctions and delay lines."""

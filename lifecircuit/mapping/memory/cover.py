@@ -1,0 +1,63 @@
+"""Joins the memories that are stored in loops to the rest of a network."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from math import isqrt
+
+from lifecircuit.circuit.model import Owner
+from lifecircuit.mapping.builder import NetworkBuilder, Signal
+from lifecircuit.mapping.memory.loops import Address, Column, LoopMemory, Write
+from lifecircuit.mapping.memory.pulses import at_least, window
+from lifecircuit.memory.forms import Form, Plan
+from lifecircuit.memory.plan import column_name
+from lifecircuit.netlist.nodes import Bus, Memory, Netlist, NodeId
+from lifecircuit.netlist.simulate import Simulator
+
+_CELLS_PER_SLOT = 30
+_SKEW = 0.5  # of the time to cross a RAM: how much later its write may end than it would nearby
+
+
+def cover_memories(
+    builder: NetworkBuilder, plans: Sequence[Plan], netlist: Netlist, pulse: Signal,
+    leaves: Mapping[NodeId, Signal], signals: Mapping[NodeId, Signal],
+) -> Signal:  # fmt: skip
+    """Binds the `leaves` of the READ nodes, and returns the pulse for the registers.
+
+    A write takes a lap, in which nothing that it depends on may change. So the longest starts
+    first, all end together, and the registers get the pulse after that.
+    """
+    stored = sorted((plan for plan in plans if plan.form is Form.LOOPS), key=lambda p: -p.lap)
+    columns, start = {column.name: column for column in netlist.memories}, Simulator(netlist)
+    remaining, last = 0, pulse
+
+    def lines(address: Bus) -> Address:
+        return tuple(signals[node] for node in address)
+
+    def describe(column: Memory | None) -> Column:
+        if column is None:
+            return Column({}, None)
+        reads = {lines(port.address): bool(start.value(port.data)) for port in column.reads}
+        writes = [
+            Write(signals[p.enable], lines(p.address), signals[p.data[0]]) for p in column.writes
+        ]
+        return Column(reads, writes[0] if writes else None)
+
+    for plan in stored:
+        memory = plan.memory
+        builder.name, builder.span = f"memory {memory.name}", memory.span
+        builder.owner = Owner("memory", memory.name)
+        writing = None
+        if memory.writes:
+            pulse = at_least(builder, pulse, remaining - plan.lap)
+            writing, after = window(builder, pulse, plan.lap, bool(netlist.registers and not remaining))
+            if after:
+                last = at_least(builder, after, round(_SKEW * isqrt(plan.area) / _CELLS_PER_SLOT))
+            remaining = plan.lap
+        own = [columns.get(column_name(memory, bit)) for bit in range(memory.width)]
+        built, values = LoopMemory(builder, plan, list(map(describe, own))).build(writing)
+        builder.network.memories[memory.name] = built
+        for bit, column in enumerate(own):
+            for port in column.reads if column else ():
+                builder.bind(leaves[port.data[0]], values[lines(port.address), bit])
+    return last

@@ -1,0 +1,232 @@
+"""Networks with made-up delays in place of a layout, so that memories are tested in a moment."""
+
+import random
+from dataclasses import replace
+
+import networkx as nx
+import pytest
+
+from lifecircuit.circuit.model import PortMap
+from lifecircuit.library.delay import SLACK
+from lifecircuit.life.gliders import PERIOD
+from lifecircuit.logic.aig import from_netlist
+from lifecircuit.mapping.clock import PULSE
+from lifecircuit.mapping.cover import Mapper
+from lifecircuit.mapping.network import Link, Role
+from lifecircuit.mapping.prepare import prepare
+from lifecircuit.netlist.simulate import Simulator
+from lifecircuit.options import Options
+from lifecircuit.prove.check.behaviour import check_logic
+from lifecircuit.prove.check.timed import (
+    CONSTANT,
+    Feed,
+    Gate,
+    StateBit,
+    StoredMemory,
+    TimedLogic,
+    Watch,
+)
+from lifecircuit.prove.check.waves import in_order
+
+GUN = Feed(CONSTANT, negated=True)
+HOLD = 70  # slots on the way out of every register, which no write outlasts
+PAST = 2000  # slots before generation 0 for which streams are worked out
+STREAMS = {
+    "comparator": lambda one, other: ~(one ^ other),
+    "widener": lambda pulse: pulse | pulse << 1 | pulse << 2 | pulse << 3,
+    "writer": lambda strobe, data, old: strobe & data | ~strobe & old,
+}
+
+
+class Sketch:
+    """A netlist as timed logic. The clock's pulse leaves at `settle`, half-way through a cycle."""
+
+    def __init__(self, netlist, seed=0, settle=600, hold=HOLD):
+        self.netlist, self.settle, self.clock = netlist, settle, 2 * settle + 1
+        prepared = prepare(netlist, Options())
+        mapper = Mapper(netlist, prepared, from_netlist(prepared.logic()), [], Options(bare=True))
+        self._network = network = mapper.cover(self.clock)
+        self._draw, self._hold, self._gates = random.Random(seed), hold, {}
+        self._time()
+        self._streams = {}  # of each pin, from PAST slots ago on
+        flow = nx.DiGraph(
+            (wire.source, wire.sink)
+            for wire in network.wires
+            if wire.link is not Link.CLOSING and network.nodes[wire.sink].role is not Role.REGISTER
+        )
+        flow.add_nodes_from(range(len(network.nodes)))
+        for node in nx.topological_sort(flow):
+            self._run(node)
+        for node in flow:
+            self._add(node)
+        place = (0, 0)
+        inputs = {name: tuple(map(self._pin, bus)) for name, bus in network.inputs.items()}
+        outputs = {
+            name: tuple((self._feed(network.nodes[node].inputs[0]), place) for node in bus)
+            for name, bus in network.outputs.items()
+        }
+        state = tuple(
+            StateBit(name, bit, Feed(self._pin(node)), place)
+            for name, bus in network.registers.items()
+            for bit, node in enumerate(bus)
+        )
+
+        def watches(lines, lap):
+            return tuple(Watch(Feed(self._pin(n)), place, self._zeros[n] % lap) for n in lines)
+
+        memories = {
+            name: StoredMemory(
+                lap, size, tuple(watches(bank, lap) for bank in lines), watches(markers, lap)
+            )
+            for name, (lap, size, lines, markers) in network.memories.items()
+        }
+        self.logic = TimedLogic(self._gates, inputs, outputs, state, memories).folded()
+
+    def _time(self):
+        """When each node has its slot 0, and the lags that follow."""
+        network, draw, least = self._network, self._draw, []
+        for wire in network.wires:
+            sink, source = network.nodes[wire.sink], network.nodes[wire.source]
+            lag = draw.choice((1, 1, 2)) if wire.frame > 1 else draw.randint(1, 3)
+            lag += max(sink.slots - SLACK, 0) + self._hold * (source.role is Role.REGISTER)
+            least.append(lag)
+        zeros = self._zeros = [draw.randrange(4) for _ in network.nodes]
+        framed = [(w, lag) for w, lag in zip(network.wires, least, strict=True) if w.frame > 1]
+        while late := [(w, lag) for w, lag in framed if self._lag(w) < lag]:
+            for wire, lag in late:
+                zeros[wire.sink] = max(zeros[wire.sink], zeros[wire.source] + lag - wire.shift)
+        self._lags = [
+            self._lag(wire) if wire.frame > 1 else lag
+            for wire, lag in zip(network.wires, least, strict=True)
+        ]
+
+    def _lag(self, wire):
+        return wire.shift + self._zeros[wire.sink] - self._zeros[wire.source]
+
+    def _pin(self, node, output=0):
+        return 8 * (node + 1) + 4 + output
+
+    def _arriving(self, index):
+        wire = self._network.wires[index]
+        if wire.link is not Link.CLOSING:
+            return (self._streams[wire.source, wire.output] << self._lags[index]) ^ -wire.negated
+        start, zero = wire.start, self._zeros[wire.sink]
+        if not start:
+            start, zero = [slot < PULSE for slot in range(self.clock)], self.settle
+        lap = sum(start[(slot - PAST - zero) % len(start)] << slot for slot in range(len(start)))
+        return sum(lap << slot for slot in range(0, 2 * PAST + self.clock, len(start)))
+
+    def _feed(self, index):
+        wire, lag = self._network.wires[index], self._lags[index]
+        contents = self._arriving(index) >> PAST & (1 << lag) - 1
+        return Feed(self._pin(wire.source, wire.output), wire.negated, lag, contents)
+
+    def _run(self, index):
+        node, clock = self._network.nodes[index], self._network.clock
+        for output in node.outputs:
+            if node.role is Role.GATE:
+                x, y = map(self._arriving, node.inputs)
+                stream = (x if output & 1 else ~x) & (y if output & 2 else ~y)
+            elif node.role is Role.BLOCK:
+                stream = STREAMS[node.block](*map(self._arriving, node.inputs))
+            elif node.role in (Role.SPLIT, Role.DELAY):
+                is_root = (index, output) == (clock.node, clock.side)
+                stream = 0 if is_root else self._arriving(node.inputs[0])
+            else:
+                stream = -(node.start or node.role is Role.ONE)
+            self._streams[index, output] = stream
+
+    def _add(self, index):
+        node = self._network.nodes[index]
+        feeds = [self._feed(wire) for wire in node.inputs]
+        for output in node.outputs:
+            pin = self._pin(index, output)
+            if node.role is Role.GATE:
+                self._gate(pin, feeds[0].inverted(not output & 1), feeds[1].inverted(not output & 2))
+            elif node.block:
+                getattr(self, f"_{node.block}")(pin, node, *feeds)
+            elif node.role is not Role.INPUT:
+                self._gate(pin, feeds[0] if feeds else GUN, GUN)
+
+    def _gate(self, pin, *feeds):
+        self._gates[pin] = Gate(feeds, (pin, 0))
+        return Feed(pin)
+
+    def _or(self, pin, one, other):
+        self._gate(pin, self._gate(pin - 1, one.inverted(), other.inverted()).inverted(), GUN)
+
+    def _comparator(self, pin, _, one, other):
+        both = self._gate(pin - 3, one, other)
+        self._or(pin, both, self._gate(pin - 2, one.inverted(), other.inverted()))
+
+    def _widener(self, pin, node, pulse):
+        def delayed(feed, stream, slots):
+            return Feed(0, False, slots, stream >> PAST - slots & (1 << slots) - 1).after(feed)
+
+        stream = self._arriving(node.inputs[0])
+        self._or(pin - 2, pulse, delayed(pulse, stream, 1))
+        self._or(pin, Feed(pin - 2), delayed(Feed(pin - 2), stream | stream << 1, 2))
+
+    def _writer(self, pin, _, strobe, data, old):
+        clear = self._gate(pin - 4, strobe, data.inverted())
+        self._or(pin, self._gate(pin - 3, strobe, data), self._gate(pin - 2, clear.inverted(), old))
+
+    def _latch(self, pin, node, clear, set_):
+        back = Feed(pin, False, PULSE, (2**PULSE - 1) * node.start)
+        self._or(pin, set_, self._gate(pin - 2, clear.inverted(), back))
+
+    def _register(self, pin, node, pulse, level):
+        clear = self._gate(pin - 4, pulse, level.inverted())
+        self._latch(pin, node, clear, self._gate(pin - 3, pulse, level))
+
+    def check(self, logic=None, netlist=None):
+        ports = PortMap(PERIOD, self.settle * PERIOD, self.clock * PERIOD, {}, {})
+        return check_logic(logic or self.logic, ports, netlist or self.netlist, 600)
+
+    def outputs(self, vectors, logic=None):
+        """What the gates show at `settle` in each cycle, worked out on real bits."""
+        logic, length = logic or self.logic, self.clock * len(vectors)
+        ones, cycle = (1 << length) - 1, (1 << self.clock) - 1
+        streams = dict.fromkeys([CONSTANT, *logic.gates], 0)
+        for name, nodes in logic.inputs.items():
+            for bit, node in enumerate(nodes):
+                on = (k for k, vector in enumerate(vectors) if vector[name] >> bit & 1)
+                streams[node] = sum(cycle << k * self.clock for k in on)
+
+        def arriving(feed):
+            return (streams[feed.source] ^ ones * feed.negated) << feed.latency | feed.contents
+
+        for group in in_order(logic.gates, logic.gates):
+            before = None
+            while before != (before := [streams[node] for node in group]):
+                for node in group:
+                    left, right = map(arriving, logic.gates[node].feeds)
+                    streams[node] = left & right & ones
+        return [
+            {
+                name: sum((arriving(f) >> slot & 1) << bit for bit, (f, _) in enumerate(bits))
+                for name, bits in logic.outputs.items()
+            }
+            for slot in range(self.settle, length, self.clock)
+        ]
+
+    def behaves(self, logic=None, cycles=12, seed=0):
+        draw, simulator, wanted = random.Random(seed), Simulator(self.netlist), []
+        inputs = self.netlist.inputs
+        vectors = [{n: draw.getrandbits(len(b)) for n, b in inputs.items()} for _ in range(cycles)]
+        for vector in vectors:
+            for name, value in vector.items():
+                simulator.set(name, value)
+            wanted.append({name: simulator.get(name) for name in self.netlist.outputs})
+            simulator.tick()
+        return self.outputs(vectors, logic) == wanted
+
+    def changed(self, node, side, feed):
+        feeds = list(self.logic.gates[node].feeds)
+        feeds[side] = feed
+        return replace(self.logic, gates={**self.logic.gates, node: Gate(tuple(feeds), (node, 0))})
+
+
+@pytest.fixture(scope="session")
+def sketch():
+    return Sketch

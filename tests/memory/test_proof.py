@@ -1,0 +1,109 @@
+"""The proof of loop memories, on networks with made-up delays."""
+
+import random
+from dataclasses import replace
+
+import pytest
+
+from lifecircuit.frontend.load import parse_design
+from lifecircuit.memory.random import random_memory
+from lifecircuit.prove.check.timed import Feed
+
+RAM = """module ram(here[5], there[5], data[2], write) -> (x[2], y[2]) {
+    mem m[24][2] = [1, 2, 3, 0, 2];
+    if (write) m[here] <= data ^ m[there];
+    x = m[here];
+    y = m[there];
+}"""
+BANKED = """module banked(address[7], data, write) -> (value) {
+    mem m[96][1] = [1, 0, 1];
+    reg held[7];
+    held <= address;
+    if (write) m[held] <= data;
+    value = m[held];
+}"""
+
+
+@pytest.fixture(scope="module")
+def ram(sketch):
+    return sketch(parse_design(RAM).netlist, settle=300)
+
+
+@pytest.mark.parametrize(
+    "seed", [*range(12), *(pytest.param(n, marks=pytest.mark.slow) for n in range(12, 50))]
+)
+def test_random_memories_work_and_are_proved(sketch, seed):
+    built = sketch(random_memory(seed), seed, settle=400)
+    assert built.check().status == "proved"
+    assert built.behaves(cycles=5)
+
+
+@pytest.mark.slow
+def test_sixteen_kibibytes_are_proved_from_a_few_variables(sketch):
+    netlist = parse_design("""module big(a[12], x[32], we[4]) -> (y[32]) {
+        mem m[4096][32] = [7, 8, 9];
+        for i in 0..4 { if (we[i]) m[a][8 * i + 7 : 8 * i] <= x[8 * i + 7 : 8 * i]; }
+        y = m[a];
+    }""").netlist
+    assert sketch(netlist, settle=800).check().status == "proved"
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "words"),
+    [
+        ("[1, 2, 3, 0, 2]", "[1, 2, 3, 1, 2]", "`m[3][0]` has the wrong start value"),
+        ("data ^ m[there]", "data | m[there]", "takes the wrong next value"),
+        ("if (write)", "if (write & (here != 23))", "takes the wrong next value for here=23"),
+        ("m[here] <=", "m[here ^ 1] <=", "does not keep to the address"),
+        ("y = m[there]", "y = m[there == 17 ? 16 : there]", "output `y[0]` is wrong"),
+        ("m[24][2]", "m[25][2]", "wrong"),
+        ("x = m[here];", "x = m[here]; if (data[0]) m[there] <= 0;", "several write ports"),
+    ],
+)
+def test_another_source_is_told_apart(ram, old, new, words):
+    finding = ram.check(netlist=parse_design(RAM.replace(old, new)).netlist)
+    assert finding.status != "proved"
+    assert words in finding.message
+
+
+def test_a_late_read_is_named(sketch):
+    assert "setup time" in sketch(parse_design(RAM).netlist, settle=100).check().message
+
+
+def test_an_address_that_changes_during_a_write_is_named(sketch):
+    built = sketch(parse_design(BANKED).netlist, settle=300, hold=0)
+    late = Feed(0, False, 40)
+    writing = built.logic.downstream(built.logic.variable_nodes())
+    for node in writing & built.logic.gates.keys():
+        for side, feed in enumerate(built.logic.gates[node].feeds):
+            if feed.source not in writing and feed.source:
+                finding = built.check(built.changed(node, side, late.after(feed)))
+                if "`m` may be written wrongly: the hold time of its address" in finding.message:
+                    return
+    pytest.fail("a window that ends late went unnoticed")
+
+
+def mutated(built, draw):
+    gates = built.logic.gates
+    node, side = draw.choice(list(gates)), draw.randrange(2)
+    feed = gates[node].feeds[side]
+    faults = [
+        replace(feed, negated=not feed.negated),
+        replace(feed, contents=feed.contents ^ bool(feed.latency) << draw.randint(1, feed.latency or 1) - 1),
+        Feed(0, False, 1, feed.contents & 1).after(feed),
+        Feed(0, False, draw.randint(2, 90)).after(feed),
+        replace(feed, source=draw.choice(list(gates)), latency=max(feed.latency, 1)),
+    ]
+    return built.changed(node, side, draw.choice(faults))
+
+
+@pytest.mark.parametrize("trials", [12, pytest.param(120, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("source", [RAM, BANKED], ids=["ports", "banks"])
+def test_no_mutant_that_misbehaves_is_proved(sketch, source, trials):
+    built, draw, proved = sketch(parse_design(source).netlist, settle=300), random.Random(0), 0
+    for trial in range(trials):
+        mutant = mutated(built, draw)
+        if built.check(mutant).status == "proved":
+            proved += 1
+            assert built.behaves(mutant, cycles=16, seed=trial)
+    assert 0 < proved < trials / 2
