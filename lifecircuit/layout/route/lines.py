@@ -6,10 +6,8 @@ may be of any length, and the router need not know of their frames.
 
 from __future__ import annotations
 
-import networkx as nx
-import numpy as np
-
 from lifecircuit.layout.db.records import NEXT, NONE, NOW
+from lifecircuit.layout.route.numbering import Numbering
 from lifecircuit.layout.route.router import Router
 from lifecircuit.layout.timing.analysis import Timing
 from lifecircuit.library.delay import delay_line, shortest_delay
@@ -19,6 +17,7 @@ from lifecircuit.mapping.network import Role
 
 _SPARE = 0.02  # of the period, so that a small change in timing needs no new ring
 _USUAL_WIRES = 2  # slots by which a line is shorter than it may be, before its wires are known
+_LOOSEST = 3  # slots that all the lines from one tree may have to spare
 _LONGEST = 1.5  # times its nominal length
 
 
@@ -26,29 +25,30 @@ class Lines:
     def __init__(self, router: Router, least_period: int) -> None:
         self._router, self._least_period = router, least_period
         layout = self._layout = router.layout
-        network, graph = layout.network, layout.graph
+        network = layout.network
         self.ring = network.clock.ring if network.clock else 0  # the slots in each of its loops
         self.tight = False  # whether to leave the period nothing spare
         self._choices: dict[tuple[int, int], range] = {}
         self._slots: dict[int, int] = {}  # by variant
         self._clock_lines = {loop.delay for loop in network.clock.loops} if network.clock else set()
         lines = [n for n, node in enumerate(network.nodes) if node.role is Role.DELAY]
-        framed = layout.wires["frame"] > 1
-        joined: nx.utils.UnionFind[int] = nx.utils.UnionFind()
-        for wire in np.flatnonzero(
-            framed & ~np.isin(graph.sources, lines) & ~np.isin(graph.sinks, lines)
-        ):
-            joined.union(graph.sources[wire], graph.sinks[wire])
-        self.elastic: list[int] = []
-        for line in lines:
-            wires = [graph.inputs[line, 0], graph.outputs[line, 0]]
-            ends = graph.sources[wires[0]], graph.sinks[wires[1]]
-            if framed[wires].all() and joined[ends[0]] == joined[ends[1]]:
-                self.elastic.append(line)
-                layout.wires["frame"][wires] = 1
-                layout.choose(line, self._choice(line, network.nodes[line].slots - _USUAL_WIRES))
-            elif framed[wires].all():
-                joined.union(*ends)
+        self.elastic = [n for n in lines if (layout.wires["frame"][self._wires(n)] > 1).all()]
+        self._numbering = Numbering(layout, self.elastic)
+        self._pieces = trees = self._numbering.trees
+        self._crossing: dict[int, list[int]] = {}  # the lines from each tree to others
+        for line in self.elastic:
+            layout.wires["frame"][self._wires(line)] = 1
+            layout.choose(line, self._choice(line, network.nodes[line].slots - _USUAL_WIRES))
+            source, sink = trees[self._ends(line)].tolist()
+            if source != sink:
+                self._crossing.setdefault(source, []).append(line)
+
+    def _wires(self, line: int) -> list[int]:
+        return [self._layout.graph.inputs[line, 0], self._layout.graph.outputs[line, 0]]
+
+    def _ends(self, line: int) -> list[int]:
+        arriving, leaving = self._wires(line)
+        return [self._layout.graph.sources[arriving], self._layout.graph.sinks[leaving]]
 
     @property
     def period(self) -> int:
@@ -70,10 +70,11 @@ class Lines:
             self._layout.wires["shift"][loop.closing] = length
 
     def _wanted(self, line: int) -> int | None:
-        """The slots with which a line would close its cycle, if both its wires are laid."""
-        layout = self._layout
-        wires = [layout.graph.inputs[line, 0], layout.graph.outputs[line, 0]]
-        if (layout.routes["count"][wires] == NONE).any():
+        """The slots with which a line would close its cycle, if all the wires of that are laid."""
+        layout, wires, ends = self._layout, self._wires(line), self._ends(line)
+        pieces, trees = self._pieces[ends], self._numbering.trees[ends]
+        joined = pieces[0] == pieces[1] or (pieces == trees).all()
+        if not joined or (layout.routes["count"][wires] == NONE).any():
             return None
         frame = layout.network.wires[wires[1]].frame
         off = int((layout.routes["lag"][wires] - layout.wires["shift"][wires]).sum())
@@ -82,6 +83,18 @@ class Lines:
             - (off + frame // 2) % frame
             + frame // 2
         )
+
+    def _align_trees(self) -> None:
+        """Number a tree that only lines join to others so that they are as short as can be."""
+        nodes = self._layout.network.nodes
+        for tree, lines in sorted(self._crossing.items()):
+            spare = [
+                wanted - shortest_delay(nodes[line].slots)
+                for line in lines
+                if (wanted := self._wanted(line)) is not None
+            ]
+            if spare and not 0 <= min(spare) <= _LOOSEST:
+                self._numbering.postpone((self._numbering.trees == tree) * (min(spare) - 1))
 
     def _fit_ring(self, timing: Timing) -> None:
         network = self._layout.network
@@ -104,16 +117,18 @@ class Lines:
         With `timing`, first suit the clock's period to it.
         """
         layout, swapped, changed = self._layout, [], []
+        self._pieces = self._numbering.renumber()
+        self._align_trees()
         if timing:
             self._fit_ring(timing)
         for line in self.elastic:
             if (wanted := self._wanted(line)) is None:
                 continue
             nominal, spots = layout.network.nodes[line].slots, layout.nodes["spots"][line]
-            wires = [layout.graph.inputs[line, 0], layout.graph.outputs[line, 0]]
+            wires = self._wires(line)
             longest = wanted if line in self._clock_lines else int(_LONGEST * nominal)
-            if not shortest_delay(nominal) <= wanted <= longest:  # its wires must do the rest
-                layout.wires["frame"][wires] = layout.network.wires[wires[1]].frame
+            fits = shortest_delay(nominal) <= wanted <= longest  # or its wires must do the rest
+            layout.wires["frame"][wires] = 1 if fits else layout.network.wires[wires[1]].frame
             variant, choice = int(spots["variant"][NOW]), self._choice(line, min(wanted, longest))
             layout.choose(line, choice)
             rank = variant - self._choice(line, self._slots[variant]).start

@@ -82,8 +82,8 @@ class LoopMemory:
         """Returns its delay line, which lies between the write and the read gates."""
         builder, plan, column = self._builder, self._plan, self._columns[bit]
         selects = {address: self._selects[address, bank, bit] for address in column.addresses}
-        for address in column.addresses[1:] if E("TROM") else ():
-            selects[address] = builder.delay(selects[address].framed(plan.lap), E("TROM"))
+        for address in column.addresses[1:] :
+            selects[address] = builder.delay(selects[address], E("TROM") or 14)
         back, slots = builder.later(), plan.lap - len(column.reads)
         arriving = exact(back, 0 if column.reads else plan.lap)
         if write := column.write:

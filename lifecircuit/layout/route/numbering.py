@@ -1,0 +1,68 @@
+"""Numbers the slots of nodes so that framed wires on no cycle are never off their frames.
+
+A node may number its slots as it likes. So along a tree of framed wires, such as a memory's select,
+any lags will do, and the router need not know of those frames.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+
+import networkx as nx
+import numpy as np
+
+from lifecircuit.layout.db.graph import Numbers
+from lifecircuit.layout.db.layout import Layout
+from lifecircuit.layout.db.records import NONE
+from lifecircuit.life.gliders import PERIOD
+
+
+class Numbering:
+    """Cycles through the `lines` do not count, as those take up what they are off by."""
+
+    def __init__(self, layout: Layout, lines: Collection[int]) -> None:
+        self._layout, graph = layout, layout.graph
+        touching = np.isin(graph.sources, list(lines)) | np.isin(graph.sinks, list(lines))
+        framed: nx.MultiGraph[int] = nx.MultiGraph()
+        framed.add_nodes_from(range(len(layout.nodes)))
+        for wire in np.flatnonzero((layout.wires["frame"] > 1) & ~touching).tolist():
+            framed.add_edge(int(graph.sources[wire]), int(graph.sinks[wire]), wire)
+        self.trees = _labels(framed)  # of each node: the least node that framed wires join it to
+        bridges = [(*ends, next(iter(framed[ends[0]][ends[1]]))) for ends in nx.bridges(framed)]
+        framed.remove_edges_from(bridges)
+        self._groups = _labels(framed)  # likewise, by cycles
+        forest: nx.Graph[int] = nx.Graph()
+        for one, other, wire in bridges:
+            forest.add_edge(int(self._groups[one]), int(self._groups[other]), wire=wire)
+            layout.wires["frame"][wire] = 1
+        self._steps = [
+            (known, new, wire, 1 if self._groups[graph.sinks[wire]] == new else -1)
+            for tree in nx.connected_components(forest)
+            for known, new in nx.bfs_edges(forest, min(tree))
+            for wire in [forest[known][new]["wire"]]
+        ]
+
+    def renumber(self) -> Numbers:
+        """Returns a label for each node, which is its tree's unless an open wire cuts it off."""
+        layout = self._layout
+        offs = (layout.routes["lag"] - layout.wires["shift"]).tolist()
+        is_open = (layout.routes["count"] == NONE).tolist()
+        later, pieces = [0] * len(self._groups), list(range(len(self._groups)))
+        for known, new, wire, way in self._steps:
+            if not is_open[wire]:
+                later[new], pieces[new] = later[known] + way * offs[wire], pieces[known]
+        self.postpone(np.array(later)[self._groups])
+        return np.array(pieces)[self._groups]
+
+    def postpone(self, slots: Numbers) -> None:
+        """Let each node's slot 0 be so many slots later. No cell changes."""
+        layout, graph = self._layout, self._layout.graph
+        layout.spots["time"] += PERIOD * slots
+        layout.routes["lag"] += slots[graph.sources] - slots[graph.sinks]
+
+
+def _labels(graph: nx.MultiGraph[int]) -> Numbers:
+    labels = np.empty(len(graph), np.int64)
+    for nodes in nx.connected_components(graph):
+        labels[list(nodes)] = min(nodes)
+    return labels
