@@ -57,8 +57,8 @@ class Numbering:
     def postpone(self, slots: Numbers) -> None:
         """Let each node's slot 0 be so many slots later. No cell changes."""
         layout, graph = self._layout, self._layout.graph
-        layout.spots["time"] += PERIOD * slots
-        layout.routes["lag"] += slots[graph.sources] - slots[graph.sinks]
+        layout.nodes["spots"]["time"] += PERIOD * slots[:, None]
+        layout.wires["routes"]["lag"] += (slots[graph.sources] - slots[graph.sinks])[:, None]
 
 
 def _labels(graph: nx.MultiGraph[int]) -> Numbers:

@@ -19,6 +19,7 @@ from lifecircuit.memory.forms import Plan
 
 Address = tuple[Signal, ...]
 _WRITER_SLOTS = 3
+_PORT_LINE = 14  # slots; it makes up for the difference between two selects' ways to a loop
 _LATCH_MARGIN = 2  # slots by which the proof's bound on filling a latch may be longer
 
 
@@ -74,7 +75,7 @@ class LoopMemory:
             wanted = [address in used for used in users]
             banks = pulses.by_bank(builder, pulse, address[plan.index_bits :], plan.banks)
             for bank, root in enumerate(banks):
-                alone = len(addresses) == 1 or E("FREE")  # then the placer is free to shape the tree
+                alone = len(addresses) == 1  # then the placer is free to shape the tree
                 copies = [root] * len(wanted) if alone else pulses.fan_out(builder, root, wanted)
                 self._selects |= {(address, bank, bit): c for bit, c in enumerate(copies) if c}
 
@@ -83,7 +84,7 @@ class LoopMemory:
         builder, plan, column = self._builder, self._plan, self._columns[bit]
         selects = {address: self._selects[address, bank, bit] for address in column.addresses}
         for address in column.addresses[1:] :
-            selects[address] = builder.delay(selects[address], E("TROM") or 14)
+            selects[address] = builder.delay(selects[address], _PORT_LINE)
         back, slots = builder.later(), plan.lap - len(column.reads)
         arriving = exact(back, 0 if column.reads else plan.lap)
         if write := column.write:
@@ -125,8 +126,3 @@ class LoopMemory:
         value = pulses.latch(builder, clear, set_, self._columns[bit].reads[address])
         builder.network.nodes[-1].lasting = self._plan.lap + PULSE + _LATCH_MARGIN
         return value
-
-
-def E(name):
-    import os
-    return int(os.environ.get(name, 0))
