@@ -44,8 +44,8 @@ class Sketch:
     def __init__(self, netlist, seed=0, settle=600, hold=HOLD):
         self.netlist, self.settle, self.clock = netlist, settle, 2 * settle + 1
         prepared = prepare(netlist, Options())
-        mapper = Mapper(netlist, prepared, from_netlist(prepared.logic()), [], Options(bare=True))
-        self._network = network = mapper.cover(self.clock)
+        mapper = Mapper(netlist, prepared, from_netlist(prepared.logic()), Options(bare=True))
+        self._network = network = mapper.cover((), self.clock)
         self._draw, self._hold, self._gates = random.Random(seed), hold, {}
         self._time()
         self._streams = {}  # of each pin, from PAST slots ago on
@@ -142,7 +142,9 @@ class Sketch:
         for output in node.outputs:
             pin = self._pin(index, output)
             if node.role is Role.GATE:
-                self._gate(pin, feeds[0].inverted(not output & 1), feeds[1].inverted(not output & 2))
+                self._gate(
+                    pin, feeds[0].inverted(not output & 1), feeds[1].inverted(not output & 2)
+                )
             elif node.block:
                 getattr(self, f"_{node.block}")(pin, node, *feeds)
             elif node.role is not Role.INPUT:

@@ -81,7 +81,10 @@ def test_bits_that_are_never_written_are_never_enabled():
 @pytest.mark.parametrize("seed", range(30))
 def test_columns_behave_as_the_memory_does(seed):
     netlist, draw = random_memory(seed, most_words=20), random.Random(seed)
-    before, after = Simulator(netlist), Simulator(split_into_columns(netlist, plan_memories(netlist)))
+    before, after = (
+        Simulator(netlist),
+        Simulator(split_into_columns(netlist, plan_memories(netlist))),
+    )
     for _ in range(60):
         for name, bus in netlist.inputs.items():
             before.set(name, value := draw.getrandbits(len(bus)))

@@ -89,7 +89,10 @@ def mutated(built, draw):
     feed = gates[node].feeds[side]
     faults = [
         replace(feed, negated=not feed.negated),
-        replace(feed, contents=feed.contents ^ bool(feed.latency) << draw.randint(1, feed.latency or 1) - 1),
+        replace(
+            feed,
+            contents=feed.contents ^ bool(feed.latency) << draw.randint(1, feed.latency or 1) - 1,
+        ),
         Feed(0, False, 1, feed.contents & 1).after(feed),
         Feed(0, False, draw.randint(2, 90)).after(feed),
         replace(feed, source=draw.choice(list(gates)), latency=max(feed.latency, 1)),

@@ -9,7 +9,16 @@ from math import inf
 
 import numpy as np
 
-from lifecircuit.circuit.model import Blueprint, Compiled, Lane, MemoryMap, PlacedPart, PortMap, Probe, Switch
+from lifecircuit.circuit.model import (
+    Blueprint,
+    Compiled,
+    Lane,
+    MemoryMap,
+    PlacedPart,
+    PortMap,
+    Probe,
+    Switch,
+)
 from lifecircuit.layout.db.catalogue import PROBE_MARGIN
 from lifecircuit.layout.db.claims import free_run
 from lifecircuit.layout.db.layout import Layout

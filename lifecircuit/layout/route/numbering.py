@@ -24,15 +24,19 @@ class Numbering:
         self._layout, graph = layout, layout.graph
         touching = np.isin(graph.sources, list(lines)) | np.isin(graph.sinks, list(lines))
         framed: nx.MultiGraph[int] = nx.MultiGraph()
+        wires: dict[frozenset[int], int] = {}
         framed.add_nodes_from(range(len(layout.nodes)))
         for wire in np.flatnonzero((layout.wires["frame"] > 1) & ~touching).tolist():
-            framed.add_edge(int(graph.sources[wire]), int(graph.sinks[wire]), wire)
+            ends = int(graph.sources[wire]), int(graph.sinks[wire])
+            framed.add_edge(*ends)
+            wires[frozenset(ends)] = wire
         self.trees = _labels(framed)  # of each node: the least node that framed wires join it to
-        bridges = [(*ends, next(iter(framed[ends[0]][ends[1]]))) for ends in nx.bridges(framed)]
+        bridges = [(one, other) for one, other in nx.bridges(framed)]
         framed.remove_edges_from(bridges)
         self._groups = _labels(framed)  # likewise, by cycles
         forest: nx.Graph[int] = nx.Graph()
-        for one, other, wire in bridges:
+        for one, other in bridges:
+            wire = wires[frozenset((one, other))]
             forest.add_edge(int(self._groups[one]), int(self._groups[other]), wire=wire)
             layout.wires["frame"][wire] = 1
         self._steps = [

@@ -50,7 +50,9 @@ def cover_memories(
         writing = None
         if memory.writes:
             pulse = at_least(builder, pulse, remaining - plan.lap)
-            writing, after = window(builder, pulse, plan.lap, bool(netlist.registers and not remaining))
+            writing, after = window(
+                builder, pulse, plan.lap, bool(netlist.registers and not remaining)
+            )
             if after:
                 last = at_least(builder, after, round(_SKEW * isqrt(plan.area) / _CELLS_PER_SLOT))
             remaining = plan.lap

@@ -83,7 +83,7 @@ class LoopMemory:
         """Returns its delay line, which lies between the write and the read gates."""
         builder, plan, column = self._builder, self._plan, self._columns[bit]
         selects = {address: self._selects[address, bank, bit] for address in column.addresses}
-        for address in column.addresses[1:] :
+        for address in column.addresses[1:]:
             selects[address] = builder.delay(selects[address], _PORT_LINE)
         back, slots = builder.later(), plan.lap - len(column.reads)
         arriving = exact(back, 0 if column.reads else plan.lap)
