@@ -67,7 +67,8 @@ def test_another_source_is_told_apart(ram, old, new, words):
 
 
 def test_a_late_read_is_named(sketch):
-    assert "setup time" in sketch(parse_design(RAM).netlist, settle=100).check().message
+    built = sketch(parse_design(RAM).netlist, settle=55, hold=0)
+    assert "its setup time" in built.check().message
 
 
 def test_an_address_that_changes_during_a_write_is_named(sketch):

@@ -7,6 +7,7 @@ any lags will do, and the router need not know of those frames.
 from __future__ import annotations
 
 from collections.abc import Collection
+from typing import cast
 
 import networkx as nx
 import numpy as np
@@ -31,7 +32,7 @@ class Numbering:
             framed.add_edge(*ends)
             wires[frozenset(ends)] = wire
         self.trees = _labels(framed)  # of each node: the least node that framed wires join it to
-        bridges = [(one, other) for one, other in nx.bridges(framed)]
+        bridges = cast("list[tuple[int, int]]", list(nx.bridges(framed)))
         framed.remove_edges_from(bridges)
         self._groups = _labels(framed)  # likewise, by cycles
         forest: nx.Graph[int] = nx.Graph()
