@@ -15,6 +15,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -24,9 +25,13 @@ from lifecircuit.circuit.storage import load_compiled
 from lifecircuit.frontend.load import load_design
 from lifecircuit.library.board import free_gliders, glider_at, pack, step, unpack
 from lifecircuit.library.catalogue import parts
+from lifecircuit.library.delay import PITCH
+from lifecircuit.library.part import Kind
 from lifecircuit.life.gliders import HEADING_STEPS, PERIOD, transform_cells
 from lifecircuit.life.pattern import Cells, as_cells, symmetric_difference
 from lifecircuit.options import Options
+from lifecircuit.prove.extract.rules import extract
+from lifecircuit.prove.extract.sites import Link
 from lifecircuit.prove.prover import Verdict, prove
 from lifecircuit.verify.simulation import simulate
 
@@ -116,6 +121,71 @@ def swap_probes(compiled: Compiled, draw: random.Random) -> Compiled:
     return replace(compiled, ports=replace(compiled.ports, outputs=swapped))
 
 
+def _with_memory(compiled: Compiled, name: str, **changes: Any) -> Compiled:
+    memories = {**compiled.ports.memories}
+    memories[name] = replace(memories[name], **changes)
+    return replace(compiled, ports=replace(compiled.ports, memories=memories))
+
+
+def _memory_links(compiled: Compiled) -> list[Link]:
+    owners = ((link, link.source.placed.owner) for link in extract(compiled).links)
+    return [link for link, owner in owners if owner and owner.kind == "memory"]
+
+
+def flip_slot(compiled: Compiled, draw: random.Random) -> Compiled:
+    """Add or remove a glider on a lane of a memory, in step with the others."""
+    slots = [
+        (link, PERIOD * age)
+        for link in _memory_links(compiled)
+        for age in range(1, len(link.contents) + 1)
+        if PERIOD * age in link.window
+    ]
+    link, age = draw.choice(slots)
+    return flipped(compiled, link.glider.cells(age))
+
+
+def lengthen_line(compiled: Compiled, draw: random.Random) -> Compiled:
+    """Move a U-turn of a memory out by one slot. The design rules cannot object to that."""
+    turns = [
+        link
+        for link in _memory_links(compiled)
+        if link.length == PITCH and {link.source.part.kind, link.sink.part.kind} == {Kind.REFLECTOR}
+    ]
+    link, listed = draw.choice(turns), list(compiled.blueprint.parts)
+    di, dj = HEADING_STEPS[link.source.inputs[0].glider.heading]
+    dx, dy = PITCH // 2 * (di + dj), PITCH // 2 * (di - dj)
+    for site in (link.source, link.sink):
+        old = site.placed
+        new = replace(old, x=old.x + dx, y=old.y + dy, time=(old.time + PERIOD // 2) % PERIOD)
+        idle = unpack(step(pack(site.part.cells), -new.time % site.part.period))
+        compiled = flipped(compiled, alive(compiled, placed_cells(site.part.footprint, old)))
+        compiled = flipped(compiled, placed_cells(idle, new))
+        listed[listed.index(old)] = new
+    if PERIOD in link.window:
+        compiled = flipped(compiled, alive(compiled, link.glider.cells(PERIOD)))
+    return replace(compiled, blueprint=replace(compiled.blueprint, parts=tuple(listed)))
+
+
+def shift_loop_probe(compiled: Compiled, draw: random.Random) -> Compiled:
+    name, stored = draw.choice(list(compiled.ports.memories.items()))
+    banks = list(map(list, stored.banks))
+    probes, bit = draw.choice(banks), draw.randrange(len(banks[0]))
+    phase = (probes[bit].phase + draw.randrange(PERIOD, stored.lap, PERIOD)) % stored.lap
+    probes[bit] = replace(probes[bit], phase=phase)
+    return _with_memory(compiled, name, banks=tuple(map(tuple, banks)))
+
+
+def swap_loop_probes(compiled: Compiled, draw: random.Random) -> Compiled:
+    name, stored = draw.choice(list(compiled.ports.memories.items()))
+    probes, width = list(stored.probes()), len(stored.banks[0])
+    one, other = draw.sample(range(len(probes)), 2)
+    probes[one], probes[other] = probes[other], probes[one]
+    count = width * len(stored.banks)
+    banks = tuple(tuple(probes[first : first + width]) for first in range(0, count, width))
+    return _with_memory(compiled, name, banks=banks, markers=tuple(probes[count:]))
+
+
+MEMORY_MUTATIONS = (flip_slot, lengthen_line, shift_loop_probe, swap_loop_probes)
 MUTATIONS = (
     flip_cell,
     delete_part,
@@ -136,8 +206,10 @@ def experiment(
     """The name of each mutation that was tried, and one of OUTCOMES."""
     for number in range(count):
         draw = random.Random(f"{seed} {number}")
-        mutation = MUTATIONS[number % len(MUTATIONS)]
-        mutant = mutation(draw.choice(circuits), draw)
+        circuit = draw.choice(circuits)
+        mutations = MUTATIONS + MEMORY_MUTATIONS * bool(circuit.ports.memories)
+        mutation = mutations[number % len(mutations)]
+        mutant = mutation(circuit, draw)
         outcome: str = prover(mutant).status
         if outcome == "proved":
             outcome = "proved and right" if simulate(mutant, vectors=64, jobs=1) else UNSOUND

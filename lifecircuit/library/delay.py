@@ -20,7 +20,6 @@ PITCH = PERIOD // 2 // GENERATIONS_PER_UNIT
 SLACK = 8  # a line can lose so many slots and stay inside its outline
 _LEAST_WEAVE = 64  # slots; a shorter line is smaller as a serpentine
 _MARGINS = 110  # units that the U-turns of both sides add to a lane's length
-_MOST_ASPECT = 1.6
 _PLUS_U, _PLUS_V, _MINUS_U, _MINUS_V = range(4)
 # One of the two turns each way at any corner. In this order they make U-turns that interlock.
 _CHEAPEST = ("bouncer", "buckaroo")
@@ -75,6 +74,7 @@ def _choose(slots: int, nominal: int) -> Folds:
 
 @cache
 def _smallest_weave(slots: int, most_bare: int) -> Folds:
+    """A line may be turned any way, so it needs a square: the longer side counts first."""
     options = []
     lanes = range(3, int(2 * slots**0.5), 2)
     for along_u, along_v in ((u, v) for u in lanes for v in lanes):
@@ -86,9 +86,8 @@ def _smallest_weave(slots: int, most_bare: int) -> Folds:
             columns = -(-(longer - longer_v) // (along_u // 2 + 1))
             width = PITCH * (along_v - 1 + columns) + _MARGINS + PITCH // 2
             height = PITCH * (along_u - 1 + rows) + _MARGINS
-            oblong = max(width, height) > _MOST_ASPECT * min(width, height)
             folds = Folds(along_u, along_v, longer - longer_v, longer_v)
-            options.append((oblong, width * height, folds))
+            options.append((max(width, height), width * height, folds))
     return min(options)[2]
 
 

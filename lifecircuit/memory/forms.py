@@ -9,10 +9,10 @@ from lifecircuit.netlist.nodes import Memory
 
 _LEAST_RAM_WORDS = 5  # fewer are smaller as registers
 _MOST_LOGIC_BITS, _MOST_LOGIC_WORDS = 256, 16  # of a ROM in a clocked design
-_SHORTEST_LAP_BITS = 4
+_SHORTEST_LAP, _SLOTS_PER_READ = 8, 8  # a loop must have time to pass its gates
 # For estimates: the area of a node with its wiring and of a slot of delay, and nodes by their job.
-_NODE_AREA, _SLOT_AREA = 4000, 600
-_PER_LOOP, _PER_WRITE, _PER_READ, _PER_LATCH, _PER_ADDRESS_BIT = 1, 6, 4, 11, 5
+_NODE_AREA, _SLOT_AREA = 9000, 800
+_PER_LOOP, _PER_WRITE, _PER_READ, _PER_LATCH, _PER_ADDRESS_BIT = 1, 6, 5, 6, 4
 _PER_REGISTER_BIT, _PER_ROM_BIT = 4, 0.7
 
 
@@ -80,7 +80,8 @@ def in_loops(memory: Memory) -> Plan:
     depth_bits = (len(memory.start) - 1).bit_length()
     size_bits = (memory.width * len(memory.start) - 1).bit_length()
     index_bits = min(depth_bits, (size_bits + 10) // 3)
-    return Plan(memory, Form.LOOPS, max(index_bits, _SHORTEST_LAP_BITS))
+    shortest = _SHORTEST_LAP + _SLOTS_PER_READ * max(len(memory.reads), 1)
+    return Plan(memory, Form.LOOPS, max(index_bits, (shortest - 1).bit_length()))
 
 
 def choose_form(memory: Memory, clocked: bool) -> Plan:

@@ -1,6 +1,7 @@
 """Loop memories on their cells, and new contents for them."""
 
 import json
+import runpy
 from dataclasses import replace
 from random import Random
 
@@ -141,3 +142,10 @@ def test_what_cannot_be_programmed_is_explained(compiled):
     ]:
         with pytest.raises(LifeCircuitError, match=words):
             program(subject, images)
+
+
+def test_no_damaged_memory_is_proved(compiled, checkout):
+    experiment = runpy.run_path(str(checkout / "benchmarks" / "mutations.py"))["experiment"]
+    outcomes = set(experiment([compiled(RAM)], 66))
+    assert {outcome for _, outcome in outcomes} == {"failed", "proved and right"}
+    assert {("flip slot", "failed"), ("lengthen line", "failed")} <= outcomes

@@ -19,7 +19,7 @@ from lifecircuit.layout.place.density import Field
 from lifecircuit.layout.place.trees import find_roots, regraft
 from lifecircuit.layout.timing.analysis import Timer
 from lifecircuit.life.gliders import GENERATIONS_PER_UNIT as PACE
-from lifecircuit.mapping.network import Role
+from lifecircuit.mapping.network import Link, Role
 
 
 @dataclass(frozen=True, slots=True)
@@ -88,7 +88,8 @@ class Placer:
         self._loose = np.array([node.loose for node in network.nodes], np.int64)
         framed = np.array([wire.frame > 1 for wire in network.wires])
         self._base = np.where(framed, settings.framed_weight, 1.0)
-        pulsed = [network.nodes[wire.sink].role is Role.REGISTER for wire in network.wires]
+        sampling = {wire.sink for wire in network.wires if wire.link is Link.SAMPLED}
+        pulsed = [wire.sink in sampling for wire in network.wires]
         self._graph = graph_of(network)
         self._shallowness = np.where(
             self._graph.plain & pulsed, settings.clock_shallowness, settings.shallowness

@@ -1,7 +1,8 @@
 """Keeps delay lines as long as their loops need, and the clock's loops as long as timing needs.
 
 A line that closes a cycle of framed wires takes up whatever that cycle is off by. So its own wires
-may be of any length, and the router need not know of their frames.
+may be of any length, and the router need not know of their frames. An unframed line keeps the
+clock's pulse back while a memory is written, and is as short as the hold times allow.
 """
 
 from __future__ import annotations
@@ -33,6 +34,9 @@ class Lines:
         self._clock_lines = {loop.delay for loop in network.clock.loops} if network.clock else set()
         lines = [n for n, node in enumerate(network.nodes) if node.role is Role.DELAY]
         self.elastic = [n for n in lines if (layout.wires["frame"][self._wires(n)] > 1).all()]
+        self._waits = [line for line in lines if line not in self.elastic]
+        for line in self._waits:
+            layout.choose(line, self._choice(line, network.nodes[line].slots))
         self._numbering = Numbering(layout, self.elastic)
         self._pieces = trees = self._numbering.trees
         self._crossing: dict[int, list[int]] = {}  # the lines from each tree to others
@@ -111,6 +115,22 @@ class Lines:
             if not least <= self.ring <= most:
                 self.set_ring(usual)
 
+    def _wait(self, line: int, timing: Timing) -> int:
+        """The slots with which an unframed line keeps the pulse back until earlier writes end."""
+        slots = self._slots[int(self._layout.spots["variant"][line])]
+        spare = int(timing.spare_flight(self._wires(line)[1]) // PERIOD)
+        return slots if 0 < spare <= 2 * _LOOSEST else slots - spare + _LOOSEST
+
+    def _swap(self, line: int, slots: int, later: int = 0) -> bool:
+        """Prepare a line of another length, which `force` then lays. Returns whether it differs."""
+        spots, choice = self._layout.nodes["spots"][line], self._choice(line, slots)
+        variant = int(spots["variant"][NOW])
+        self._layout.choose(line, choice)
+        rank = variant - self._choice(line, self._slots[variant]).start
+        spots["variant"][NEXT] = choice[rank]
+        spots["time"][NEXT] = spots["time"][NOW] + PERIOD * later
+        return variant != choice[rank]
+
     def fit(self, timing: Timing | None) -> list[int]:
         """Swap lines for their like of other lengths, with the same ports. Returns those lines.
 
@@ -121,23 +141,18 @@ class Lines:
         self._align_trees()
         if timing:
             self._fit_ring(timing)
+            swapped += [line for line in self._waits if self._swap(line, self._wait(line, timing))]
+            changed += swapped
         for line in self.elastic:
             if (wanted := self._wanted(line)) is None:
                 continue
-            nominal, spots = layout.network.nodes[line].slots, layout.nodes["spots"][line]
-            wires = self._wires(line)
+            nominal, wires = layout.network.nodes[line].slots, self._wires(line)
             longest = wanted if line in self._clock_lines else int(_LONGEST * nominal)
             fits = shortest_delay(nominal) <= wanted <= longest  # or its wires must do the rest
             layout.wires["frame"][wires] = 1 if fits else layout.network.wires[wires[1]].frame
-            variant, choice = int(spots["variant"][NOW]), self._choice(line, min(wanted, longest))
-            layout.choose(line, choice)
-            rank = variant - self._choice(line, self._slots[variant]).start
-            early = layout.routes["lag"][wires[0]] - layout.wires["shift"][wires[0]]
-            spots["variant"][NEXT], spots["time"][NEXT] = (
-                choice[rank],
-                spots["time"][NOW] + PERIOD * early,
-            )
-            swapped += [line] * (variant != choice[rank])
-            changed += [line] * bool(early or variant != choice[rank])
+            early = int(layout.routes["lag"][wires[0]] - layout.wires["shift"][wires[0]])
+            differs = self._swap(line, min(wanted, longest), early)
+            swapped += [line] * differs
+            changed += [line] * bool(early or differs)
         self._router.force(changed)
         return swapped

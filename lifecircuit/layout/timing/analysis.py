@@ -73,6 +73,7 @@ class Timing:
         enters: Numbers,
     ) -> None:  # fmt: skip
         self._timer, self._graph, self._flights = timer, graph, flights
+        self._given = delays, leaves, enters
         self._delays = delays.copy()
         self._delays[:, MOST] += timer.lasting[:, None, None]
         self._changes = changes = np.empty(len(flights), CHANGE)
@@ -125,6 +126,13 @@ class Timing:
         leaving = self._changes["first_clocked"][self._sampled] - self._flights[self._sampled]
         least[self._sampled] = np.maximum(self._closes - leaving, 0)
         return least
+
+    def spare_flight(self, wire: int) -> float:
+        """How much sooner a pulse could pass a wire and keep the hold times of earlier pulses."""
+        flights, far = self._flights.copy(), 1e9
+        flights[wire] -= far
+        lacking = Timing(self._timer, self._graph, flights, *self._given).least_flights() - flights
+        return far - float(lacking[self._sampled].max(initial=0))
 
     def _latest_launch(self) -> float:
         """The pulse before cycle 0 is left out of the pattern, so it must have left the clock by

@@ -3,19 +3,21 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from itertools import islice
 from math import isqrt
 
 from lifecircuit.circuit.model import Owner
 from lifecircuit.mapping.builder import NetworkBuilder, Signal
 from lifecircuit.mapping.memory.loops import Address, Column, LoopMemory, Write
-from lifecircuit.mapping.memory.pulses import at_least, window
+from lifecircuit.mapping.memory.pulses import window
 from lifecircuit.memory.forms import Form, Plan
 from lifecircuit.memory.plan import column_name
 from lifecircuit.netlist.nodes import Bus, Memory, Netlist, NodeId
 from lifecircuit.netlist.simulate import Simulator
 
 _CELLS_PER_SLOT = 30
-_SKEW = 0.5  # of the time to cross a RAM: how much later its write may end than it would nearby
+# The room kept for a pulse to wait until a write has ended in every loop. The layout trims it.
+_LEAST_SKEW, _SKEW = 10, 0.5  # slots, and the share of the time to cross the RAM
 
 
 def cover_memories(
@@ -25,11 +27,11 @@ def cover_memories(
     """Binds the `leaves` of the READ nodes, and returns the pulse for the registers.
 
     A write takes a lap, in which nothing that it depends on may change. So the longest starts
-    first, all end together, and the registers get the pulse after that.
+    first, no other ends before it, and the registers get the pulse after the last.
     """
     stored = sorted((plan for plan in plans if plan.form is Form.LOOPS), key=lambda p: -p.lap)
     columns, start = {column.name: column for column in netlist.memories}, Simulator(netlist)
-    remaining, last = 0, pulse
+    rams = islice((plan for plan in stored if plan.memory.writes), 1, None)
 
     def lines(address: Bus) -> Address:
         return tuple(signals[node] for node in address)
@@ -49,17 +51,18 @@ def cover_memories(
         builder.owner = Owner("memory", memory.name)
         writing = None
         if memory.writes:
-            pulse = at_least(builder, pulse, remaining - plan.lap)
-            writing, after = window(
-                builder, pulse, plan.lap, bool(netlist.registers and not remaining)
-            )
-            if after:
-                last = at_least(builder, after, round(_SKEW * isqrt(plan.area) / _CELLS_PER_SLOT))
-            remaining = plan.lap
+            following = next(rams, None)
+            skew = _LEAST_SKEW + round(_SKEW * isqrt(plan.area) / _CELLS_PER_SLOT)
+            passes_on = not following and bool(netlist.registers)
+            writing, after = window(builder, pulse, plan.lap, passes_on)
+            if following:
+                pulse = builder.delay(pulse, plan.lap - following.lap + skew)
+            elif after:
+                pulse = builder.delay(after, skew)
         own = [columns.get(column_name(memory, bit)) for bit in range(memory.width)]
         built, values = LoopMemory(builder, plan, list(map(describe, own))).build(writing)
         builder.network.memories[memory.name] = built
         for bit, column in enumerate(own):
             for port in column.reads if column else ():
                 builder.bind(leaves[port.data[0]], values[lines(port.address), bit])
-    return last
+    return pulse

@@ -4,16 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from lifecircuit.library.delay import SLACK
 from lifecircuit.mapping.builder import NetworkBuilder, Signal
 from lifecircuit.mapping.memory.blocks import either, exact
 from lifecircuit.mapping.network import Link, Role
 
 _SHORTEST_RING = 8
-
-
-def at_least(builder: NetworkBuilder, signal: Signal, slots: int) -> Signal:
-    return builder.delay(signal.framed(1), slots + SLACK) if slots > 0 else signal
 
 
 def any_of(builder: NetworkBuilder, signals: Sequence[Signal]) -> Signal:

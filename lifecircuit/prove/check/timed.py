@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
+
+import networkx as nx
 
 from lifecircuit.circuit.model import PortMap, Probe
 from lifecircuit.life.pattern import Cell
@@ -105,16 +106,12 @@ class TimedLogic:
 
     def downstream(self, nodes: Iterable[int]) -> set[int]:
         """These nodes and all that they reach."""
-        readers = defaultdict(list)
-        for node, gate in self.gates.items():
-            for feed in gate.feeds:
-                readers[feed.source].append(node)
-        reached, waiting = set(), list(nodes)
-        while waiting:
-            if (node := waiting.pop()) not in reached:
-                reached.add(node)
-                waiting += readers[node]
-        return reached
+        return _reached(self.graph(), nodes)
+
+    def graph(self) -> nx.DiGraph[int]:
+        graph: nx.DiGraph[int] = nx.DiGraph()
+        graph.add_edges_from((f.source, n) for n, gate in self.gates.items() for f in gate.feeds)
+        return graph
 
     def folded(self) -> TimedLogic:
         """Without the gates that nothing probed depends on, or that have a constant feed."""
@@ -146,17 +143,21 @@ class TimedLogic:
             for name, bits in self.outputs.items()
         }
         state = tuple(replace(bit, feed=resolve(bit.feed)) for bit in self.state)
-        waiting = [feed.source for bits in outputs.values() for feed, _ in bits]
-        waiting += [bit.feed.source for bit in state]
         memories = {name: memory.resolved(resolve) for name, memory in self.memories.items()}
-        waiting += [w.feed.source for memory in memories.values() for w in memory.watches()]
-        gates: dict[int, Gate] = {}
-        while waiting:
-            if (node := waiting.pop()) in self.gates and node not in gates:
-                left, right = map(resolve, self.gates[node].feeds)
-                gates[node] = Gate((left, right), self.gates[node].place)
-                waiting += (left.source, right.source)
-        return TimedLogic(gates, self.inputs, outputs, state, memories)
+        gates = {
+            node: Gate((resolve(gate.feeds[0]), resolve(gate.feeds[1])), gate.place)
+            for node, gate in self.gates.items()
+            if node not in aliases
+        }
+        logic = TimedLogic(gates, self.inputs, outputs, state, memories)
+        probed = [feed.source for bits in outputs.values() for feed, _ in bits]
+        needed = _reached(logic.graph().reverse(copy=False), [*probed, *logic.variable_nodes()])
+        return replace(logic, gates={node: gate for node, gate in gates.items() if node in needed})
+
+
+def _reached(graph: nx.DiGraph[int], nodes: Iterable[int]) -> set[int]:
+    starts = set(nodes)
+    return starts.union(*nx.bfs_layers(graph, list(filter(graph.has_node, starts))))
 
 
 def read_network(network: traced.Network, ports: PortMap) -> TimedLogic:
