@@ -193,3 +193,12 @@ def test_new_keywords_are_free_as_names(simulate):
         module m(a) -> (y) { reg y; match (a) { 0 => y <= 0; key => y <= 1; } }
         test "t" { tick until; tick until - 1; expect y == 0; }""")
     assert design.tests[0].steps[0].ticks == 3
+
+
+@pytest.mark.slow
+def test_pixel_order_on_cells(compiled):
+    text = "module m(a[4]) -> (y[2][2]) { y = a; show y as pixels from bottom_right; }"
+    circuit = compiled(text, bare=False)
+    lamps = sorted((p.y, p.x, p.role) for p in circuit.blueprint.parts if p.name == "lamp")
+    assert [role for _, _, role in lamps] == [f"lamp y[{bit}]" for bit in (3, 2, 1, 0)]
+    check_all_inputs(CellBench(circuit), lambda a: [a])
