@@ -2,6 +2,6 @@
 
 from functools import partial
 
-from lifecircuit import kernels
+from lifecircuit.kernels import kernel as counting_kernel
 
-kernel = partial(kernels.kernel, _nrt=False)
+kernel = partial(counting_kernel, _nrt=False)
