@@ -18,13 +18,13 @@ def test_verilog_matches_icarus_cycle_for_cycle(file, checkout, tool, vectors, t
     rows = vectors(netlist, 64)
     expected = icarus(source, netlist, rows)
     assert all(len({row[name] for row in expected}) > 1 for name in netlist.outputs)
-    assert trace(CellBench(api.build(netlist, Options(bare=True))), rows) == expected
+    assert trace(CellBench(api.build(netlist, Options(bare=True, effort="low"))), rows) == expected
 
 
 @pytest.mark.parametrize("name", ["ALU", "PC"])
 def test_hack_chips_pass_their_scripts(cli, checkout, name):
     script = checkout / f"examples/nand2tetris/{name}.tst"
-    result = cli("test", script, "--bare")
+    result = cli("test", script, "--bare", "--effort", "low")
     assert result.exit_code == 0, result.output
     assert script.with_suffix(".cmp").read_text() in result.stdout
 
@@ -44,5 +44,5 @@ def test_a_ram_script_reads_many_words_within_one_cycle(cli, write):
            set address 5, eval, output; set address 4, eval, output;
            set address 1, eval, output;""",
     )
-    result = cli("test", script, "--bare")
+    result = cli("test", script, "--bare", "--effort", "low")
     assert result.exit_code == 0, result.output
