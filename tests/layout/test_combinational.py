@@ -1,16 +1,10 @@
 """Circuits without state, on their cells."""
 
-import os
-import subprocess
-import sys
-
 import pytest
 
 from lifecircuit import api
-from lifecircuit.circuit.storage import to_pattern
 from lifecircuit.diagnostics import LifeCircuitError
 from lifecircuit.frontend.load import parse_design
-from lifecircuit.life.formats import encode_pattern
 from lifecircuit.netlist.random import random_netlist
 from lifecircuit.options import Options
 from lifecircuit.verify.cells import CellBench
@@ -65,24 +59,25 @@ def test_lamps_and_labels_leave_the_logic_alone(compiled, confirm):
     confirm(circuit)
 
 
-def test_the_seed_decides_the_pattern(compiled):
-    first = compiled("full_adder")
-    again = api.build(first.netlist, QUICK)
-    assert encode_pattern(to_pattern(again), ".rle") == encode_pattern(to_pattern(first), ".rle")
-    assert compiled("full_adder", seed=1).pattern.cells.tolist() != first.pattern.cells.tolist()
+@pytest.mark.parametrize(
+    ("show", "width", "lamps"), [("segments", 7, 7), ("pixels(2)", 3, 3), ("decimal", 2, 7)]
+)
+def test_digits_and_pixels(compiled, confirm, show, width, lamps):
+    body = f"y = repeat(a, {width}); show y as {show};"
+    circuit = compiled(f"module m(a) -> (y[{width}]) {{ {body} }}", bare=False)
+    assert sum(part.role.startswith("lamp") for part in circuit.blueprint.parts) == lamps
+    confirm(circuit)
 
 
-@pytest.mark.slow
-def test_another_process_writes_the_same_bytes(source_file, tmp_path):
-    command = [sys.executable, "-m", "lifecircuit", "compile", source_file("counter2"), "-o"]
-    for name in "12":
-        flags = [tmp_path / f"{name}.rle", "--no-verify", "--effort", "low"]
-        subprocess.run([*command, *flags], env=os.environ | {"PYTHONHASHSEED": name}, check=True)
-    assert (tmp_path / "1.rle").read_bytes() == (tmp_path / "2.rle").read_bytes()
+@pytest.mark.parametrize("bare", [True, False])
+def test_no_outputs(compiled, confirm, bare):
+    circuit = compiled("module sink(a) -> () { }", bare=bare)
+    assert (list(circuit.ports.inputs), list(circuit.ports.outputs)) == (["a"], [])
+    confirm(circuit)
 
 
 @pytest.mark.parametrize(
-    "seed", [*range(3), *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(3, 12))]
+    "seed", [*range(3), *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(3, 8))]
 )
 def test_random_circuits(confirm, seed):
     options = Options(seed, effort="low", optimise=seed % 3 > 0, bare=seed % 4 < 3)

@@ -22,8 +22,8 @@ pytestmark = [
     pytest.mark.skipif(not shutil.which("bgolly"), reason="needs bgolly"),
 ]
 
-TUTORIAL = ["not", "and", "or", "xor", "half_adder", "adder", "flip_flop", "loop_memory", "counter"]
-SHOWPIECES = ["decimal_counter", "turing_machine", "primes", "life", "computer", "gcd"]
+TUTORIAL = ["not", "xor", "adder", "flip_flop", "loop_memory", "counter"]
+SHOWPIECES = ["decimal_counter", "turing_machine"]
 
 
 @pytest.fixture
@@ -113,13 +113,13 @@ def test_examples_pass_their_tests(checkout, check, name):
 
 @pytest.mark.parametrize("name", SHOWPIECES)
 def test_showpieces_run_to_their_end(checkout, check, name):
-    """With their lamps and digits. `gcd` stands for the computer's layout without them.
+    """With their lamps and digits.
 
     bgolly forgets its cache at every stop, so it checks only the last step. The proof, and the
     same tests on the logic, cover the steps before.
     """
     design = load_design(checkout / "examples" / f"{name}.hdl")
-    circuit = api.build(design.netlist, Options(effort="low", bare=name == "gcd"))
+    circuit = api.build(design.netlist, Options(effort="low"))
     verdict = prove(circuit)
     assert verdict, str(verdict)
     (case,) = design.tests

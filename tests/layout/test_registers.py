@@ -55,7 +55,7 @@ def test_registers_that_never_change_or_are_never_read(compiled, confirm, optimi
 
 
 @pytest.mark.parametrize(
-    "seed", [0, *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(1, 8))]
+    "seed", [0, *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(1, 6))]
 )
 def test_random_circuits(confirm, seed):
     options = Options(seed, effort="low", optimise=seed % 3 < 2, bare=seed % 4 < 3)

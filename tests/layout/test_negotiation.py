@@ -1,0 +1,104 @@
+"""Rip-up, negotiation and compaction, on one small layout."""
+
+import numpy as np
+import pytest
+
+from lifecircuit.layout.attempt import Attempt, AttemptSettings
+from lifecircuit.layout.db.records import BIN_CAPACITY, NEXT, NONE
+from lifecircuit.layout.place.placer import PlaceSettings
+from lifecircuit.mapping.network import Role
+
+DESIGN = "module m(a, b, c) -> (y, z) { y = a & b; z = b | c; }"
+
+
+@pytest.fixture(scope="module")
+def legal(floor):
+    small = floor(DESIGN)
+    placement = small.placer(PlaceSettings(spread=2.0)).place(0)
+    attempt = Attempt(small, placement, AttemptSettings(), 0, 0)
+    assert attempt.legalise()
+    return attempt
+
+
+@pytest.fixture
+def attempt(legal):
+    legal.go_back()
+    return legal
+
+
+def on_grid(layout):
+    bins = layout.board.bins
+    return sorted(bins["items"][np.arange(BIN_CAPACITY) < bins["count"][..., None]].tolist())
+
+
+def pile_up(attempt):
+    """Rip up one gate's wires, and drop it on the other gate."""
+    layout = attempt.layout
+    one, other = (n for n, node in enumerate(layout.network.nodes) if node.role is Role.GATE)
+    layout.nodes["spots"][one, NEXT] = layout.spots[one]
+    for axis, offset in zip("uv", layout.centres()[other] - layout.centres()[one], strict=True):
+        layout.nodes["spots"][axis][one, NEXT] += offset // 2 * 2
+    layout.wires["routes"]["count"][attempt.router.wires_of[one], NEXT] = NONE
+    attempt.router.force([one])
+    attempt.negotiation.review(everything=True)
+    return one, other
+
+
+def negotiated(negotiation):
+    for _ in range(300):
+        if negotiation.is_legal:
+            return True
+        negotiation.negotiate()
+    return False
+
+
+def test_a_legal_layout_has_every_wire_and_no_conflict(attempt):
+    layout = attempt.layout
+    assert (layout.routes["count"] != NONE).all()
+    assert attempt.router.conflicts(np.arange(len(layout.board.lifted)))["outside"].all()
+
+
+def test_overlaps_and_open_wires_are_found_and_negotiated_away(attempt):
+    one, other = pile_up(attempt)
+    negotiation, nodes = attempt.negotiation, len(attempt.layout.nodes)
+    found = set(negotiation.conflicts[["owner", "other"]].tolist())
+    assert found >= {(one, other), *((nodes + w, NONE) for w in attempt.router.wires_of[one])}
+    assert not negotiation.is_legal
+    assert negotiated(negotiation)
+
+
+def test_conflicts_raise_the_prices(attempt):
+    board = attempt.layout.board
+    before = board.feuds["history"].max(), board.rents["price"].max()
+    for _ in range(30):
+        attempt.go_back()
+        pile_up(attempt)
+        attempt.negotiation.negotiate()
+    assert board.feuds["history"].max() > before[0]
+    assert board.rents["price"].max() > before[1]
+
+
+def test_moves_keep_the_grid_in_step_with_the_layout(attempt):
+    pile_up(attempt)
+    attempt.negotiation.sweep(3.0)
+    kept = on_grid(attempt.layout)
+    attempt.router.restore(attempt.router.snapshot())
+    assert on_grid(attempt.layout) == kept
+
+
+def test_going_back_undoes_every_move(attempt):
+    before = on_grid(attempt.layout)
+    pile_up(attempt)
+    assert on_grid(attempt.layout) != before
+    attempt.go_back()
+    assert on_grid(attempt.layout) == before
+    assert attempt.negotiation.is_legal
+
+
+def test_compaction_gains_and_never_loses(attempt):
+    scores = [attempt.best.score]
+    for _ in range(8):
+        attempt.improve()
+        scores.append(attempt.best.score)
+    assert scores == sorted(scores, reverse=True)
+    assert scores[-1] < scores[0]

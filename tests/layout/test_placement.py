@@ -1,0 +1,83 @@
+"""Global placement and the reshaping of fan-out trees."""
+
+import numpy as np
+import pytest
+
+from lifecircuit.layout.db.graph import graph_of
+from lifecircuit.layout.place.density import Field
+from lifecircuit.layout.place.placer import PlaceSettings
+
+# Neighbours talk to each other, and `pick` goes everywhere.
+CHAIN = """
+    module chain(a[12], pick) -> (y[11]) {
+        for i in 0..11 { y[i] = (a[i] & pick) | a[i + 1]; }
+    }"""
+
+
+@pytest.fixture(scope="module")
+def chain(floor):
+    return floor(CHAIN)
+
+
+@pytest.fixture(scope="module")
+def placement(chain):
+    return chain.placer(PlaceSettings()).place(0)
+
+
+def wire_length(cells, graph):
+    return np.linalg.norm(cells[graph.sources] - cells[graph.sinks], axis=1).sum()
+
+
+def drivers(network, graph):
+    """For each wire that ends at a reader, the output at the root of its tree."""
+    found = {}
+    for wire in (n for n, sink in enumerate(graph.sinks) if not network.nodes[sink].loose):
+        root = wire
+        while network.nodes[graph.sources[root]].loose:
+            root = graph.inputs[graph.sources[root], 0]
+        found[wire] = graph.sources[root], graph.sides[root]
+    return found
+
+
+def test_nodes_fill_the_box_and_stay_inside(placement):
+    assert ((placement.cells >= 0) & (placement.cells <= placement.size)).all()
+    counts, *_ = np.histogram2d(*placement.cells.T, 2, [(0, side) for side in placement.size])
+    assert counts.min() > len(placement.cells) / 10
+
+
+def test_wires_are_far_shorter_than_by_chance(placement):
+    shuffled = np.random.default_rng(0).permutation(placement.cells)
+    graph = placement.graph
+    assert wire_length(placement.cells, graph) < 0.4 * wire_length(shuffled, graph)
+
+
+def test_trees_change_their_shape_but_not_their_readers(chain, placement):
+    before, after = graph_of(chain.network), placement.graph
+    assert (before.sources != after.sources).any()
+    assert drivers(chain.network, after) == drivers(chain.network, before)
+    assert after.outputs[after.sources, after.sides].tolist() == list(range(len(after.sources)))
+
+
+def test_the_seed_decides_the_placement(chain, placement):
+    placer = chain.placer(PlaceSettings())
+    assert (placer.place(1).cells != placement.cells).any()
+    assert (placer.place(0).cells == placement.cells).all()
+
+
+def test_more_spread_gives_more_room(chain, placement):
+    roomy = chain.placer(PlaceSettings(spread=2 * PlaceSettings().spread)).place(0)
+    assert np.prod(roomy.size) > 1.5 * np.prod(placement.size)
+
+
+def test_switches_and_lamps_stay_where_the_panel_has_them(floor):
+    panelled = floor("module m(a[2], b) -> (y[2]) { y = a & {b, b}; }", bare=False)
+    placement = panelled.placer(PlaceSettings()).place(0)
+    fixtures = panelled.layout(placement)[1].fixtures
+    assert len(fixtures) == 5
+    for node, fixture in fixtures.items():
+        assert placement.cells[node] == pytest.approx((fixture.x, fixture.y), abs=1)
+
+
+def test_crowded_nodes_push_each_other_apart():
+    left, right = Field(32, 1.0).push(np.array([[-0.05, 0], [0.05, 0]]), np.array([0.01, 0.01]))
+    assert left[0] < 0 < right[0]

@@ -1,0 +1,210 @@
+"""Every stored block is held against a run of its cells on changing inputs."""
+
+from dataclasses import replace
+from functools import cache
+from itertools import product
+
+import pytest
+
+from lifecircuit.engines import create_engine, reference
+from lifecircuit.layout.db.claims import entrance, exit_of
+from lifecircuit.library.blocks import (
+    FUNCTIONS,
+    REGISTER,
+    blocks_as_toml,
+    blocks_directory,
+    library_blocks,
+    stored_blocks,
+)
+from lifecircuit.library.catalogue import parts
+from lifecircuit.library.tracing import state_probe
+from lifecircuit.life.gliders import PERIOD, transform_cells
+from lifecircuit.life.pattern import Pattern, symmetric_difference
+from lifecircuit.mapping.clock import PULSE
+
+# The blocks of memories are exact to the slot: the output in slot n, from the levels and itself.
+EXACT = {
+    "comparator": lambda ins, out, n: ins[n][0] == ins[n][1],
+    "latch": lambda ins, out, n: ins[n][1] or (out[n - PULSE] and not ins[n][0]),
+    "widener": lambda ins, out, n: any(level for (level,) in ins[max(n - PULSE + 1, 0) : n + 1]),
+    "writer": lambda ins, out, n: ins[n][1 if ins[n][0] else 2],
+}
+NAMES = [*FUNCTIONS, REGISTER, *EXACT]
+CLEAR = 10  # units outside a claim, where gliders are put in and taken out
+LEAD = 16  # slots without input, in which the block's own guns fill its lanes
+WRITES = (0, 1, 1, 0, 0)  # every change of a register, and none
+CYCLE = 12  # slots from one write to the next
+
+
+@cache
+def idle(name, age):
+    return reference.step(idle(name, age - 1)) if age else parts()[name].cells
+
+
+def run(block, levels):
+    """Give the inputs `levels[slot]`, and return what the outputs and the state show in each slot.
+
+    Also says whether the cells end as they were under the first levels, with nothing left over.
+    """
+    members = block.members
+    ins = [entrance(members[port.member], port.number).ahead(-CLEAR) for port in block.inputs]
+    outs = [exit_of(members[port.member], port.number).ahead(CLEAR) for port in block.outputs]
+    cells = symmetric_difference(*(
+        transform_cells(idle(m.part, -m.time % parts()[m.part].period), m.symmetry, m.x, m.y)
+        for m in members
+    ))  # fmt: skip
+    shown, history = [{} for _ in range(len(outs) + 1)], {}
+    for now in range(-2 * LEAD, len(levels) + LEAD):
+        flips, alive = [], set(map(tuple, cells.tolist()))
+        for pin, (port, glider) in enumerate(zip(block.inputs, ins, strict=True)):
+            slot = now - glider.time // PERIOD
+            if now >= -2 * LEAD + 2 and levels[min(max(slot, 0), len(levels) - 1)][pin] != port[2]:
+                flips.append(glider.cells(PERIOD * (now - slot)))
+        for side, (port, glider) in enumerate(zip(block.outputs, outs, strict=True)):
+            slot = now + -glider.time // PERIOD
+            leaving = glider.cells(PERIOD * (now - slot))
+            there = alive.issuperset(map(tuple, leaving.tolist()))
+            shown[side][slot] = there != port.inverted
+            flips += [leaving] * there
+        cells = history[now] = symmetric_difference(cells, *flips)
+        engine, rest = create_engine(Pattern(cells), "bitparallel"), PERIOD
+        if block.state:
+            probe = state_probe(block)
+            engine.advance(probe.time % PERIOD)
+            alive, rest = (
+                set(map(tuple, engine.pattern().cells.tolist())),
+                rest - probe.time % PERIOD,
+            )
+            there = alive.issuperset(map(tuple, probe.cells(probe.time).tolist()))
+            shown[-1][now - probe.time // PERIOD] = there != block.state.inverted
+        engine.advance(rest)
+        cells = engine.pattern().cells
+    return shown, history[-LEAD // 2].tolist() == history[now].tolist()
+
+
+def lags(block):
+    """For each input and output, the slots by which the stated delays let the output follow."""
+    times = [block.members[port.member].output(port.number).time for port in block.outputs]
+    times += [state_probe(block).time] if block.state else []
+    found = {}
+    for pin, side, least, most in block.delays:
+        port = block.inputs[pin]
+        same_slot = times[side] - block.members[port.member].input(port.number).time
+        found[pin, side] = range(-((same_slot - least) // PERIOD), (most - same_slot) // PERIOD + 1)
+    return found
+
+
+def logic_fault(block, function):
+    """Wherever the delays say that an output has settled, it must have the table's value."""
+    window = lags(block)
+    hold = max(lag.stop for lag in window.values()) - min(lag.start for lag in window.values()) + 1
+    rows = [row for row in (*range(1 << function.inputs), 0) for _ in range(hold)]
+    shown, recovers = run(
+        block, [[row >> pin & 1 for pin in range(function.inputs)] for row in rows]
+    )
+    for side, table in enumerate(function.tables):
+        seen = set()
+        for slot, value in shown[side].items():
+            causes = [
+                {rows[slot - lag] & 1 << pin if 0 <= slot - lag < len(rows) else 0 for lag in span}
+                for pin in range(function.inputs)
+                for span in [window[pin, side]]
+            ]
+            if slot >= -LEAD // 2 and all(len(cause) == 1 for cause in causes):
+                seen.add(row := sum(cause.pop() for cause in causes))
+                if value != table >> row & 1:
+                    return f"output {side} is wrong for row {row}"
+        if len(seen) < 1 << function.inputs:
+            return f"output {side} never settles"
+    return None if recovers else "it leaves something behind"
+
+
+def register_fault(block):
+    """The data is right only during each pulse. The first write has no beginning."""
+    levels = [(slot < PULSE, bit == (slot < PULSE)) for bit in WRITES for slot in range(CYCLE)] + [
+        (True, False)
+    ]
+    shown, recovers = run(block, levels)
+    for side in range(2):
+        window = lags(block)[0, side]
+        for write, bit in enumerate(WRITES):
+            for slot in range(CYCLE * write + window[-1], CYCLE * (write + 1) + window[0]):
+                if shown[side][slot] != bit:
+                    return f"output {side} is wrong after write {write}"
+    return None if recovers else "it leaves something behind"
+
+
+def exact_fault(name, block):
+    """Each row of levels comes for one slot, after a rest; then every row follows the last."""
+    count = len(block.inputs)
+    rest, rows = (
+        (name == "latch", *[False] * (count - 1)),
+        list(product((False, True), repeat=count)),
+    )
+    levels = [level for row in rows for level in (*[rest] * PULSE, row)]
+    levels += [row for row in rows[::-1] for _ in range(PULSE if name == "latch" else 1)]
+    levels += [rows[1]] + [rows[0]] * 2 * PULSE + [rest]
+    (shown, _), recovers = run(block, levels)
+    for slot in range(len(levels)):
+        if shown[slot] != EXACT[name](levels, shown, slot):
+            return f"the output is wrong in slot {slot}"
+    return None if recovers else "it leaves something behind"
+
+
+def fault(name, block):
+    if name in EXACT:
+        return exact_fault(name, block)
+    return register_fault(block) if name == REGISTER else logic_fault(block, FUNCTIONS[name])
+
+
+def turned(block, symmetry):
+    members = (member.transformed(symmetry, 3, -8, 7 * symmetry) for member in block.members)
+    return replace(block, members=tuple(members))
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_one_variant(name):
+    assert fault(name, turned(library_blocks(name)[-1], 5)) is None
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", NAMES)
+def test_every_variant(name):
+    blocks = [turned(block, number % 8) for number, block in enumerate(stored_blocks(name))]
+    blocks += library_blocks(name)[:: len(blocks)]  # each use of the first one's ports
+    assert [fault(name, block) for block in blocks] == [None] * len(blocks)
+
+
+def without_eaters(block):
+    """They move far away, so that the numbers of the other members stay."""
+    members = (m.transformed(0, 0, 300 * (m.part == "eater")) for m in block.members)
+    return replace(block, members=tuple(members))
+
+
+def inverted(block):
+    first, *rest = block.outputs
+    return replace(block, outputs=(first._replace(inverted=not first.inverted), *rest))
+
+
+def hasty(block):
+    delays = (d._replace(least=d.least - PERIOD, most=d.least - PERIOD) for d in block.delays)
+    return replace(block, delays=tuple(delays))
+
+
+@pytest.mark.parametrize(
+    ("name", "damage"),
+    [
+        ("multiplexer", without_eaters),
+        ("xor", inverted),
+        ("writer", inverted),
+        ("xor", hasty),
+        (REGISTER, hasty),
+    ],
+)
+def test_the_check_fails_on_a_damaged_block(name, damage):
+    assert fault(name, damage(stored_blocks(name)[0]))
+
+
+def test_every_file_is_a_known_block_as_the_search_writes_it():
+    stored = {path.stem: path.read_text("utf-8") for path in blocks_directory().iterdir()}
+    assert stored == {name: blocks_as_toml(stored_blocks(name)) for name in NAMES}
