@@ -120,7 +120,7 @@ def in_golly(pattern: Pattern, move: Move, folder: Path) -> Pattern:
     cells = symmetric_difference(pattern.cells, *map(as_cells, move.switches))
     path = folder / "step.mc"
     path.write_bytes(encode_pattern(Pattern(cells), ".mc"))
-    cells = as_pattern(run_bgolly(path, move.generations)).cells
+    cells = as_pattern(run_bgolly(path, move.generations, move.generations)).cells
     return Pattern(cells, pattern.generation + move.generations)
 
 

@@ -33,11 +33,11 @@ def pattern_files(folder: Path) -> list[Path]:
     return sorted(path for path in found if path.name.endswith(SUFFIXES))
 
 
-def run_bgolly(path: Path, generation: int) -> Pattern | Quadtree:
+def run_bgolly(path: Path, generation: int, step: int = 1) -> Pattern | Quadtree:
     """Only macrocell output keeps the position."""
     with tempfile.TemporaryDirectory() as folder:
         out = Path(folder, "out.mc")
-        command = ["bgolly", "-q", "-q", "-m", str(generation), "-o", str(out)]
+        command = ["bgolly", "-q", "-q", "-m", str(generation), "-i", str(step), "-o", str(out)]
         if subprocess.run([*command, "-a", "HashLife", path], capture_output=True).returncode:
             loader = ["-a", "RuleLoader", "-s", f"{DEBIAN_PATTERNS.parent}/Rules/"]  # LifeHistory
             subprocess.run([*command, *loader, path], check=True, capture_output=True)
