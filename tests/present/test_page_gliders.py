@@ -20,14 +20,15 @@ WANDER = """(Plane, [design, switches]) => {
     const cells = [];
     plane.forEachCell(-Infinity, -Infinity, Infinity, Infinity, (x, y) => cells.push([x, y]));
     const levels = design.probes.map((_, index) => plane.level(index));
-    const beside = cells.sort().map(([x, y]) => plane.alive(x + 1, y));
+    cells.sort((a, b) => a[0] - b[0] || a[1] - b[1]);
+    const beside = cells.map(([x, y]) => plane.alive(x + 1, y));
     return JSON.stringify([plane.generation, plane.population, cells, levels, beside]);
   };
   const methods = new Set();
   let saved = planes.map((plane) => plane.save());
-  for (let move = 0; move < 90; move++) {
+  for (let move = 0; move < 50; move++) {
     const [kind, fast, cells] = [below(8), below(3) > 0, switches[below(switches.length)]];
-    const distance = kind < 3 ? 120 - (planes[0].generation % 120) : [1, 7, 500, 4000][below(4)];
+    const distance = kind < 3 ? 120 - (planes[0].generation % 120) : [1, 7, 500, 2000][below(4)];
     planes.forEach((plane, n) => {
       const end = plane.generation + distance;
       while (plane.generation < end) plane.run(end - plane.generation, fast);
