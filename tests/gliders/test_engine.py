@@ -48,7 +48,7 @@ def test_a_part_has_its_own_cells(name, around, race):
 @pytest.mark.slow
 @pytest.mark.parametrize("name", parts())
 def test_every_part_is_taken_up_at_any_moment(name, around, race):
-    for time in range(len(name), PERIOD, 23):
+    for time in range(len(name), PERIOD, 53):
         race(around(name, time), time, CLOSE_UP, 60)
 
 

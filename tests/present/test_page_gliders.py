@@ -84,7 +84,7 @@ def at_full_speed(page):
 @pytest.mark.skipif(not shutil.which("bgolly"), reason="bgolly is not installed")
 @pytest.mark.parametrize("seed", range(3))
 def test_both_engines_have_bgollys_cells(seed, sweep, driver, compiled, tmp_path):
-    circuit = compiled(["half_adder", "counter2", "and"][seed], bare=seed < 2)
+    circuit = compiled(["half_adder", "counter2", "not"][seed], bare=seed < 2)
     assert sweep.compare(circuit, seed, driver, tmp_path) == []
 
 
