@@ -1,7 +1,7 @@
 """numba's compiler, less the work that it would do twice.
 
 numba optimises each function and makes machine code of it, and then does both again inside every
-caller. It also compiles a function anew for each constant that is passed to it.
+caller. It also compiles a function anew for each constant, and each width of integer, that it gets.
 """
 
 from __future__ import annotations
@@ -12,6 +12,7 @@ from typing import Any
 
 from numba.core import codegen, compiler, registry
 from numba.core.types.misc import unliteral
+from numba.core.types.scalars import Integer
 
 
 class Kernel(registry.CPUDispatcher):
@@ -38,7 +39,13 @@ class Kernel(registry.CPUDispatcher):
 
 class _Twin(registry.CPUDispatcher):
     def get_call_template(self, args: Any, kws: Any) -> Any:
-        return super().get_call_template(tuple(map(unliteral, args)), kws)
+        return super().get_call_template(tuple(map(_widened, args)), kws)
+
+
+def _widened(kind: Any) -> Any:
+    """Arithmetic widens signed integers anyway."""
+    kind = unliteral(kind)
+    return Integer("int64") if isinstance(kind, Integer) and kind.signed else kind
 
 
 class _Compiler(compiler.Compiler):

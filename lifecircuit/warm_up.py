@@ -1,7 +1,7 @@
 """A first compile's kernels, compiled on two cores.
 
 numba compiles one kernel at a time in a process. So when one stage finds its kernels missing, a
-second process runs the next stage on a toy, which leaves that stage's kernels in the cache.
+second process rehearses a later stage, which leaves that stage's kernels in the cache.
 """
 
 from __future__ import annotations
@@ -14,20 +14,18 @@ import sys
 
 from lifecircuit import kernels
 
-_NEXT_STAGE = {"optimise": "layout", "layout": "engines"}  # by package
-_TOY = "module toy(a, b) -> (y) { y = a & b; }"
+_NEXT_STAGE = {"optimise": "layout.route", "layout.route": "engines"}  # by package
 
 _helpers: dict[str, subprocess.Popen[bytes]] = {}
-_is_helper = False
 
 
 def use_spare_core() -> None:
-    if not _is_helper and (os.cpu_count() or 1) > 1:
+    if (os.cpu_count() or 1) > 1:
         kernels.is_coming = _is_coming
 
 
 def _is_coming(module: str) -> bool:
-    stage = module.removeprefix("lifecircuit.").partition(".")[0]
+    stage = module.removeprefix("lifecircuit.").rpartition(".")[0]
     if (following := _NEXT_STAGE.get(stage)) and following not in _helpers:
         with contextlib.suppress(OSError):  # then this process compiles them all
             _helpers[following] = _start(following)
@@ -49,13 +47,21 @@ def _start(stage: str) -> subprocess.Popen[bytes]:
 
 def rehearse(stage: str) -> None:
     """What the second process does."""
-    global _is_helper
-    _is_helper = True
-    if stage == "layout":
-        from lifecircuit.api import compile
+    {"layout.route": _rehearse_routing, "engines": _rehearse_engines}[stage]()
 
-        compile(text=_TOY, verify=False, optimise=False, bare=True, effort="low")
-        return
+
+def _rehearse_routing() -> None:
+    import numpy as np
+
+    from lifecircuit.layout.db.records import HIT, MOVE, SCRATCH
+    from lifecircuit.layout.route.moves import COMMIT, run_moves, survey
+
+    scratches = np.zeros(1, SCRATCH)
+    run_moves(scratches, np.empty(0, MOVE), 0, COMMIT)
+    survey(scratches, np.empty(0, np.int64), np.empty(0, HIT))
+
+
+def _rehearse_engines() -> None:
     from lifecircuit.engines import create_engine
     from lifecircuit.life.gliders import PERIOD, Glider
     from lifecircuit.life.pattern import Pattern

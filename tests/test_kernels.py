@@ -122,9 +122,18 @@ from lifecircuit.life.gliders import Glider
 from lifecircuit.life.pattern import Pattern
 kernels.announce_compilation()
 warm_up.use_spare_core()
-assert not kernels.is_coming("lifecircuit.layout.anything")
+assert not kernels.is_coming("lifecircuit.layout.route.anything")
 engine = create_engine(Pattern(Glider(0, 0, 0, 0).cells()), "hashlife")
 engine.advance(4000)
 print(len(engine.pattern().cells) - 1, 8)
 """
     assert run("-c", script, NUMBA_CACHE_DIR=str(tmp_path)) == 0
+
+
+def test_the_rehearsal_of_routing_calls_kernels_as_a_layout_does(compiled):
+    from lifecircuit import warm_up
+    from lifecircuit.layout.route.moves import run_moves, survey
+
+    compiled("and")
+    warm_up.rehearse("layout.route")
+    assert len(run_moves.signatures) == len(survey.signatures) == 1
