@@ -63,14 +63,23 @@ def _rehearse_routing() -> None:
 
 def _rehearse_engines() -> None:
     from lifecircuit.engines import create_engine
+    from lifecircuit.engines.node_store import NodeStore
+    from lifecircuit.engines.protocol import DEFAULT_MEMORY
     from lifecircuit.life.gliders import PERIOD, Glider
     from lifecircuit.life.pattern import Pattern
 
     cells = Glider(0, 0, 0, 0).cells()
-    for name in ("hashlife", "bitparallel"):
+
+    def use(name: str) -> None:
         engine = create_engine(Pattern(cells), name)
         engine.advance(PERIOD)
         engine.toggle(cells)
         engine.alive(cells)
         engine.bounds()
         engine.pattern()
+
+    use("hashlife")
+    store = NodeStore(DEFAULT_MEMORY)
+    for power in range(21):  # growing has kernels of its own
+        store.reserve(1 << power)
+    use("bitparallel")
