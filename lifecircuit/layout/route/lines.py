@@ -82,11 +82,12 @@ class Lines:
             return None
         frame = layout.network.wires[wires[1]].frame
         off = int((layout.routes["lag"][wires] - layout.wires["shift"][wires]).sum())
-        return (
-            self._slots[int(layout.spots["variant"][line])]
-            - (off + frame // 2) % frame
-            + frame // 2
+        slots, nominal = (
+            self._slots[int(layout.spots["variant"][line])],
+            layout.network.nodes[line].slots,
         )
+        least = shortest_delay(nominal) if frame <= _LONGEST * nominal else slots - frame // 2
+        return least + (slots - off - least) % frame
 
     def _align_trees(self) -> None:
         """Number a tree that only lines join to others so that they are as short as can be."""

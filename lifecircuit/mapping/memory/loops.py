@@ -19,7 +19,9 @@ from lifecircuit.memory.forms import Plan
 
 Address = tuple[Signal, ...]
 _WRITER_SLOTS = 3
-_PORT_LINE = 14  # slots; it makes up for the difference between two selects' ways to a loop
+# A line makes up for the difference between two selects' ways to a loop. If it can take a whole
+# lap, any ways will do; otherwise their trees must have the same shape.
+_LONGEST_PORT_LINE = 64
 _LATCH_MARGIN = 2  # slots by which the proof's bound on filling a latch may be longer
 
 
@@ -75,8 +77,8 @@ class LoopMemory:
             wanted = [address in used for used in users]
             banks = pulses.by_bank(builder, pulse, address[plan.index_bits :], plan.banks)
             for bank, root in enumerate(banks):
-                alone = len(addresses) == 1  # then the placer is free to shape the tree
-                copies = [root] * len(wanted) if alone else pulses.fan_out(builder, root, wanted)
+                free = len(addresses) == 1 or plan.lap <= _LONGEST_PORT_LINE
+                copies = [root] * len(wanted) if free else pulses.fan_out(builder, root, wanted)
                 self._selects |= {(address, bank, bit): c for bit, c in enumerate(copies) if c}
 
     def _loop(self, bank: int, bit: int) -> int:
@@ -84,7 +86,8 @@ class LoopMemory:
         builder, plan, column = self._builder, self._plan, self._columns[bit]
         selects = {address: self._selects[address, bank, bit] for address in column.addresses}
         for address in column.addresses[1:]:
-            selects[address] = builder.delay(selects[address], _PORT_LINE)
+            select = selects[address].framed(plan.lap)
+            selects[address] = builder.delay(select, min(plan.lap, _LONGEST_PORT_LINE) - 1)
         back, slots = builder.later(), plan.lap - len(column.reads)
         arriving = exact(back, 0 if column.reads else plan.lap)
         if write := column.write:
