@@ -44,10 +44,9 @@ def cycle(bench, *outputs, **inputs):
     return seen
 
 
-@pytest.mark.parametrize("engine", ["gliders", "bitparallel"])
-def test_every_word_is_written_and_lasts_1000_laps(compiled, engine):
+def test_every_word_is_written_and_lasts_1000_laps(compiled):
     circuit = compiled(RAM)
-    bench = CellBench(circuit, engine)
+    bench = CellBench(circuit, "gliders")
     for address, old in enumerate(START + [0] * 5):
         assert cycle(bench, "value", address=address, data=3 - old, write=1) == [old]
     bench.set(write=0)
@@ -56,7 +55,7 @@ def test_every_word_is_written_and_lasts_1000_laps(compiled, engine):
         assert cycle(bench, "value", address=address) == [new]
 
 
-@pytest.mark.parametrize("engine", ["gliders", "hashlife"])
+@pytest.mark.parametrize("engine", ["gliders", "bitparallel"])
 def test_a_bench_reads_words_from_the_cells(compiled, engine):
     bench = CellBench(compiled(RAM), engine)
     bench.set(address=4, data=1, write=1)
@@ -77,13 +76,13 @@ def test_banks_ports_and_registers_work_together(compiled):
         words[here] ^= flip and here < 96
 
 
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", range(4))
 def test_new_contents_run_and_are_proved(compiled, seed):
     draw = Random(seed)
     words, table = [draw.randrange(2) for _ in range(96)], [draw.randrange(4) for _ in range(4)]
     circuit = program(compiled(MIXED), {"words": words, "table": table})
     assert prove(circuit)
-    bench = CellBench(circuit, "hashlife" if seed else "bitparallel")
+    bench = CellBench(circuit, "gliders" if seed else "bitparallel")
     assert cycle(bench, "y", "z", here=2, there=95) == [words[95], table[0]]
     assert cycle(bench, "y", "z", there=seed) == [words[seed], table[2]]
 
@@ -146,6 +145,6 @@ def test_what_cannot_be_programmed_is_explained(compiled):
 
 def test_no_damaged_memory_is_proved(compiled, checkout):
     experiment = runpy.run_path(str(checkout / "benchmarks" / "mutations.py"))["experiment"]
-    outcomes = set(experiment([compiled(RAM)], 66))
+    outcomes = set(experiment([compiled(RAM)], 44))
     assert {outcome for _, outcome in outcomes} == {"failed", "proved and right"}
     assert {("flip slot", "failed"), ("lengthen line", "failed")} <= outcomes

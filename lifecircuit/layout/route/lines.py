@@ -86,8 +86,14 @@ class Lines:
             self._slots[int(layout.spots["variant"][line])],
             layout.network.nodes[line].slots,
         )
-        least = shortest_delay(nominal) if frame <= _LONGEST * nominal else slots - frame // 2
-        return least + (slots - off - least) % frame
+        wanted = slots - (off + frame // 2) % frame + frame // 2
+        # A whole frame more or less is a great change of shape, so it is made only to fit.
+        fitting = (
+            n
+            for n in (wanted, wanted - frame, wanted + frame)
+            if shortest_delay(nominal) <= n <= nominal
+        )
+        return next(fitting, wanted)
 
     def _align_trees(self) -> None:
         """Number a tree that only lines join to others so that they are as short as can be."""

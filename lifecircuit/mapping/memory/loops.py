@@ -21,7 +21,7 @@ Address = tuple[Signal, ...]
 _WRITER_SLOTS = 3
 # A line makes up for the difference between two selects' ways to a loop. If it can take a whole
 # lap, any ways will do; otherwise their trees must have the same shape.
-_LONGEST_PORT_LINE = 64
+_LONGEST_PORT_LINE, _PLAY = 63, 8
 _LATCH_MARGIN = 2  # slots by which the proof's bound on filling a latch may be longer
 
 
@@ -77,7 +77,7 @@ class LoopMemory:
             wanted = [address in used for used in users]
             banks = pulses.by_bank(builder, pulse, address[plan.index_bits :], plan.banks)
             for bank, root in enumerate(banks):
-                free = len(addresses) == 1 or plan.lap <= _LONGEST_PORT_LINE
+                free = len(addresses) == 1 or plan.lap + _PLAY <= _LONGEST_PORT_LINE
                 copies = [root] * len(wanted) if free else pulses.fan_out(builder, root, wanted)
                 self._selects |= {(address, bank, bit): c for bit, c in enumerate(copies) if c}
 
@@ -87,7 +87,7 @@ class LoopMemory:
         selects = {address: self._selects[address, bank, bit] for address in column.addresses}
         for address in column.addresses[1:]:
             select = selects[address].framed(plan.lap)
-            selects[address] = builder.delay(select, min(plan.lap, _LONGEST_PORT_LINE) - 1)
+            selects[address] = builder.delay(select, min(plan.lap + _PLAY, _LONGEST_PORT_LINE))
         back, slots = builder.later(), plan.lap - len(column.reads)
         arriving = exact(back, 0 if column.reads else plan.lap)
         if write := column.write:
