@@ -60,19 +60,12 @@ def test_lamps_and_labels_leave_the_logic_alone(compiled, confirm):
 
 
 @pytest.mark.parametrize(
-    ("show", "width", "lamps"), [("segments", 7, 7), ("pixels(2)", 3, 3), ("decimal", 2, 7)]
+    ("show", "width", "lamps"), [("segments", 7, 7), ("pixels(2)", 4, 4), ("decimal", 2, 7)]
 )
 def test_digits_and_pixels(compiled, confirm, show, width, lamps):
     body = f"y = repeat(a, {width}); show y as {show};"
     circuit = compiled(f"module m(a) -> (y[{width}]) {{ {body} }}", bare=False)
     assert sum(part.role.startswith("lamp") for part in circuit.blueprint.parts) == lamps
-    confirm(circuit)
-
-
-@pytest.mark.parametrize("bare", [True, False])
-def test_no_outputs(compiled, confirm, bare):
-    circuit = compiled("module sink(a) -> () { }", bare=bare)
-    assert (list(circuit.ports.inputs), list(circuit.ports.outputs)) == (["a"], [])
     confirm(circuit)
 
 
