@@ -5,14 +5,15 @@ from __future__ import annotations
 from dataclasses import replace
 
 from lifecircuit.diagnostics import LifeCircuitError, warn
-from lifecircuit.memory.forms import Form, Plan, choose_form, in_loops
+from lifecircuit.memory.forms import Form, Plan, choose_form
 from lifecircuit.memory.masks import masked_bit
 from lifecircuit.netlist.gates import ONE, ZERO, Gates
 from lifecircuit.netlist.memories import expand_memories
 from lifecircuit.netlist.nodes import Bus, Memory, Netlist, NodeId, Op, ReadPort, WritePort
 from lifecircuit.netlist.rewrite import remove_dead_logic, renumber, replace_reads
 
-_COSTLY = 2  # times the area of loops, for a fall-back to deserve a warning
+_COSTLY = 2  # times the area of loops, from which a warning gives the figure
+_LONGEST_TABLE = 256  # words; a ROM no longer than this is usually meant as logic
 
 
 def plan_memories(netlist: Netlist) -> tuple[Plan, ...]:
@@ -26,19 +27,19 @@ def column_name(memory: Memory, bit: int) -> str:
 def warn_of_fall_backs(plans: tuple[Plan, ...]) -> None:
     for plan in plans:
         memory = plan.memory
-        ratio = plan.area / in_loops(replace(memory, writes=memory.writes[:1])).area
-        cost = f"about {ratio:.0f} times the area of glider loops"
-        if len(memory.writes) > 1:
+        hoped = choose_form(replace(memory, writes=memory.writes[:1]), clocked=True)
+        if hoped.form is plan.form:
+            continue
+        ratio = plan.area / hoped.area
+        cost = f", at up to {ratio:.0f} times the area of glider loops" * (ratio >= _COSTLY)
+        if memory.writes:
             cause = f"`{memory.name}` has {len(memory.writes)} writes that may happen together"
             hint = "put the writes in branches of one `if`, or give them one address"
             if memory.stored:
                 raise LifeCircuitError(f"{cause}, so it cannot be stored", memory.span, hint)
-            if ratio >= _COSTLY:
-                warn(f"{cause}, so it is built from registers: {cost}", memory.span, hint)
-        elif plan.form is Form.LOGIC and ratio >= _COSTLY and len(memory.start) > 256:
-            message = (
-                f"the design has no clock, so `{memory.name}` is built from logic: up to {cost}"
-            )
+            warn(f"{cause}, so it is built from registers{cost}", memory.span, hint)
+        elif cost and len(memory.start) > _LONGEST_TABLE:
+            message = f"the design has no clock, so `{memory.name}` is built from logic{cost}"
             warn(message, memory.span, "declare it `stored mem`, which gives the design a clock")
 
 
