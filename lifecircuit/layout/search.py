@@ -1,7 +1,7 @@
 """Keeps the best of several attempts, for as long as the effort allows.
 
 Work is counted in steps of search and not in seconds, so the same input and seed give the same
-bytes on any machine.
+bytes on any number of cores.
 """
 
 from __future__ import annotations
@@ -10,6 +10,8 @@ import logging
 import random
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
+
+import numpy as np
 
 from lifecircuit.circuit.model import Compiled
 from lifecircuit.diagnostics import LifeCircuitError
@@ -184,7 +186,10 @@ class Search:
         layout, conflicts = attempt.layout, attempt.negotiation.conflicts
         if self._options.congestion:
             write_atomically(self._options.congestion, self._picture(attempt))
-        cause, span = "a node has no place", None
+        cause, span = "it is too crowded", None
+        for node in np.flatnonzero(layout.spots["variant"] == NONE)[:1].tolist():
+            place = layout.cell(*layout.nodes[["target_u", "target_v"]][node].tolist())
+            cause = f"near {place}, {layout.describe(node)} has no room"
         for owner, other, u, v in conflicts[~conflicts["outside"]][["owner", "other", "u", "v"]][
             :1
         ].tolist():

@@ -14,6 +14,7 @@ from lifecircuit.layout.db.records import (
     FEUD,
     LIFTED,
     MOST_TURNS,
+    MOST_VARIANTS,
     NODE,
     NONE,
     NOW,
@@ -79,6 +80,7 @@ class Layout:
             shapes, pieces, variants = self.catalogue.tables()
             self.board = self.board._replace(shapes=shapes, pieces=pieces, variants=variants)
             self._copy_measures()
+        assert len(choice) <= MOST_VARIANTS
         record = self.nodes[node]
         record["first_variant"], record["last_variant"] = choice.start, choice.stop
         record["reach"] = max(self.catalogue.sides[choice.start]) // 2

@@ -23,12 +23,13 @@ BIN_CAPACITY = 42
 LARGEST_SHAPE = 400
 MOST_SIDES = 3  # inputs of a block, and outputs too
 MOST_PINS = 5
-MOST_TURNS = 40  # of one wire
-MOST_RAYS = 700
+MOST_TURNS = 80  # of one wire
+MOST_RAYS = 1500
 MOST_VARIANTS = 1 << 13  # of one node
 MOST_MOVED = 10  # nodes in one move
 MEETINGS = 4 * 2 * 2 * 2 * 2 * PERIOD  # see `route.rays.meeting`
 MENU_SIZE = 256
+PLACES = 1 << 10  # that a search tells apart
 NONE = -1
 NOW, NEXT = 0, 1  # what is on the grid, and what a move proposes
 NEVER = 1e12  # the cost of the impossible
@@ -78,9 +79,10 @@ WIRE = record(
 # One conflict: who is in the way, and where. `near` and `far` bound it along a lane.
 HIT = record(owner="i4", other="i4", u="i4", v="i4", near="i4", far="i4", toll="f4", outside="?")
 # Nodes to lift and lay again in this order, with all their wires; or no node and one wire.
+# `afresh` keeps nothing of a route beyond its first conflict.
 MOVE = record(
     node_count="i4", nodes=("i4", MOST_MOVED), wire_count="i4", wires=("i4", 4 * MOST_MOVED),
-    u="i4", v="i4", breadth="i4", spread="i4", seed="i8", kept="?",
+    u="i4", v="i4", breadth="i4", spread="i4", seed="i8", afresh="?", kept="?",
 )  # fmt: skip
 # What the negotiation charges now. The box bounds u + v and u - v.
 PRICES = record(toll="f4", pull="f4", heat="f4", left="i4", right="i4", top="i4", bottom="i4")
@@ -88,10 +90,11 @@ PRICES = record(toll="f4", pull="f4", heat="f4", left="i4", right="i4", top="i4"
 _STOPS = 3
 # A straight run that a wire could take, away from one of its ends along (du, dv). It pays
 # `tolls[n]` in all once it passes `stops[n]`. It began at the `turn` from its parent. A turn from
-# it may pay `allowance` in tolls, which grows while none fits.
+# it may pay `allowance` in tolls, which grows while none fits. Its score includes `visits` to
+# the `place` where it would turn, which is still `far` from the aim's neighbourhood.
 RAY = record(
     heading="i4", flipped="i4", u="i4", v="i4", time="i4", du="i4", dv="i4", reach="i4",
-    cost="f4", score="f4", allowance="f4", rent="f4", parent="i4", depth="i4", turn=TURN,
+    cost="f4", score="f4", allowance="f4", rent="f4", far="i4", place="i4", visits="i4", parent="i4", depth="i4", turn=TURN,
     stops=("i4", _STOPS), tolls=("f4", _STOPS),
 )  # fmt: skip
 # Rays that grow from a source (`way` 1), or backwards from a sink (`way` -1).
@@ -108,8 +111,8 @@ LIFTED = record(move="i4")
 SCRATCH = record(
     bins="u8", shapes="u8", pieces="u8", variants="u8", nodes="u8", wires="u8", lifted="u8",
     rents="u8", feuds="u8", side="i8", node_count="i8", feud_count="i8", turns="i4",
-    prices=PRICES, menus=("i4", (4, 4, MENU_SIZE)), turn_index=INDEX, work="i8", overflow="?",
-    move="i4", owner="i4", random="i8", spread="i4", rent="f8",
+    prices=PRICES, visits=("i4", PLACES), menus=("i4", (4, 4, MENU_SIZE)), turn_index=INDEX, work="i8", overflow="?",
+    move="i4", owner="i4", random="i8", spread="i4", afresh="?", rent="f8",
     drafted="i4", draft=(ITEM, 1 << 14), hit_count="i4", hits=(HIT, 256),
     trees=(TREE, MOST_PINS + 1), links=(LINK, MOST_PINS), trials=(ROUTE, MOST_PINS),
     best="f8", spot=SPOT, guesses=("f8", MOST_PINS), anchors=("i4", MOST_PINS), index=INDEX,

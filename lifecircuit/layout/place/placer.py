@@ -40,7 +40,8 @@ class PlaceSettings:
     momentum: float = 0.88
     hop: float = 45.0  # the units that a splitter adds to a path
     shallowness: float = 0.03  # the least flow to each leaf of a fan-out tree
-    clock_shallowness: float = 0.1
+    clock_shallowness: float = 0.3
+    channel: float = 70.0  # between large delay lines
     heaviest: float = 25.0  # weight of a wire
     framed_weight: float = 2.0
 
@@ -60,6 +61,7 @@ Pins = Callable[[int, int], Mapping[int, tuple[int, int]]]
 _TURN = np.array([[1.0, 1.0], [1.0, -1.0]])
 _UPDATE = 12  # steps between updates of the timing, the trees and the room
 _FLATTEST = 6
+_SOLID = 220  # the side, in units, of a delay line that others cannot share room with
 
 
 def room_of(catalogue: Catalogue, choice: range, settings: PlaceSettings) -> float:
@@ -68,6 +70,15 @@ def room_of(catalogue: Catalogue, choice: range, settings: PlaceSettings) -> flo
         min(settings.packing * catalogue.areas[v], 1.15 * np.prod(catalogue.sides[v], dtype=float))
         for v in choice[::8]
     ) if choice else 0.0  # fmt: skip
+
+
+def _parting(centres: Reals, halves: Reals) -> Reals:
+    """Steps that take overlapping squares apart, each pair along the axis where that is shorter."""
+    apart = centres[:, None] - centres
+    overlap = np.maximum((halves[:, None] + halves)[..., None] - np.abs(apart), 0)
+    shorter = overlap < overlap[..., ::-1]
+    shares = halves**2 / (halves[:, None] ** 2 + halves**2)
+    return (np.sign(apart) * overlap * shorter * shares[..., None]).sum(axis=1) * 0.8
 
 
 class Placer:
@@ -84,6 +95,9 @@ class Placer:
         self._delays = np.array([delays[choice] for choice in choices]) / 2
         self._rooms = np.array([rooms[choice] for choice in choices])
         self._solid = np.array([node.role is Role.DELAY for node in network.nodes])
+        self._solids = np.flatnonzero(self._solid & (self._rooms > _SOLID**2))
+        self._halves = (np.sqrt(self._rooms[self._solids]) + settings.channel) / 2
+        self._rooms[self._solids] = 4 * self._halves**2
         self._pin_counts = np.array([len(n.inputs) + len(n.outputs) for n in network.nodes])
         self._loose = np.array([node.loose for node in network.nodes], np.int64)
         framed = np.array([wire.frame > 1 for wire in network.wires])
@@ -173,9 +187,13 @@ class _Run:
         shake = self._random.normal(0, 0.02 * pitch / (1 + push), places.shape)
         self._speeds = self._settings.momentum * self._speeds + forces / stiffness + shake
         moved = places + np.clip(self._speeds, -pitch, pitch)
-        moved = self._field.confine(
-            moved, np.sqrt(self._areas) * np.where(self._placer._solid, 0.9, 0.5)
-        )
+        margins = np.sqrt(self._areas) / 2
+        if len(solids := self._placer._solids):
+            halves = self._placer._halves / self._scale
+            margins[solids] = 2 * halves
+            if push > self._settings.middle_push / 4:
+                moved[solids] += _parting(moved[solids], halves)
+        moved = self._field.confine(moved, margins)
         moved[self._fixed] = places[self._fixed]
         self._speeds, self._places = moved - places, moved
 

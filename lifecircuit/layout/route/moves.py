@@ -86,6 +86,7 @@ def _mend(scratch: Record, move: Record, index: int, u: int, v: int) -> None:
 @kernel
 def _propose(scratch: Record, move: Record) -> None:
     scratch.random, scratch.spread, u, v = move.seed, move.spread, move.u, move.v
+    scratch.afresh = move.afresh
     old = _draft_all(scratch, move, NOW, NONE) + _HOPE * scratch.prices.heat
     new, scratch.drafted = 0.0, 0
     for step in range(move.node_count):
@@ -119,6 +120,7 @@ def _commit(scratch: Record, move: Record, forced: bool) -> bool:
     scratch.random = ~move.seed
     leeway = -scratch.prices.heat * log((1 + draw(scratch, _PRECISION)) / _PRECISION)
     new = _draft_all(scratch, move, NEXT, NONE)
+    scratch.afresh = move.afresh
     old = _draft_all(scratch, move, NOW, NONE)
     kept = forced or new < min(old + leeway, NEVER)
     if kept:

@@ -111,7 +111,8 @@ def _wire_up(
     port, stub = variant_at(scratch, spot.variant).ports[pin], scratch.trees[MOST_PINS]
     way, other = (-1, wire.source) if pin < node.inputs else (1, wire.sink)
     far, ray, drafted = node_at(scratch, other), stub.rays[0], scratch.drafted
-    scratch.owner, stub.way, trial.count = scratch.node_count + index, way, NONE
+    scratch.owner, stub.way = scratch.node_count + index, way
+    trial.count, trial.lag, trial.flight = NONE, 0, 0
     flipped = port.inverted ^ (wire.negated if way < 0 else 0)
     start_ray(ray, port, spot.u, spot.v, spot.time, flipped, way)
     unjoined = NEVER

@@ -10,6 +10,7 @@ from lifecircuit.layout.db.records import (
     NEXT,
     NONE,
     NOW,
+    PLACES,
     Record,
 )
 from lifecircuit.layout.db.tables import node_at, variant_at
@@ -21,11 +22,16 @@ NEAR = 45  # a point so close to a ray is as good as on it
 _OVERRUN = 130  # how far a ray looks past its aim
 _CAST_STEP = 320
 _GREED = 1.7  # the search overrates the distance that is left, so that long wires arrive
+_DODGING = 1.0  # the least that turns and tolls add to each unit, beyond the last few
+_LOCAL = 200
 _REVISIT = 10.0  # what each child adds to the score of its parent
 # Shares of the toll that a round without a child adds to a ray's allowance, and to its score.
 _YIELDING, _BARREN = 0.25, 0.3
 _BROOD, _TRIES = 4, 12  # children of a ray, and turns tried, in one round
-_UNITS_PER_RAY = 8  # a search with no route to start from gets more rays the further it must go
+_UNITS_PER_RAY = 4  # a search with no route to start from gets more rays the further it must go
+_URGE_STEP = 0.25
+_PLACE_SHIFT = 5
+_VISIT = 9.0  # a place grows dearer with each visit, so that no search floods a dead end
 _FEW = 4  # rays
 _CORNER = 22  # the least free run on which a turn fits
 _ANCESTORS = 3  # the turns behind a ray that it must keep clear of
@@ -132,18 +138,15 @@ def _look(scratch: Record, tree: Record, u: int, v: int, least: int) -> None:
     ray = tree.rays[tree.count - 1]
     forward, aside = ahead(ray, u, v), abs((u - ray.u) * ray.dv - (v - ray.v) * ray.du)
     cast(scratch, ray, tree.way, least, max(forward, 0) + _OVERRUN)
-    best = NEVER
-    for stop in range(len(ray.stops)):
-        units = max(min(ray.stops[stop] - NEAR // 2, forward), 0)
-        left = forward - units
-        score = cost_at(ray, units, tree.weight) + TURN_COST * turns_to(left + NEAR // 2, aside)
-        score += _GREED * tree.weight * max(abs(left) + aside - NEAR, 0)
-        if ray.stops[stop] < min(forward + NEAR, ray.reach):  # it must get round what stops it
-            score += TURN_COST * (1 + (ray.stops[stop] < NEAR // 2))
-        best = min(best, score)
-    ray.score = min(best, cost_at(ray, ray.reach, tree.weight) + _GREED * tree.weight * (
-        abs(forward - ray.reach) + aside
-    ) + TURN_COST)  # fmt: skip
+    units = max(min(ray.stops[0] - NEAR, forward), 0)  # as far as it can go and still turn
+    left = forward - units
+    tip = (ray.u + units * ray.du >> _PLACE_SHIFT) * 37 + (ray.v + units * ray.dv >> _PLACE_SHIFT)
+    ray.place, ray.visits = (4 * tip + ray.heading) % PLACES, 0
+    ray.score = cost_at(ray, units, tree.weight) + TURN_COST * turns_to(left + NEAR // 2, aside)
+    ray.score += _GREED * tree.weight * max(abs(left) + aside - NEAR, 0)
+    ray.far = max(abs(left) + aside - _LOCAL, 0)
+    if ray.stops[0] < min(forward + NEAR, ray.reach):  # it must get round what stops it
+        ray.score += TURN_COST * (1 + (ray.stops[0] < NEAR))
 
 
 @kernel
@@ -170,7 +173,10 @@ def _sprout(scratch: Record, tree: Record, index: int, u: int, v: int, spread: i
             break
     if units < 0:
         return False
-    units -= draw(scratch, (min(units, 2 * spread) if draw(scratch, 4) else units) + 1)
+    back = min(units, 2 * spread) if draw(scratch, 4) else units
+    if ahead(ray, u, v) > units + _LOCAL:  # with far to go, turn late
+        back = draw(scratch, back + 1)
+    units -= draw(scratch, back + 1)
     allowance -= cost_at(ray, units, -ray.rent) - ray.cost
     aside = (v - ray.v) * ray.du - (u - ray.u) * ray.dv
     left = aside + draw(scratch, 4 * spread) - 2 * spread > 0
@@ -187,6 +193,22 @@ def _sprout(scratch: Record, tree: Record, index: int, u: int, v: int, spread: i
         tree.count -= 1
         return False
     return True
+
+
+@kernel
+def _most_promising(scratch: Record, tree: Record, urge: float) -> int:
+    best, least = 0, NEVER
+    for index in range(tree.count):
+        ray = tree.rays[index]
+        if ray.score + urge * ray.far < least:
+            visits = scratch.visits[ray.place]
+            ray.score += _VISIT * (visits * (visits + 1) - ray.visits * (ray.visits + 1))
+            ray.visits = visits
+            if ray.score + urge * ray.far < least:
+                best, least = index, ray.score + urge * ray.far
+    scratch.work += tree.count
+    scratch.visits[tree.rays[best].place] += 1
+    return best
 
 
 @kernel
@@ -208,28 +230,34 @@ def grow(
         near = variant_at(scratch, turn.variant).ports[(1 - way) >> 1]
         units = ahead(ray, turn.u + near.u, turn.v + near.v)
         _look(scratch, tree, u, v, units)
-        _add(scratch, tree, step, turn.variant, units, NEVER)
+        is_clear = units <= ray.stops[0] or not scratch.afresh
+        most = scratch.prices.toll if scratch.afresh else NEVER
+        is_kept = is_clear and _add(scratch, tree, step, turn.variant, units, most)
         scratch.drafted = drafted
+        if not is_kept:
+            break
     _look(scratch, tree, u, v, 0)
-    last = tree.rays[tree.count - 1]
-    if not stayed or route.count == NONE:
+    last, breadth_near, urge = tree.rays[tree.count - 1], breadth // 2, _DODGING
+    if not stayed or route.count == NONE or tree.count <= route.count:
         breadth += (abs(u - last.u) + abs(v - last.v)) // _UNITS_PER_RAY
-    wanted = min(tree.count + breadth, len(tree.rays) - _BROOD)
+    wanted = min(tree.count + breadth, len(tree.rays) - 2 * _BROOD)
+    for place in range(PLACES):
+        scratch.visits[place] = 0
     for _ in range(breadth):
         if tree.count >= wanted:
             break
-        best = 0
-        for index in range(1, tree.count):
-            if tree.rays[index].score < tree.rays[best].score:
-                best = index
-        scratch.work += tree.count
+        best = _most_promising(scratch, tree, urge)
         parent, before = tree.rays[best], tree.count
         _draft_past(scratch, tree, best)
         past = scratch.drafted
-        for _ in range(_TRIES if parent.depth < MOST_TURNS - 1 else 0):
+        rounds = 2 if parent.far else 1
+        # A search that is running out of rays for the way that is left grows greedier.
+        lags = parent.far > _UNITS_PER_RAY * (wanted - tree.count - breadth_near)
+        urge = max(urge + (_URGE_STEP if lags else -_URGE_STEP / 2), _DODGING)
+        for _ in range(rounds * _TRIES if parent.depth < MOST_TURNS - 1 else 0):
             _sprout(scratch, tree, best, u, v, spread)
             scratch.drafted = past
-            if tree.count == before + _BROOD:
+            if tree.count == before + rounds * _BROOD:
                 break
         scratch.drafted = drafted
         parent.score += _REVISIT * (tree.count - before)

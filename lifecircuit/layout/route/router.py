@@ -32,6 +32,7 @@ class Move(NamedTuple):
     breadth: int
     wire: int = NONE
     around: tuple[int, int] = (0, 0)
+    afresh: bool = False  # whether to give up all of a route that lies beyond a conflict
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,7 +42,8 @@ class Snapshot:
 
 
 @cache
-def _pool() -> ThreadPoolExecutor:
+def _pool(process: int) -> ThreadPoolExecutor:
+    """One for each process: a forked child has its parent's pool, but not its threads."""
     return ThreadPoolExecutor(_MOST_THREADS)
 
 
@@ -113,6 +115,7 @@ class Router:
             counts = records[f"{name}_count"] = np.array([len(items) for items in lists], int)
             column = records[f"{name}s"]
             column[np.arange(column.shape[1]) < counts[:, None]] = [n for row in lists for n in row]
+        records["afresh"] = [move.afresh for move in moves]
         records["breadth"] = [move.breadth for move in moves]
         records["u"], records["v"] = np.array([move.around for move in moves]).reshape(-1, 2).T
         records["spread"] = self.spreads[0] * (
@@ -146,7 +149,7 @@ class Router:
                 move = batch[number : number + 1]
                 run_moves(self._scratches[thread:], move, 1 + number, PROPOSE)
 
-        others = [_pool().submit(serve, n) for n in range(1, min(len(self._scratches), len(batch)))]
+        others = [_pool(os.getpid()).submit(serve, n) for n in range(1, min(len(self._scratches), len(batch)))]
         serve(0)
         for other in others:
             other.result()
@@ -159,8 +162,10 @@ class Router:
             run_moves(self._bound(), records, 1, FORCE)
 
     def conflicts(self, owners: Numbers) -> Records:
-        found = np.empty(8 * len(owners) + len(self._scratches["hits"][0]), HIT)
-        return found[: survey(self._bound(), owners, found)]
+        found = np.empty(4 * len(owners) + 1, HIT)
+        while (count := survey(self._bound(), owners, found)) == len(found):
+            found = np.empty(8 * len(found), HIT)
+        return found[:count]
 
     def snapshot(self) -> Snapshot:
         return Snapshot(self.layout.spots.copy(), self.layout.routes.copy())
@@ -169,6 +174,7 @@ class Router:
         """Take back all moves since the snapshot."""
         layout = self.layout
         layout.board.bins["count"][layout.board.bins["count"] > 0] = 0
+        self._scratches["overflow"] = False
         layout.spots["variant"], layout.routes["count"] = NONE, NONE
         layout.nodes["spots"][:, NEXT], layout.wires["routes"][:, NEXT]["count"] = (
             snapshot.spots,

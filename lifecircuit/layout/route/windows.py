@@ -14,6 +14,7 @@ _CLOSE = 40
 _FAR = 220  # a conflict so far from both ends of a wire is left to the wire alone
 _HEAVY = 12  # slots of a delay line that others had better go round
 _YIELDS = 0.9  # how often the other party moves instead
+_AFRESH = 0.5
 _WIDEST = 4  # nodes in a window, without their terminals
 
 
@@ -106,9 +107,13 @@ class Windows:
         breadth = int(breadth * min(1 + age * draw() / 2, 2))
         if wire >= 0:
             distances = [int(abs(centres[end] - point).sum()) for end in self._ends[wire]]
-            if draw() < (0.6 if min(distances) < _FAR else 0.9):
-                return Move((), breadth, wire, point)
             side = draw() * sum(distances) < distances[0]
+            if min(distances) > _FAR and draw() < _AFRESH:
+                # Past a bad crossing the wire needs another phase, which it can keep to its end.
+                u, v = centres[self._ends[wire][side]].tolist()
+                return Move((), breadth, wire, (u, v), afresh=True)
+            if draw() < (0.6 if min(distances) < _FAR else 0.8):
+                return Move((), breadth, wire, point)
             owner = self._ends[wire][side != (self._heavy[self._ends[wire][side]] and draw() < 0.9)]
         if self._single[owner] and draw() < 0.5:
             return Move([owner], breadth, NONE)

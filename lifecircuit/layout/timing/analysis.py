@@ -160,7 +160,6 @@ class Timing:
             earliest - latest,
             (earliest + last) / 2,
         )
-        self.needs = needs
         period = int(np.ceil(max(needs)))
         launch = min(latest, period - last)
         return Schedule(int(max(flipped, launch + last)), period, int(launch))
