@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import logging
 from dataclasses import dataclass, field
+from math import inf
 
 from lifecircuit.layout.floor import Floor
 from lifecircuit.layout.place.placer import Placement
@@ -21,7 +22,7 @@ _log = logging.getLogger(__name__)
 class AttemptSettings:
     route: RouteSettings = field(default_factory=RouteSettings)
     haste: float = 1.0  # the power of the delay in the score
-    sweeps: int = 4  # over all nodes, while the toll rises
+    sweeps: int = 3  # over all nodes, while the toll rises
     rounds_per_sweep: int = 2
     patience: int = 600  # moves without fewer conflicts, after which the box is widened
     patience_in_rounds: int = 25  # but at least so many rounds
@@ -51,7 +52,7 @@ class Attempt:
         self.lines = Lines(self.router, least_period)
         self.negotiation = Negotiation(self.router, floor.timer, self.lines, settings.route, seed)
         self.best: Legal | None = None
-        self._squeeze, self._step = settings.squeeze, 0
+        self._squeeze, self._step, self._most_work = settings.squeeze, 0, inf
 
     def _delay(self) -> int:
         return PERIOD * (self.lines.period or self.negotiation.timing.schedule().settle)
@@ -65,8 +66,9 @@ class Attempt:
                 f"delay {self._delay():,}"
             )
 
-    def legalise(self) -> bool:
+    def legalise(self, most_work: float = inf) -> bool:
         """Find a first layout without conflicts. If the box is too tight, it gives way."""
+        self._most_work = most_work
         settings, negotiation = self._settings, self.negotiation
         self._progress("routing", 0, settings.sweeps + 1)
         if not negotiation.construct(self._placement.weights):
@@ -93,6 +95,8 @@ class Attempt:
         negotiation, moves, waited = self.negotiation, 0, 0
         fewest = most = len(negotiation.conflicts)
         while not self._keep() and (moves < patience or waited < rounds):
+            if self.router.work > self._most_work:
+                break
             if not self.best:
                 self._progress("ending conflicts", most - fewest, most)
             moves, waited = moves + negotiation.negotiate(), waited + 1
@@ -119,7 +123,7 @@ class Attempt:
         settings, negotiation, self._step = self._settings, self.negotiation, self._step + 1
         squeeze = 0 if self.panel.fixtures else self._squeeze  # a panel fixes the box
         across = self._step % 2
-        self.lines.tight = True
+        self.lines.tight, self._most_work = True, inf
         self._resize(self.layout.extent(), squeeze * across, squeeze * (1 - across))
         negotiation.set_toll(1)
         negotiation.sweep()

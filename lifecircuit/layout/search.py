@@ -10,6 +10,7 @@ import logging
 import random
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
+from math import inf
 
 import numpy as np
 
@@ -35,18 +36,21 @@ _log = logging.getLogger(__name__)
 
 @dataclass(frozen=True, slots=True)
 class SearchSettings:
-    """About 250 million steps of work take one core a second."""
+    """About 150 million steps of work take one core a second."""
 
     roomy: float = 1.55  # the spread of the first attempt
     looser: float = 1.2  # after an attempt that fails
-    tighter: float = 0.85  # after one that succeeds
+    tighter: float = 0.8  # after one that succeeds
     failures: int = 6  # in a row, after which the design is given up
-    node_work: float = 30e6  # what normal effort spends on each node of a small design
-    ample_nodes: int = 300  # each node beyond these gets only a share of that
-    large_share: float = 0.25
+    wire_work: float = 23e6  # what normal effort spends on each wire of a small design
+    block_wires: int = 4  # what a block counts as, besides its own wires
+    ample_wires: int = 220  # each wire beyond these gets only a share of that
+    large_share: float = 0.3
     high: float = 4.0  # times the work of normal effort, for each way to map the design
     sweep_work: float = 0.45e6  # for each node
+    fewest_sweeps: int = 12  # that are worth a new attempt; less work goes further in compaction
     most_sweeps: int = 40
+    gentle_toll: float = 60.0  # the first toll of such an attempt
     detours: float = 1.2  # a routed clock cycle, over that of its placement
 
 
@@ -85,9 +89,12 @@ class Search:
             spread *= _SETTINGS.looser
         else:
             raise self._failure(attempt)
-        nodes = len(attempt.layout.nodes)
-        ample = min(nodes, _SETTINGS.ample_nodes)
-        work = _SETTINGS.node_work * (ample + _SETTINGS.large_share * (nodes - ample))
+        network = attempt.layout.network
+        size = len(network.wires) + _SETTINGS.block_wires * sum(
+            bool(n.block) for n in network.nodes
+        )
+        ample = min(size, _SETTINGS.ample_wires)
+        work = _SETTINGS.wire_work * (ample + _SETTINGS.large_share * (size - ample))
         if self._options.effort != "low":
             self._refine(mapper, attempt, spread, work)
         for mapper in self._mappers if self._options.effort == "high" else ():
@@ -101,12 +108,11 @@ class Search:
         """Try tighter boxes while the work lasts, and spend what is left on compacting the best."""
         sweep = _SETTINGS.sweep_work * len(kept.layout.nodes)
         step, blocks = _SETTINGS.tighter, [(), FUNCTIONS]
-        while (sweeps := int((limit - self._spent) / 3 / sweep)) >= 2 * AttemptSettings().sweeps:
+        while (sweeps := int((limit - self._spent) / 3 / sweep)) >= _SETTINGS.fewest_sweeps:
             # Blocks save work and turns, and loose junctions can be packed more freely.
             blocks.reverse()
-            attempt = self._attempt(
-                mapper, blocks[0], spread * step, min(sweeps, _SETTINGS.most_sweeps), 0
-            )
+            sweeps, work = min(sweeps, _SETTINGS.most_sweeps), 0.75 * (limit - self._spent)
+            attempt = self._attempt(mapper, blocks[0], spread * step, sweeps, work)
             if attempt.best and kept.best:
                 spread *= step
                 kept = attempt if attempt.best.score < kept.best.score else kept
@@ -138,10 +144,10 @@ class Search:
 
     def _attempt(
         self, mapper: Mapper, blocks: Collection[str], spread: float, sweeps: int,
-        widenings: int = AttemptSettings().widenings,
+        most_work: float = inf,
     ) -> Attempt:  # fmt: skip
         self._progress("placing", 0, 0)
-        settings = PlaceSettings(spread=spread, urgency=self._haste)
+        settings = PlaceSettings(spread=spread, urgency=PlaceSettings().urgency * self._haste)
         floor = self._floor(mapper, blocks, settings)
         tries = _PLACED_NODES // len(floor.network.nodes) if self._best else 1
         placer = floor.placer(settings)
@@ -150,9 +156,12 @@ class Search:
         width, height = placement.size
         _log.info(f"placed: {width:,} x {height:,} cells, {placement.length:,.0f} units of wire")
         route = RouteSettings(urgency=self._haste, heaviest=RouteSettings().heaviest * self._haste)
+        if self._best:
+            route = replace(route, first_toll=_SETTINGS.gentle_toll)
+        widenings = 1 if self._best else AttemptSettings().widenings
         terms = AttemptSettings(route, self._haste, sweeps, widenings=widenings)
         attempt = Attempt(floor, placement, terms, self._period, seeds[0], self._progress)
-        if attempt.legalise():
+        if attempt.legalise(most_work):
             self._consider(attempt)
         self._spent += attempt.router.work
         return attempt

@@ -9,7 +9,7 @@ from __future__ import annotations
 import copy
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from math import sqrt
+from math import log2, sqrt
 
 import numpy as np
 
@@ -27,20 +27,22 @@ class PlaceSettings:
     """Areas are in square units, which are half a cell each."""
 
     spread: float = 1.0  # scales all room
-    urgency: float = 1.0  # what the longest delay weighs against the length of all wires
+    urgency: float = 0.8  # what the longest delay weighs against the length of all wires
     packing: float = 1.7  # the room that a small block takes, over the area of its items
     pin_area: float = 1300.0
-    wire_width: float = 22.0
+    wire_width: float = 20.0  # more in a large design, whose long wires must dodge one another
+    widening: float = 3.2  # for each doubling of the nodes beyond a few
+    few_nodes: int = 150
     fullest: float = 0.8  # the most room that wires may take anywhere
     steps: int = 160
     steps_per_root: float = 12.0  # more steps, for the square root of the number of nodes
     first_push: float = 0.4
     middle_push: float = 1.2
-    last_push: float = 4.0
-    momentum: float = 0.88
+    last_push: float = 2.8
+    momentum: float = 0.93
     hop: float = 45.0  # the units that a splitter adds to a path
-    shallowness: float = 0.03  # the least flow to each leaf of a fan-out tree
-    clock_shallowness: float = 0.3
+    shallowness: float = 0.01  # the least flow to each leaf of a fan-out tree
+    clock_shallowness: float = 0.15
     channel: float = 70.0  # between large delay lines
     heaviest: float = 25.0  # weight of a wire
     framed_weight: float = 2.0
@@ -61,6 +63,7 @@ Pins = Callable[[int, int], Mapping[int, tuple[int, int]]]
 _TURN = np.array([[1.0, 1.0], [1.0, -1.0]])
 _UPDATE = 12  # steps between updates of the timing, the trees and the room
 _FLATTEST = 6
+_MOST_DOUBLINGS = 4.5
 _SOLID = 220  # the side, in units, of a delay line that others cannot share room with
 
 
@@ -127,7 +130,9 @@ class _Run:
         self._areas, self._scale = self._needs / self._needs.sum(), sqrt(self._needs.sum())
         count = len(self._needs)
         self._side = 16 * min(max(round(sqrt(count) / 7), 2), 20)
-        self._aspect = 0.0
+        self._aspect, settings = 0.0, self._settings
+        doublings = min(max(log2(count / settings.few_nodes), 0), _MOST_DOUBLINGS)
+        self._wire_width = settings.wire_width + settings.widening * doublings
         self._places = self._random.normal(0, 0.03, (count, 2))
         self._speeds = np.zeros_like(self._places)
         self._flows, self._delay = np.zeros(len(self._graph.sinks)), 0.0
@@ -159,9 +164,7 @@ class _Run:
         sides = np.abs(a - b) + 2 * self._field.pitch
         wiring = self._field.spread((a + b) / 2, sides, shares * np.abs(a - b).sum(axis=1))
         around = np.sqrt(self._areas)[:, None].repeat(2, axis=1) + 2 * self._field.pitch
-        taken = (
-            settings.spread * settings.wire_width * self._field.read(wiring, self._places, around)
-        )
+        taken = settings.spread * self._wire_width * self._field.read(wiring, self._places, around)
         taken[self._placer._solid] /= 2
         for _ in range(8):
             needs = self._needs / (1 - np.minimum(taken / self._scale, settings.fullest))

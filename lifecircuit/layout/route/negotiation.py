@@ -26,7 +26,7 @@ class RouteSettings:
     first_pull: float = 2.0  # of a node to its target, for each unit, when it is first laid
     pull: float = 1.0
     drift: float = 0.2  # the share of the way by which a target follows its node in a sweep
-    first_toll: float = 80.0
+    first_toll: float = 150.0
     last_toll: float = 450.0
     heat: float = 10.0  # about how much worse a move may be and still be kept
     rent: float = 200.0  # for each unit of a place's history

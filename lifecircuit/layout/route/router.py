@@ -149,7 +149,10 @@ class Router:
                 move = batch[number : number + 1]
                 run_moves(self._scratches[thread:], move, 1 + number, PROPOSE)
 
-        others = [_pool(os.getpid()).submit(serve, n) for n in range(1, min(len(self._scratches), len(batch)))]
+        others = [
+            _pool(os.getpid()).submit(serve, n)
+            for n in range(1, min(len(self._scratches), len(batch)))
+        ]
         serve(0)
         for other in others:
             other.result()

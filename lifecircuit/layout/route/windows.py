@@ -15,6 +15,7 @@ _FAR = 220  # a conflict so far from both ends of a wire is left to the wire alo
 _HEAVY = 12  # slots of a delay line that others had better go round
 _YIELDS = 0.9  # how often the other party moves instead
 _AFRESH = 0.5
+_LONG = 600  # a longer wire is laid early, while it can still run straight
 _WIDEST = 4  # nodes in a window, without their terminals
 
 
@@ -47,6 +48,10 @@ class Windows:
             self._ends[wire] for wire in np.flatnonzero(layout.wires["frame"] > 1)
         )
         order = [*elastic, *(node for node in flow if self._heavy[node])]
+        targets = np.stack([layout.nodes["target_u"], layout.nodes["target_v"]], axis=1)
+        lengths = np.abs(targets[layout.graph.sources] - targets[layout.graph.sinks]).sum(axis=1)
+        longest = np.argsort(-lengths, kind="stable")[: np.count_nonzero(lengths > _LONG)]
+        order += [node for wire in longest for node in self._ends[wire]]
         order += reversed(list(nx.dfs_postorder_nodes(flow)))
         found: dict[int, None] = {}
         for node in order:
