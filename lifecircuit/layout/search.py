@@ -48,7 +48,10 @@ class SearchSettings:
     large_share: float = 0.3
     high: float = 4.0  # times the work of normal effort, for each way to map the design
     sweep_work: float = 0.45e6  # for each node
-    fewest_sweeps: int = 12  # that are worth a new attempt; less work goes further in compaction
+    quick_wires: int = 150  # up to this size the first attempt is a quick one
+    attempts_share: float = 0.55  # of the work after it, for further attempts
+    least_sweeps: int = 3
+    gentle_sweeps: int = 12  # with so many, the toll can start lower and the box be tighter
     most_sweeps: int = 40
     gentle_toll: float = 60.0  # the first toll of such an attempt
     detours: float = 1.2  # a routed clock cycle, over that of its placement
@@ -81,42 +84,61 @@ class Search:
         self._spent = 0
 
     def best(self) -> Compiled:
-        mapper, spread = self._mappers[0], _SETTINGS.roomy
-        for _ in range(_SETTINGS.failures):
-            attempt = self._attempt(mapper, FUNCTIONS, spread, AttemptSettings().sweeps)
-            if attempt.best:
-                break
-            spread *= _SETTINGS.looser
-        else:
-            raise self._failure(attempt)
-        network = attempt.layout.network
+        mapper = self._mappers[0]
+        network = mapper.cover(FUNCTIONS)
+        if not self._options.bare:
+            check_width(network, mapper.source.displays)
         size = len(network.wires) + _SETTINGS.block_wires * sum(
             bool(n.block) for n in network.nodes
         )
         ample = min(size, _SETTINGS.ample_wires)
         work = _SETTINGS.wire_work * (ample + _SETTINGS.large_share * (size - ample))
+        spread, sweeps = _SETTINGS.roomy, _SETTINGS.least_sweeps
+        if size > _SETTINGS.quick_wires:  # a quick first layout would take too much of the work
+            sweeps = max(self._sweeps(work, len(network.nodes)), sweeps)
+            spread *= _SETTINGS.tighter ** min(
+                (sweeps - _SETTINGS.least_sweeps) / _SETTINGS.gentle_sweeps, 1
+            )
+        for _ in range(_SETTINGS.failures):
+            attempt = self._attempt(mapper, FUNCTIONS, spread, sweeps)
+            if attempt.best:
+                break
+            spread *= _SETTINGS.looser
+        else:
+            raise self._failure(attempt)
         if self._options.effort != "low":
-            self._refine(mapper, attempt, spread, work)
+            self._refine(mapper, attempt, spread, work, size <= _SETTINGS.quick_wires)
         for mapper in self._mappers if self._options.effort == "high" else ():
-            self._refine(mapper, attempt, spread, self._spent + _SETTINGS.high * work)
+            self._refine(mapper, attempt, spread, self._spent + _SETTINGS.high * work, True)
         assert self._best is not None
         if self._options.congestion:
             write_atomically(self._options.congestion, self._best.picture)
         return self._best.compiled
 
-    def _refine(self, mapper: Mapper, kept: Attempt, spread: float, limit: float) -> None:
-        """Try tighter boxes while the work lasts, and spend what is left on compacting the best."""
-        sweep = _SETTINGS.sweep_work * len(kept.layout.nodes)
-        step, blocks = _SETTINGS.tighter, [(), FUNCTIONS]
-        while (sweeps := int((limit - self._spent) / 3 / sweep)) >= _SETTINGS.fewest_sweeps:
-            # Blocks save work and turns, and loose junctions can be packed more freely.
-            blocks.reverse()
-            sweeps, work = min(sweeps, _SETTINGS.most_sweeps), 0.75 * (limit - self._spent)
-            attempt = self._attempt(mapper, blocks[0], spread * step, sweeps, work)
-            if attempt.best and kept.best:
-                spread *= step
-                kept = attempt if attempt.best.score < kept.best.score else kept
-            step **= 0.6
+    def _sweeps(self, work: float, nodes: int) -> int:
+        """How many an attempt can afford. Most of the work goes on the last conflicts."""
+        return min(int(work / 3 / _SETTINGS.sweep_work / nodes), _SETTINGS.most_sweeps)
+
+    def _refine(
+        self, mapper: Mapper, kept: Attempt, spread: float, limit: float, afresh: bool
+    ) -> None:
+        """Compact the best layout until the work reaches `limit`, perhaps after new attempts."""
+        nodes, kinds = len(kept.layout.nodes), [FUNCTIONS, ()]
+        spread, share = min(spread, _SETTINGS.roomy * _SETTINGS.tighter), _SETTINGS.attempts_share
+        limit_of_attempts = self._spent + share * (limit - self._spent)
+        while (
+            afresh
+            and (sweeps := self._sweeps(2 * (limit_of_attempts - self._spent), nodes))
+            >= _SETTINGS.gentle_sweeps
+        ):
+            attempt = self._attempt(
+                mapper, kinds[0], spread, sweeps, limit_of_attempts - self._spent
+            )
+            if attempt.best and kept.best and attempt.best.score < kept.best.score:
+                kept = attempt
+            spread *= 1 if attempt.best else _SETTINGS.looser**0.5
+            kinds.reverse()  # blocks save work and turns, and loose junctions pack more freely
+        sweep = _SETTINGS.sweep_work * nodes
         while self._spent + sweep < limit:
             self._progress("compacting", self._spent, round(limit))
             before = kept.router.work
@@ -128,8 +150,6 @@ class Search:
         displays = None if self._options.bare else mapper.source.displays
         if mapper.source.is_sequential and not self._needed:
             network = mapper.cover(blocks)
-            if displays is not None:
-                check_width(network, displays)
             quick = replace(
                 settings, steps=_QUICK_STEPS, steps_per_root=settings.steps_per_root / 4
             )
@@ -137,8 +157,6 @@ class Search:
             self._needed = round(_SETTINGS.detours * delay / PERIOD) + 2
         period = max(self._needed, self._period)
         network = mapper.cover(blocks, period, dividers_for(self._needed, self._period))
-        if displays is not None:
-            check_width(network, displays)
         _log.info(f"mapped: {len(network.nodes):,} nodes and {len(network.wires):,} wires")
         return Floor(network, displays)
 
@@ -149,14 +167,14 @@ class Search:
         self._progress("placing", 0, 0)
         settings = PlaceSettings(spread=spread, urgency=PlaceSettings().urgency * self._haste)
         floor = self._floor(mapper, blocks, settings)
-        tries = _PLACED_NODES // len(floor.network.nodes) if self._best else 1
+        tries = _PLACED_NODES // len(floor.network.nodes) if sweeps > _SETTINGS.least_sweeps else 1
         placer = floor.placer(settings)
         seeds = [self._seeds.getrandbits(31) for _ in range(max(min(tries, _MOST_PLACEMENTS), 1))]
         placement = min(map(placer.place, seeds), key=self._promise)
         width, height = placement.size
         _log.info(f"placed: {width:,} x {height:,} cells, {placement.length:,.0f} units of wire")
         route = RouteSettings(urgency=self._haste, heaviest=RouteSettings().heaviest * self._haste)
-        if self._best:
+        if sweeps >= _SETTINGS.gentle_sweeps // 2:
             route = replace(route, first_toll=_SETTINGS.gentle_toll)
         widenings = 1 if self._best else AttemptSettings().widenings
         terms = AttemptSettings(route, self._haste, sweeps, widenings=widenings)

@@ -9,7 +9,7 @@ from __future__ import annotations
 from math import log
 
 from lifecircuit.layout.compiling import kernel
-from lifecircuit.layout.db.occupancy import draft_block, draw, stamp
+from lifecircuit.layout.db.occupancy import draft_block, draft_lane, draw, stamp, toll
 from lifecircuit.layout.db.records import NEVER, NEXT, NONE, NOW, Record, Records
 from lifecircuit.layout.db.tables import lifted_at, node_at, variant_at, wire_at
 from lifecircuit.layout.route.nodes import relay, standing_cost
@@ -19,12 +19,32 @@ from lifecircuit.layout.route.wires import draft_wire, index_variants, reroute, 
 INDEX_TURNS, PROPOSE, COMMIT, FORCE = 0, 1, 2, 4
 _OPEN_TOLLS = 30  # what an open wire pays
 _HOPE = 3  # times the heat: a proposal that is worse by more is not worth mending
+_RESERVED = 60  # units
 _PRECISION = 1 << 20
 
 
 @kernel
+def _reserve(scratch: Record, index: int, spot: Record, pin: int, way: int) -> float:
+    """Keep the first stretch of an open wire free, so that nothing shuts its port in."""
+    if spot.variant == NONE:
+        return 0.0
+    port, drafted = variant_at(scratch, spot.variant).ports[pin], scratch.drafted
+    u, v, time, owner = (
+        spot.u + port.u,
+        spot.v + port.v,
+        spot.time + port.time,
+        scratch.node_count + index,
+    )
+    lane = draft_lane(scratch, port.heading, u, v, time, way * _RESERVED, owner)
+    return toll(scratch, lane, drafted, NEVER)
+
+
+@kernel
 def _draft_all(scratch: Record, move: Record, state: int, but: int) -> float:
-    """Draft whatever a move has lifted, as it is or as it is proposed; return its cost."""
+    """Draft whatever a move has lifted, as it is or as it is proposed; return its cost.
+
+    `but` is an owner that is about to be laid. It is left out, and so are its wires.
+    """
     cost, scratch.drafted, scratch.hit_count = 0.0, 0, 0
     for step in range(move.node_count):
         index = move.nodes[step]
@@ -42,11 +62,14 @@ def _draft_all(scratch: Record, move: Record, state: int, but: int) -> float:
             node_at(scratch, wire.source).spots[state],
             node_at(scratch, wire.sink).spots[state],
         )
-        if index == but:
+        if scratch.node_count + index == but or wire.source == but or wire.sink == but:
             continue
         if wire.routes[state].count != NONE:
             cost += draft_wire(scratch, index, wire.routes[state], source, sink, NEVER)
-        elif source.variant != NONE and sink.variant != NONE:
+            continue
+        cost += _reserve(scratch, index, source, wire.source_pin, 1)
+        cost += _reserve(scratch, index, sink, wire.sink_pin, -1)
+        if source.variant != NONE and sink.variant != NONE:
             cost += 2 * wire.weight * (abs(source.u - sink.u) + abs(source.v - sink.v))
             cost += _OPEN_TOLLS * scratch.prices.toll * (1 + wire.history)
     return cost
@@ -71,7 +94,7 @@ def _mend(scratch: Record, move: Record, index: int, u: int, v: int) -> None:
     )
     if source.variant == NONE or sink.variant == NONE:
         return
-    _draft_all(scratch, move, NEXT, index)
+    _draft_all(scratch, move, NEXT, scratch.node_count + index)
     drafted, scratch.hit_count = scratch.drafted, 0
     if route.count != NONE:
         cost, scratch.drafted = draft_wire(scratch, index, route, source, sink, NEVER), drafted
@@ -107,7 +130,8 @@ def _propose(scratch: Record, move: Record) -> None:
                 or not move.node_count
             ):
                 _mend(scratch, move, move.wires[place], u, v)
-        new = _draft_all(scratch, move, NEXT, NONE)
+        coming = move.nodes[step + 1] if step + 1 < move.node_count else NONE
+        new = _draft_all(scratch, move, NEXT, coming)
     for hit in range(scratch.hit_count):
         new -= scratch.hits[hit].toll - TURN_COST
     if move.node_count and scratch.hit_count and new < old:
