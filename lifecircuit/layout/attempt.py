@@ -24,8 +24,8 @@ class AttemptSettings:
     haste: float = 1.0  # the power of the delay in the score
     sweeps: int = 3  # over all nodes, while the toll rises
     rounds_per_sweep: int = 2
-    patience: int = 600  # moves without fewer conflicts, after which the box is widened
-    patience_in_rounds: int = 25  # but at least so many rounds
+    patience: int = 1500  # moves without fewer conflicts, after which the box is widened
+    patience_in_rounds: int = 60  # but at least so many rounds
     widenings: int = 3
     widening: float = 0.03  # of the box's side
     squeeze: float = 0.02  # likewise, in one step of compaction
@@ -127,7 +127,7 @@ class Attempt:
         self._resize(self.layout.extent(), squeeze * across, squeeze * (1 - across))
         negotiation.set_toll(1)
         negotiation.sweep()
-        self._settle(settings.patience // 6, settings.patience_in_rounds // 3)
+        self._settle(settings.patience // 10, settings.patience_in_rounds // 2)
         self._report("compacted")
         if negotiation.is_legal:
             self._squeeze = min(1.1 * self._squeeze, settings.squeeze)

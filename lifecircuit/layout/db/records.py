@@ -79,7 +79,7 @@ WIRE = record(
 # One conflict: who is in the way, and where. `near` and `far` bound it along a lane.
 HIT = record(owner="i4", other="i4", u="i4", v="i4", near="i4", far="i4", toll="f4", outside="?")
 # Nodes to lift and lay again in this order, with all their wires; or no node and one wire.
-# `afresh` keeps nothing of a route beyond its first conflict.
+# `afresh` keeps nothing of a route beyond its first conflict, and aims nodes at their targets.
 MOVE = record(
     node_count="i4", nodes=("i4", MOST_MOVED), wire_count="i4", wires=("i4", 4 * MOST_MOVED),
     u="i4", v="i4", breadth="i4", spread="i4", seed="i8", afresh="?", kept="?",

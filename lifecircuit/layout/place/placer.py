@@ -31,7 +31,7 @@ class PlaceSettings:
     packing: float = 1.7  # the room that a small block takes, over the area of its items
     pin_area: float = 1300.0
     wire_width: float = 20.0  # more in a large design, whose long wires must dodge one another
-    widening: float = 3.2  # for each doubling of the nodes beyond a few
+    widening: float = 2.0  # for each doubling of the nodes beyond a few
     few_nodes: int = 150
     fullest: float = 0.8  # the most room that wires may take anywhere
     steps: int = 160
@@ -64,7 +64,8 @@ _TURN = np.array([[1.0, 1.0], [1.0, -1.0]])
 _UPDATE = 12  # steps between updates of the timing, the trees and the room
 _FLATTEST = 6
 _MOST_DOUBLINGS = 4.5
-_SOLID = 220  # the side, in units, of a delay line that others cannot share room with
+_EDGE_WASTE = 1.5
+_SOLID = 170  # the side, in units, of a delay line that others cannot share room with
 
 
 def room_of(catalogue: Catalogue, choice: range, settings: PlaceSettings) -> float:
@@ -100,7 +101,10 @@ class Placer:
         self._solid = np.array([node.role is Role.DELAY for node in network.nodes])
         self._solids = np.flatnonzero(self._solid & (self._rooms > _SOLID**2))
         self._halves = (np.sqrt(self._rooms[self._solids]) + settings.channel) / 2
-        self._rooms[self._solids] = 4 * self._halves**2
+        # A line is a diamond in the box, and those at its edges waste the corners beside them.
+        edges = 1 + (len(self._solids) > 1) * _EDGE_WASTE / sqrt(len(self._solids) or 1)
+        self._rooms[self._solids] = 4 * self._halves**2 * edges
+        self._least_side = 2.4 * self._halves.max(initial=0)
         self._pin_counts = np.array([len(n.inputs) + len(n.outputs) for n in network.nodes])
         self._loose = np.array([node.loose for node in network.nodes], np.int64)
         framed = np.array([wire.frame > 1 for wire in network.wires])
@@ -139,8 +143,8 @@ class _Run:
         self._fit_box()
 
     def _fit_box(self) -> None:
-        width = max(self._scale / sqrt(2), self._placer._least_width, 1)
-        height = max(self._scale**2 / 2 / width, width / _FLATTEST)
+        width = max(self._scale / sqrt(2), self._placer._least_width, self._placer._least_side, 1)
+        height = max(self._scale**2 / 2 / width, width / _FLATTEST, self._placer._least_side)
         self._scale, self._size = sqrt(2 * width * height), (round(width), round(height))
         if abs(width / height - self._aspect) > 0.01:
             self._aspect = width / height

@@ -19,6 +19,7 @@ class RouteSettings:
     """Costs are in units of ordinary lane."""
 
     breadth: int = 100  # rays grown from each end of a wire, at the last toll
+    remedy_breadth: int = 48  # many small moves end conflicts sooner than a few thorough ones
     narrowest: float = 0.4  # the share of those at the first
     spreads: tuple[int, int] = 45, 160  # how far from its aim a search looks for turns
     urgency: float = 1.0  # what the longest delay weighs against the length of all wires
@@ -27,12 +28,12 @@ class RouteSettings:
     pull: float = 1.0
     drift: float = 0.2  # the share of the way by which a target follows its node in a sweep
     first_toll: float = 150.0
-    last_toll: float = 450.0
+    last_toll: float = 750.0
     heat: float = 10.0  # about how much worse a move may be and still be kept
-    rent: float = 200.0  # for each unit of a place's history
+    rent: float = 30.0  # for each unit of a place's history
     # What one round of conflict adds to the history of a place, of two owners and of a late wire.
-    place_step: float = 0.1
-    history_step: float = 0.08
+    place_step: float = 0.035
+    history_step: float = 0.2
     late_step: float = 0.15
     fading: float = 0.98  # of all history, in each round
     share: float = 0.6  # of the parties to conflicts that move in each round
@@ -131,18 +132,25 @@ class Negotiation:
         order = self._random.permutation(len(conflicts))
         chosen = order[np.sort(np.unique(conflicts["owner"][order], return_index=True)[1])]
         chosen = chosen[: max(round(settings.share * len(chosen)), 1)]
-        centres, moves = layout.centres(), []
+        centres, moves, breadth = layout.centres(), [], min(settings.remedy_breadth, self._breadth)
         for (owner, other, u, v), age in zip(
             conflicts[["owner", "other", "u", "v"]][chosen].tolist(),
             ages[chosen].tolist(),
             strict=True,
         ):
             if self._random.random() < age:
-                moves += self._windows.clearing((u, v), centres, self._breadth)
-            moves.append(self._windows.remedy(owner, other, (u, v), centres, self._breadth, age))
+                moves += self._windows.clearing((u, v), centres, breadth)
+            moves.append(self._windows.remedy(owner, other, (u, v), centres, breadth, age))
         self._run(moves)
+        self._anchor(moves)
         self.review()
         return len(moves)
+
+    def _anchor(self, moves: list[Move]) -> None:
+        """Uprooted nodes are to stay where they are now, whether they went or not."""
+        nodes, centres = self.layout.nodes, self.layout.centres()
+        moved = [n for move in moves if move.afresh for n in move.nodes if not nodes["fixed"][n]]
+        nodes["target_u"][moved], nodes["target_v"][moved] = centres[moved].T
 
     def _drift(self) -> None:
         """Targets slowly follow their nodes, so that sweeps improve the placement too."""

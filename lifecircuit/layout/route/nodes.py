@@ -265,7 +265,7 @@ def relay(scratch: Record, index: int, breadth: int) -> None:
     """Propose a spot for a node, and routes to those of its neighbours that stand."""
     node, spot = node_at(scratch, index), scratch.spot
     old, u, v = node.spots[NOW], node.target_u, node.target_v
-    if old.variant != NONE and not node.fixed:
+    if old.variant != NONE and not node.fixed and not scratch.afresh:
         block = variant_at(scratch, old.variant)
         u = old.u + block.centre_u + draw(scratch, scratch.spread) - scratch.spread // 2
         v = old.v + block.centre_v + draw(scratch, scratch.spread) - scratch.spread // 2

@@ -22,6 +22,8 @@ _NODES_PER_MOVE = 8  # a batch has one move for so many nodes, so that its moves
 _LARGEST_BATCH = 96
 _AT_A_TIME = 64  # moves between looks at the keyboard
 _MOST_THREADS = 8
+# What Python spends outside the kernels for each run of moves, in steps of search.
+_ROUND_WORK, _MOVE_WORK, _NODE_WORK = 700_000, 20_000, 500
 _INVERTERS = 0.3  # of the turns that a search tries
 
 
@@ -66,6 +68,7 @@ class Router:
     def __init__(self, layout: Layout, seed: int) -> None:
         self.layout, self._random = layout, np.random.default_rng(seed)
         self.spreads = 70, 70  # how far from its aim a search looks for turns
+        self._overhead = 0
         self._batch = min(len(layout.nodes) // _NODES_PER_MOVE + 1, _LARGEST_BATCH)
         threads = min(os.cpu_count() or 1, _MOST_THREADS, self._batch)
         self._scratches = np.zeros(threads, SCRATCH)
@@ -83,7 +86,7 @@ class Router:
     @property
     def work(self) -> int:
         """Steps of search so far: a measure of time that every machine agrees on."""
-        return int(self._scratches["work"].sum())
+        return int(self._scratches["work"].sum()) + self._overhead
 
     @property
     def overflowed(self) -> bool:
@@ -128,6 +131,7 @@ class Router:
         """Try the moves in order, and return the owners that they changed."""
         wires, board = [self._wires(move) for move in moves], self.layout.board
         records = self._records(moves, wires)
+        self._overhead += _ROUND_WORK + _MOVE_WORK * len(moves) + _NODE_WORK * len(board.nodes)
         self._bound()
         if self._batch == 1:
             for first in range(0, len(records), _AT_A_TIME):

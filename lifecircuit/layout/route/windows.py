@@ -16,6 +16,8 @@ _HEAVY = 12  # slots of a delay line that others had better go round
 _YIELDS = 0.9  # how often the other party moves instead
 _AFRESH = 0.5
 _LONG = 600  # a longer wire is laid early, while it can still run straight
+_OLD, _UPROOTING = 0.6, 0.3  # an age of conflict, and the chance for each unit of age beyond it
+_LEAP, _SITES = 70, 6  # how many cells an uprooted node may go, and the places looked at
 _WIDEST = 4  # nodes in a window, without their terminals
 
 
@@ -110,16 +112,41 @@ class Windows:
         wire = owner - count
         size = 1 + int(draw() * draw() * min(1.2 + age / 2, _WIDEST))
         breadth = int(breadth * min(1 + age * draw() / 2, 2))
+        is_knot = draw() < min(_UPROOTING * (age - _OLD), 0.5)
         if wire >= 0:
             distances = [int(abs(centres[end] - point).sum()) for end in self._ends[wire]]
             side = draw() * sum(distances) < distances[0]
+            is_knot &= min(distances) < _FAR
             if min(distances) > _FAR and draw() < _AFRESH:
                 # Past a bad crossing the wire needs another phase, which it can keep to its end.
                 u, v = centres[self._ends[wire][side]].tolist()
                 return Move((), breadth, wire, (u, v), afresh=True)
-            if draw() < (0.6 if min(distances) < _FAR else 0.8):
+            if not is_knot and draw() < (0.6 if min(distances) < _FAR else 0.8):
                 return Move((), breadth, wire, point)
             owner = self._ends[wire][side != (self._heavy[self._ends[wire][side]] and draw() < 0.9)]
         if self._single[owner] and draw() < 0.5:
             return Move([owner], breadth, NONE)
+        if is_knot and not self._heavy[owner]:
+            return self._uproot(self.around(owner, 1 + (draw() < 0.4), breadth), centres, age)
         return self.around(owner, size, breadth)
+
+    def _uproot(self, move: Move, centres: Records, age: float) -> Move:
+        """Send a move's nodes to an empty place nearby, out of a knot that will not come undone."""
+        layout, reach = self._layout, round(_LEAP * (1 + age / 2))
+        counts, (x, y) = layout.board.bins["count"], layout.cell(*centres[move.nodes[0]].tolist())
+
+        def somewhere() -> tuple[int, int]:
+            box, (dx, dy) = layout.box, (self._random.randint(-reach, reach) for _ in "xy")
+            return layout.point(
+                min(max(x + dx, box.left + _CLOSE), box.right - _CLOSE),
+                min(max(y + dy, box.top + _CLOSE), box.bottom - _CLOSE),
+            )
+
+        def crowd(point: tuple[int, int]) -> int:
+            row, column = (place - (1 << BIN_SHIFT - 1) >> BIN_SHIFT for place in point)
+            return int(counts[row : row + 2, column : column + 2].sum())
+
+        u, v = min((somewhere() for _ in range(_SITES)), key=crowd)
+        for node in (node for node in move.nodes if not layout.nodes["fixed"][node]):
+            layout.nodes["target_u"][node], layout.nodes["target_v"][node] = u, v
+        return move._replace(afresh=True)
