@@ -140,7 +140,7 @@ def test_every_way_to_write_a_glider(text):
         ("[M2]\n*$\n**$\n4 1 0 0 0\n4 2 0 0 0\n", "cut short", 0),
         (full_tree(60), "more than 25,000,000", 0),
         ("[M2]\n*$\n" + "".join(f"{k} {k - 3} 0 0 0\n" for k in range(4, 80)), "too far out", 0),
-        (gzip.compress(BODY.encode())[:-6], "damaged", 0),
+        (gzip.compress(BODY.encode(), mtime=0)[:-6], "damaged", 0),
     ],
     ids=lambda value: repr(value)[:40],
 )
