@@ -88,7 +88,7 @@ class NodeStore:
         self.collections += 1
         used_since = np.bincount(tables.used)[::-1].cumsum()[::-1]
         for share in _SHARES_KEPT:
-            recent = tables.used >= max(1, np.count_nonzero(used_since > share * room))
+            recent = tables.used >= max(1, int(np.count_nonzero(used_since > share * room)))
             marks[:] = recent
             for kind in (FULL, REST):
                 marks[tables.nodes[:, kind][recent & (tables.nodes[:, kind + 1] != 0)]] = 1

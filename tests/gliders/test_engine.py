@@ -20,8 +20,8 @@ from lifecircuit.life.pattern import as_cells, symmetric_difference
 
 CLOSE_UP = (1, 2, 7, 31, PERIOD, PERIOD, PERIOD)
 FAR_APART = (1, 50, PERIOD, PERIOD, 1000, 9001)
-DISPLAYS = """module shown(a[4], b) -> (value[4], lit) {
-    value = a; lit = b; show value as hex; show lit as pixels;
+DISPLAYS = """module shown(a[7], b) -> (value[7], lit) {
+    value = a; lit = b; show value as segments; show lit as pixels;
 }"""
 MEMORY = """module store(address[2], data, write) -> (q) {
     mem words[4][1] = [1, 0, 0, 1];
