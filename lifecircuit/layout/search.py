@@ -39,6 +39,8 @@ class SearchSettings:
     """About 150 million steps of work take one core a second."""
 
     roomy: float = 1.55  # the spread of the first attempt
+    memory_roomy: float = 1.7
+    memory_sweeps: int = 6
     looser: float = 1.2  # after an attempt that fails
     tighter: float = 0.8  # after one that succeeds
     failures: int = 6  # in a row, after which the design is given up
@@ -94,7 +96,9 @@ class Search:
         ample = min(size, _SETTINGS.ample_wires)
         work = _SETTINGS.wire_work * (ample + _SETTINGS.large_share * (size - ample))
         spread, sweeps = _SETTINGS.roomy, _SETTINGS.least_sweeps
-        if size > _SETTINGS.quick_wires:  # a quick first layout would take too much of the work
+        if network.memories:  # their lines and blocks are slow to give way
+            spread, sweeps = _SETTINGS.memory_roomy, _SETTINGS.memory_sweeps
+        elif size > _SETTINGS.quick_wires:  # a quick first layout would take too much of the work
             sweeps = max(self._sweeps(work, len(network.nodes)), sweeps)
             spread *= _SETTINGS.tighter ** min(
                 (sweeps - _SETTINGS.least_sweeps) / _SETTINGS.gentle_sweeps, 1
