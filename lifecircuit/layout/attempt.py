@@ -26,7 +26,9 @@ class AttemptSettings:
     rounds_per_sweep: int = 2
     patience: int = 1500  # moves without fewer conflicts, after which the box is widened
     patience_in_rounds: int = 60  # but at least so many rounds
-    widenings: int = 3
+    widenings: int = 2
+    few: int = 12  # conflicts, in a small design, with which it may stall more often than that
+    most_stalls: int = 24
     widening: float = 0.03  # of the box's side
     squeeze: float = 0.02  # likewise, in one step of compaction
 
@@ -81,13 +83,19 @@ class Attempt:
             for _ in range(settings.rounds_per_sweep):
                 negotiation.negotiate()
             self._report(f"sweep {sweep + 1}")
-        for widening in range(settings.widenings + 1):
-            negotiation.set_toll(1 + widening / 4)
+        negotiation.set_toll(1)
+        for stall in range(settings.most_stalls):
+            negotiation.change_tactics(stall)
             self._settle(settings.patience, settings.patience_in_rounds)
             self._report("negotiated")
-            if self.best or self.router.overflowed:
+            # An attempt that is nearly done is worth far more than a new one.
+            nearly = len(negotiation.conflicts) <= settings.few + len(self.layout.nodes) // 40
+            spent = self.router.overflowed or self.router.work > most_work
+            if self.best or spent or (stall >= settings.widenings and not nearly):
                 break
-            self._resize(self.layout.box, -settings.widening, -settings.widening)
+            if stall < settings.widenings or stall % 4 == 0:
+                self._resize(self.layout.box, -settings.widening, -settings.widening)
+        negotiation.change_tactics(0)
         return self.best is not None
 
     def _settle(self, patience: int, rounds: int) -> None:

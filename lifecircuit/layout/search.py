@@ -43,6 +43,8 @@ class SearchSettings:
     memory_sweeps: int = 6
     looser: float = 1.2  # after an attempt that fails
     tighter: float = 0.8  # after one that succeeds
+    cautious: float = 0.88  # the same for a design too large to risk a second attempt
+    hardy_wires: int = 500
     failures: int = 6  # in a row, after which the design is given up
     wire_work: float = 23e6  # what normal effort spends on each wire of a small design
     block_wires: int = 4  # what a block counts as, besides its own wires
@@ -100,9 +102,7 @@ class Search:
             spread, sweeps = _SETTINGS.memory_roomy, _SETTINGS.memory_sweeps
         elif size > _SETTINGS.quick_wires:  # a quick first layout would take too much of the work
             sweeps = max(self._sweeps(work, len(network.nodes)), sweeps)
-            spread *= _SETTINGS.tighter ** min(
-                (sweeps - _SETTINGS.least_sweeps) / _SETTINGS.gentle_sweeps, 1
-            )
+            spread *= _SETTINGS.tighter if size < _SETTINGS.hardy_wires else _SETTINGS.cautious
         for _ in range(_SETTINGS.failures):
             attempt = self._attempt(mapper, FUNCTIONS, spread, sweeps)
             if attempt.best:
@@ -121,7 +121,7 @@ class Search:
 
     def _sweeps(self, work: float, nodes: int) -> int:
         """How many an attempt can afford. Most of the work goes on the last conflicts."""
-        return min(int(work / 3 / _SETTINGS.sweep_work / nodes), _SETTINGS.most_sweeps)
+        return min(int(work / 4 / _SETTINGS.sweep_work / nodes), _SETTINGS.most_sweeps)
 
     def _refine(
         self, mapper: Mapper, kept: Attempt, spread: float, limit: float, afresh: bool

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -39,6 +40,13 @@ class RouteSettings:
     share: float = 0.6  # of the parties to conflicts that move in each round
 
 
+_TACTICS: tuple[dict[str, Any], ...] = (
+    {},
+    {"remedy_breadth": 100, "history_step": 0.06, "place_step": 0.06},
+    {"rent": 100.0, "history_step": 0.12, "place_step": 0.08},
+)
+
+
 def _blurred(grid: Reals) -> Reals:
     for axis in range(2):
         grid = grid / 2 + (np.roll(grid, 1, axis) + np.roll(grid, -1, axis)) / 4
@@ -50,7 +58,7 @@ class Negotiation:
         self, router: Router, timer: Timer, lines: Lines, settings: RouteSettings, seed: int,
     ) -> None:  # fmt: skip
         self.router, self.layout, self.lines = router, router.layout, lines
-        self._timer, self._settings = timer, settings
+        self._timer, self._settings, self._usual = timer, settings, settings
         self._windows, self._random = (
             Windows(router, lines.elastic, seed),
             np.random.default_rng(seed),
@@ -84,6 +92,10 @@ class Negotiation:
         self.router.set_prices(pull=settings.pull, heat=settings.heat)
         self.review()
         return True
+
+    def change_tactics(self, number: int) -> None:
+        """What one way of negotiating cannot end, another often can."""
+        self._settings = replace(self._usual, **_TACTICS[number % len(_TACTICS)])
 
     def set_toll(self, progress: float) -> None:
         first, last = self._settings.first_toll, self._settings.last_toll

@@ -16,7 +16,7 @@ _HEAVY = 12  # slots of a delay line that others had better go round
 _YIELDS = 0.9  # how often the other party moves instead
 _AFRESH = 0.5
 _LONG = 600  # a longer wire is laid early, while it can still run straight
-_OLD, _UPROOTING = 0.6, 0.3  # an age of conflict, and the chance for each unit of age beyond it
+_OLD, _UPROOTING = 0.45, 0.4  # an age of conflict, and the chance for each unit of age beyond it
 _LEAP, _SITES = 70, 6  # how many cells an uprooted node may go, and the places looked at
 _WIDEST = 4  # nodes in a window, without their terminals
 
