@@ -107,6 +107,14 @@ class Windows:
     ) -> Move:
         """A move for one party to a conflict. The older the conflict, the wider the move."""
         draw, count = self._random.random, len(self._neighbours)
+        line, crossing = sorted((owner, other))
+        if 0 <= line < count - 1 < crossing and self._heavy[line] and draw() < min(age, 1) / 2:
+            # No small detour leads out of a line that a wire runs through: aim past a corner.
+            reach = int(self._layout.nodes["reach"][line]) + 2 * _CLOSE
+            u, v = (
+                place + self._random.choice((-reach, reach)) for place in centres[line].tolist()
+            )
+            return Move((), breadth, crossing - count, (u, v), afresh=True)
         if owner < count and self._heavy[owner] and other != count - 1 and draw() < _YIELDS:
             owner = other  # which is the same again if it sticks out of the box
         wire = owner - count
