@@ -94,8 +94,8 @@ _STOPS = 3
 # the `place` where it would turn, which is still `far` from the aim's neighbourhood.
 RAY = record(
     heading="i4", flipped="i4", u="i4", v="i4", time="i4", du="i4", dv="i4", reach="i4",
-    cost="f4", score="f4", allowance="f4", rent="f4", far="i4", place="i4", visits="i4", parent="i4", depth="i4", turn=TURN,
-    stops=("i4", _STOPS), tolls=("f4", _STOPS),
+    cost="f4", score="f4", allowance="f4", rent="f4", far="i4", place="i4", visits="i4",
+    parent="i4", depth="i4", turn=TURN, stops=("i4", _STOPS), tolls=("f4", _STOPS),
 )  # fmt: skip
 # Rays that grow from a source (`way` 1), or backwards from a sink (`way` -1).
 TREE = record(count="i4", way="i4", weight="f4", rays=(RAY, MOST_RAYS))
@@ -111,8 +111,8 @@ LIFTED = record(move="i4")
 SCRATCH = record(
     bins="u8", shapes="u8", pieces="u8", variants="u8", nodes="u8", wires="u8", lifted="u8",
     rents="u8", feuds="u8", side="i8", node_count="i8", feud_count="i8", turns="i4",
-    prices=PRICES, visits=("i4", PLACES), menus=("i4", (4, 4, MENU_SIZE)), turn_index=INDEX, work="i8", overflow="?",
-    move="i4", owner="i4", random="i8", spread="i4", afresh="?", rent="f8",
+    prices=PRICES, menus=("i4", (4, 4, MENU_SIZE)), turn_index=INDEX, work="i8", overflow="?",
+    move="i4", owner="i4", random="i8", spread="i4", afresh="?", rent="f8", visits=("i4", PLACES),
     drafted="i4", draft=(ITEM, 1 << 14), hit_count="i4", hits=(HIT, 256),
     trees=(TREE, MOST_PINS + 1), links=(LINK, MOST_PINS), trials=(ROUTE, MOST_PINS),
     best="f8", spot=SPOT, guesses=("f8", MOST_PINS), anchors=("i4", MOST_PINS), index=INDEX,
