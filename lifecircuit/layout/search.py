@@ -92,9 +92,8 @@ class Search:
         network = mapper.cover(FUNCTIONS)
         if not self._options.bare:
             check_width(network, mapper.source.displays)
-        size = len(network.wires) + _SETTINGS.block_wires * sum(
-            bool(n.block) for n in network.nodes
-        )
+        blocks = sum(bool(node.block) for node in network.nodes)
+        size = len(network.wires) + _SETTINGS.block_wires * blocks
         ample = min(size, _SETTINGS.ample_wires)
         work = _SETTINGS.wire_work * (ample + _SETTINGS.large_share * (size - ample))
         spread, sweeps = _SETTINGS.roomy, _SETTINGS.least_sweeps
@@ -130,14 +129,11 @@ class Search:
         nodes, kinds = len(kept.layout.nodes), [FUNCTIONS, ()]
         spread, share = min(spread, _SETTINGS.roomy * _SETTINGS.tighter), _SETTINGS.attempts_share
         limit_of_attempts = self._spent + share * (limit - self._spent)
-        while (
-            afresh
-            and (sweeps := self._sweeps(2 * (limit_of_attempts - self._spent), nodes))
-            >= _SETTINGS.gentle_sweeps
-        ):
-            attempt = self._attempt(
-                mapper, kinds[0], spread, sweeps, limit_of_attempts - self._spent
-            )
+        while afresh:
+            left = limit_of_attempts - self._spent
+            if (sweeps := self._sweeps(2 * left, nodes)) < _SETTINGS.gentle_sweeps:
+                break
+            attempt = self._attempt(mapper, kinds[0], spread, sweeps, left)
             if attempt.best and kept.best and attempt.best.score < kept.best.score:
                 kept = attempt
             spread *= 1 if attempt.best else _SETTINGS.looser**0.5
@@ -221,14 +217,11 @@ class Search:
         for node in np.flatnonzero(layout.spots["variant"] == NONE)[:1].tolist():
             place = layout.cell(*layout.nodes[["target_u", "target_v"]][node].tolist())
             cause = f"near {place}, {layout.describe(node)} has no room"
-        for owner, other, u, v in conflicts[~conflicts["outside"]][["owner", "other", "u", "v"]][
-            :1
-        ].tolist():
-            fault = (
-                "cannot be laid in time"
-                if other == NONE
-                else f"is in the way of {layout.describe(other)}"
-            )
+        inside = conflicts[~conflicts["outside"]]
+        for owner, other, u, v in inside[["owner", "other", "u", "v"]][:1].tolist():
+            fault = "cannot be laid in time"
+            if other != NONE:
+                fault = f"is in the way of {layout.describe(other)}"
             cause = f"near {layout.cell(u, v)}, {layout.describe(owner)} {fault}"
             wire = owner - len(layout.nodes)
             span = layout.network.nodes[layout.graph.sources[wire] if wire >= 0 else owner].span
