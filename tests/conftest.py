@@ -86,3 +86,9 @@ def cli():
 @pytest.fixture(scope="session")
 def checkout():
     return ROOT
+
+
+@pytest.fixture(autouse=True)
+def _no_progress_lines(monkeypatch):
+    """What a command prints must not depend on how busy the machine is."""
+    monkeypatch.setattr("lifecircuit.cli.output._QUIET_SECONDS", 3600)

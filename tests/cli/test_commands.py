@@ -16,7 +16,7 @@ TIMED_OUT = Verdict("not proved", "time ran out")
 
 @pytest.fixture
 def no_layout(monkeypatch):
-    monkeypatch.setattr("lifecircuit.layout.pipeline.lay_out", lambda *_: pytest.fail("laid out"))
+    monkeypatch.setattr("lifecircuit.flow.lay_out", lambda *_: pytest.fail("laid out"))
 
 
 @pytest.mark.parametrize("name", COMMANDS)
@@ -100,7 +100,7 @@ def test_a_wrong_pattern_is_never_written(cli, compiled, source_file, tmp_path, 
         bad = replace(good, netlist=replace(good.netlist, outputs=outputs))
     if fault == "unproved logic":
         monkeypatch.setattr("lifecircuit.prove.prover.prove", lambda _: TIMED_OUT)
-    monkeypatch.setattr("lifecircuit.layout.pipeline.lay_out", lambda *_: bad)
+    monkeypatch.setattr("lifecircuit.flow.lay_out", lambda *_: bad)
     out = tmp_path / "out.rle"
     out.write_text("precious")
     result = cli("compile", source_file("half_adder"), "-o", out, *flags)
@@ -190,7 +190,7 @@ def test_a_closed_pipe_is_quiet(pattern_file):
         ("verify and.hdl and.rle", "and.rle", "take a pattern first"),
         ("compile and.rle -o out.rle", "and.rle", "this is a Life pattern"),
         ("test and.hdl and.csv", "and.csv", "--vectors"),
-        ("test and.hdl and.tst", "and.tst", "give it alone"),
+        ("compile and.tst -o a.rle", "and.tst", "give it alone"),
         ("export and.hdl and.v -o out.blif", "and.v", "different formats"),
     ],
 )
