@@ -89,9 +89,13 @@ class _Lowering:
             name = self._names.get(bit, "a register").partition("[")[0]
             for signal, _, value in self._rules.get(bit, ()):
                 if bit in self._cone(signal):
-                    origin = self._draft.origin
-                    aliases = (n for net, n in self._names.items() if origin(net) == origin(signal))
-                    reset = next((f" `{alias}`" for alias in aliases), "")
+                    # Yosys may put a gate of its own between the named reset and the flip-flop.
+                    cone, origin = self._cone(signal), self._draft.origin
+                    between = [
+                        net for net in self._names if origin(net) in cone - set(cell.pins["Q"])
+                    ]
+                    nearest = max(between, key=lambda net: len(self._cone(net)), default=None)
+                    reset = "" if nearest is None else f" `{self._names[nearest]}`"
                     raise LifeCircuitError(
                         f"the asynchronous reset{reset} depends on `{name}`, which it resets",
                         cell.span,

@@ -86,34 +86,36 @@ def _parting(centres: Reals, halves: Reals) -> Reals:
 
 
 class Placer:
+    """What all the placements of one network have in common."""
+
     def __init__(
         self, timer: Timer, catalogue: Catalogue, choices: Sequence[range], settings: PlaceSettings,
         pins: Pins | None = None, least_width: int = 0,
     ) -> None:  # fmt: skip
-        network, self._timer, self._settings = timer.network, timer, settings
-        self._pins, self._least_width = pins, least_width
+        network, self.timer, self.settings = timer.network, timer, settings
+        self.pins, self.least_width = pins, least_width
         rooms = {choice: room_of(catalogue, choice, settings) for choice in set(choices)}
         table = catalogue.delays()
         delays = {c: np.median(table[c.start : c.stop], axis=0) if c else table[0] for c in rooms}
         # A path is measured between centres, so much of a block's own delay is counted already.
-        self._delays = np.array([delays[choice] for choice in choices]) / 2
-        self._rooms = np.array([rooms[choice] for choice in choices])
-        self._solid = np.array([node.role is Role.DELAY for node in network.nodes])
-        self._solids = np.flatnonzero(self._solid & (self._rooms > _SOLID**2))
-        self._halves = (np.sqrt(self._rooms[self._solids]) + settings.channel) / 2
+        self.delays = np.array([delays[choice] for choice in choices]) / 2
+        self.rooms = np.array([rooms[choice] for choice in choices])
+        self.solid = np.array([node.role is Role.DELAY for node in network.nodes])
+        self.solids = np.flatnonzero(self.solid & (self.rooms > _SOLID**2))
+        self.halves = (np.sqrt(self.rooms[self.solids]) + settings.channel) / 2
         # A line is a diamond in the box, and those at its edges waste the corners beside them.
-        edges = 1 + (len(self._solids) > 1) * _EDGE_WASTE / sqrt(len(self._solids) or 1)
-        self._rooms[self._solids] = 4 * self._halves**2 * edges
-        self._least_side = 2.4 * self._halves.max(initial=0)
-        self._pin_counts = np.array([len(n.inputs) + len(n.outputs) for n in network.nodes])
-        self._loose = np.array([node.loose for node in network.nodes], np.int64)
+        edges = 1 + (len(self.solids) > 1) * _EDGE_WASTE / sqrt(len(self.solids) or 1)
+        self.rooms[self.solids] = 4 * self.halves**2 * edges
+        self.least_side = 2.4 * self.halves.max(initial=0)
+        self.pin_counts = np.array([len(n.inputs) + len(n.outputs) for n in network.nodes])
+        self.loose = np.array([node.loose for node in network.nodes], np.int64)
         framed = np.array([wire.frame > 1 for wire in network.wires])
-        self._base = np.where(framed, settings.framed_weight, 1.0)
+        self.base = np.where(framed, settings.framed_weight, 1.0)
         sampling = {wire.sink for wire in network.wires if wire.link is Link.SAMPLED}
         pulsed = [wire.sink in sampling for wire in network.wires]
-        self._graph = graph_of(network)
-        self._shallowness = np.where(
-            self._graph.plain & pulsed, settings.clock_shallowness, settings.shallowness
+        self.graph = graph_of(network)
+        self.shallowness = np.where(
+            self.graph.plain & pulsed, settings.clock_shallowness, settings.shallowness
         )
 
     def place(self, seed: int) -> Placement:
@@ -121,15 +123,17 @@ class Placer:
 
 
 class _Run:
+    """One placement, as it moves."""
+
     def __init__(self, placer: Placer, seed: int) -> None:
-        self._placer, self._settings = placer, placer._settings
-        self._random, self._loose = np.random.default_rng(seed), placer._loose
-        self._graph = copy.deepcopy(placer._graph)
+        self._placer, self._settings = placer, placer.settings
+        self._random, self._loose = np.random.default_rng(seed), placer.loose
+        self._graph = copy.deepcopy(placer.graph)
         self._needs = self._settings.spread * (
-            placer._rooms + self._settings.pin_area * placer._pin_counts
+            placer.rooms + self._settings.pin_area * placer.pin_counts
         )
-        self._needs[placer._solid] = np.maximum(self._needs, placer._rooms)[placer._solid]
-        self._fixed = np.array(list(placer._pins(1, 1)) if placer._pins else [], int)
+        self._needs[placer.solid] = np.maximum(self._needs, placer.rooms)[placer.solid]
+        self._fixed = np.array(list(placer.pins(1, 1)) if placer.pins else [], int)
         self._needs[self._fixed] = 1.0
         self._areas, self._scale = self._needs / self._needs.sum(), sqrt(self._needs.sum())
         count = len(self._needs)
@@ -143,33 +147,33 @@ class _Run:
         self._fit_box()
 
     def _fit_box(self) -> None:
-        width = max(self._scale / sqrt(2), self._placer._least_width, self._placer._least_side, 1)
-        height = max(self._scale**2 / 2 / width, width / _FLATTEST, self._placer._least_side)
+        width = max(self._scale / sqrt(2), self._placer.least_width, self._placer.least_side, 1)
+        height = max(self._scale**2 / 2 / width, width / _FLATTEST, self._placer.least_side)
         self._scale, self._size = sqrt(2 * width * height), (round(width), round(height))
         if abs(width / height - self._aspect) > 0.01:
             self._aspect = width / height
             self._field = Field(self._side, self._aspect)
-        if self._placer._pins:
-            cells = np.array(list(self._placer._pins(*self._size).values()), float).reshape(-1, 2)
+        if self._placer.pins:
+            cells = np.array(list(self._placer.pins(*self._size).values()), float).reshape(-1, 2)
             self._places[self._fixed] = (cells - np.array(self._size) / 2) @ _TURN / self._scale
 
     def _lengths(self, sources: Numbers, sinks: Numbers) -> Reals:
         return self._scale * np.abs(self._places[sources] - self._places[sinks]).sum(axis=1)
 
     def _weigh(self, flights: Reals, total: float, blend: float) -> None:
-        timing = self._placer._timer.estimate(self._graph, flights, self._placer._delays)
+        timing = self._placer.timer.estimate(self._graph, flights, self._placer.delays)
         flows, self._delay = timing.flows()
         flows *= self._settings.urgency * PACE * total / self._delay
         self._flows += blend * (np.minimum(flows, self._settings.heaviest) - self._flows)
 
-    def _inflate(self, sources: Numbers, sinks: Numbers, shares: Reals) -> None:
+    def _inflate(self, sources: Numbers, sinks: Numbers) -> None:
         """Give more room to the nodes that have many wires passing by."""
         settings, a, b = self._settings, self._places[sources], self._places[sinks]
         sides = np.abs(a - b) + 2 * self._field.pitch
-        wiring = self._field.spread((a + b) / 2, sides, shares * np.abs(a - b).sum(axis=1))
+        wiring = self._field.spread((a + b) / 2, sides, np.abs(a - b).sum(axis=1))
         around = np.sqrt(self._areas)[:, None].repeat(2, axis=1) + 2 * self._field.pitch
         taken = settings.spread * self._wire_width * self._field.read(wiring, self._places, around)
-        taken[self._placer._solid] /= 2
+        taken[self._placer.solid] /= 2
         for _ in range(8):
             needs = self._needs / (1 - np.minimum(taken / self._scale, settings.fullest))
             self._scale = sqrt(self._scale * sqrt(needs.sum()))
@@ -195,8 +199,8 @@ class _Run:
         self._speeds = self._settings.momentum * self._speeds + forces / stiffness + shake
         moved = places + np.clip(self._speeds, -pitch, pitch)
         margins = np.sqrt(self._areas) / 2
-        if len(solids := self._placer._solids):
-            halves = self._placer._halves / self._scale
+        if len(solids := self._placer.solids):
+            halves = self._placer.halves / self._scale
             margins[solids] = 2 * halves
             if push > self._settings.middle_push / 4:
                 moved[solids] += _parting(moved[solids], halves)
@@ -206,7 +210,7 @@ class _Run:
 
     def _leaves(self) -> tuple[Numbers, Reals]:
         roots, flows = np.empty(len(self._flows), np.int64), np.zeros(len(self._flows))
-        find_roots(self._graph, self._loose, roots, self._placer._shallowness, flows)
+        find_roots(self._graph, self._loose, roots, self._placer.shallowness, flows)
         return roots, flows
 
     def _unfold(self, steps: int) -> None:
@@ -219,7 +223,7 @@ class _Run:
             readers = np.where(
                 self._loose[graph.sinks[readers]], graph.outputs[graph.sinks[readers], 1], readers
             )
-        trees = np.array([wire.tree for wire in self._placer._timer.network.wires])[leaves]
+        trees = np.array([wire.tree for wire in self._placer.timer.network.wires])[leaves]
         shares = np.bincount(trees)[trees] ** -0.5
         sources, sinks = np.r_[roots[leaves], splitters], graph.sinks[np.r_[leaves, readers]]
         pushes = np.geomspace(
@@ -231,7 +235,7 @@ class _Run:
                 lengths = self._lengths(roots[leaves], graph.sinks[leaves])
                 flights[leaves] = PACE * (lengths + settings.hop)
                 self._weigh(flights, (shares * lengths).sum(), 0.15)
-                weights = shares * self._placer._base[leaves] + self._flows[leaves]
+                weights = shares * self._placer.base[leaves] + self._flows[leaves]
                 weights = np.r_[weights, np.full(len(splitters), 0.5)]
             self._step(sources, sinks, weights, push)
         self._places[splitters] = self._places[roots[readers]]
@@ -260,10 +264,10 @@ class _Run:
             if step % _UPDATE == 0:
                 if step % (2 * _UPDATE) == 0 and push < settings.last_push * 0.6:
                     self._regraft()
-                self._inflate(graph.sources, graph.sinks, np.ones(len(graph.sinks)))
+                self._inflate(graph.sources, graph.sinks)
                 lengths = self._lengths(graph.sources, graph.sinks)
                 self._weigh(PACE * (lengths + settings.hop / 2), lengths.sum(), 0.15)
-            self._step(graph.sources, graph.sinks, self._placer._base + self._flows, push)
+            self._step(graph.sources, graph.sinks, self._placer.base + self._flows, push)
         cells = self._places @ _TURN * self._scale / 2 + np.array(self._size) / 2
         length = self._lengths(graph.sources, graph.sinks).sum()
         return Placement(graph, cells, 1 + self._flows, self._size, length, self._delay)
