@@ -41,7 +41,7 @@ def find_loops(logic: TimedLogic, blind: Simulation, clock: Clock) -> list[Loop]
     homes: dict[int, tuple[Loop, Station]] = {}
     for bit in logic.state:
         if bit.feed.source not in homes:
-            loops.append(_describe(_shortest_loop(logic, blind, bit), blind, clock))
+            loops.append(_describe(_shortest_loop(logic, blind, bit, clock), blind, clock))
             for station in loops[-1].stations:
                 if homes.setdefault(station.node, (loops[-1], station))[0] is not loops[-1]:
                     raise unproved(f"the loop of `{bit.label}` runs into another one", bit.place)
@@ -69,7 +69,7 @@ def run_blind(logic: TimedLogic, functions: Functions, clock: Clock) -> Simulati
 
 
 def _shortest_loop(
-    logic: TimedLogic, blind: Simulation, bit: StateBit
+    logic: TimedLogic, blind: Simulation, bit: StateBit, clock: Clock
 ) -> list[tuple[int, Feed, Feed]]:
     """Gates that the clock sometimes leaves open, each with its feeds from the loop and from aside.
 
@@ -80,7 +80,8 @@ def _shortest_loop(
     waiting = deque([home])
     while waiting and home not in onward:
         node = waiting.popleft()
-        feeds = logic.gates[node].feeds if node in logic.gates else ()
+        # No state reaches the clock's gates, so no way through them leads back.
+        feeds = logic.gates[node].feeds if node in logic.gates and node not in clock.nodes else ()
         for along, aside in zip(feeds, reversed(feeds), strict=True):
             if along.source not in onward and ON in blind.seen(aside).values:
                 onward[along.source] = node, along, aside
