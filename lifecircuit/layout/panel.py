@@ -30,6 +30,7 @@ _LAMP_SYMMETRY = 5  # its stream then comes from above
 _PIXEL_PITCH = 150  # leaves channels for the streams of the inner pixels
 _DIGIT_SIZE = 400, 720  # likewise
 _GROUP_GAP = 24
+_CLEARANCE = 4  # between a lamp and its lettering, wherever rounding puts that
 _LONGEST_NAME = 24
 _OBSTACLE_WIDTH = 64
 
@@ -153,7 +154,7 @@ def build_panel(network: Network, displays: Sequence[Display], width: int, heigh
     top, bottom = _groups(network, displays)
     above = _name_rows(top) + _SWITCH_HEIGHT * bool(top)
     floor = height + max((group.rows * group.tile[1] for group in bottom), default=0)
-    panel = Panel(Box(0, -above, width, floor + _name_rows(bottom)))
+    panel = Panel(Box(0, -above, width, floor + _CLEARANCE + _name_rows(bottom)))
     for group, centre, apart in _spread(top, width):
         line = -_SWITCH_HEIGHT - LINE_HEIGHT
         _write_names(panel, group, centre, apart, line, -LINE_HEIGHT)
@@ -161,7 +162,7 @@ def build_panel(network: Network, displays: Sequence[Display], width: int, heigh
             x = _column(group, centre, apart, group.columns - 1 - bit)
             panel.fixtures[node] = _switch(x, towards_right=2 * x < width)
     for group, centre, apart in _spread(bottom, width):
-        _write_names(panel, group, centre, apart, floor + 2, LINE_HEIGHT)
+        _write_names(panel, group, centre, apart, floor + _CLEARANCE, LINE_HEIGHT)
         for bit, node in enumerate(group.nodes):
             panel.fixtures[node] = _lamp(group, centre, apart, floor, bit)
     return panel

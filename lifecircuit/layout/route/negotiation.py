@@ -207,6 +207,10 @@ class Negotiation:
         found = self.router.conflicts(self._suspects)
         others = np.setdiff1d(found["other"], np.r_[self._suspects, len(layout.network.nodes)])
         found = np.concatenate([found, self.router.conflicts(others.astype(np.int64))])
+        # No move can part two things that the panel has fixed. Claims are cautious, and the
+        # design rules have the last word on those.
+        fixed = np.r_[layout.nodes["fixed"], np.zeros(len(layout.wires), bool)]
+        found = found[~(fixed[found["owner"]] & fixed[found["other"]])]
         self._suspects = np.unique(found["owner"]).astype(np.int64)
         self.conflicts = np.concatenate([found, self._mistimed()])
 
