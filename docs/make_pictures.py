@@ -37,7 +37,7 @@ ANIMATIONS = {
     "half_adder": (TWO_BITS, 30, 520),
     "adder": (["a=15,b=0", "a=15,b=1"], PERIOD, 640),
     "flip_flop": (["data=1,store=1", "data=0,store=0", "data=0,store=1", "store=0"], PERIOD, 480),
-    "loop_memory": (["address=9,data=15,write=1", "write=0"], 17 * PERIOD, 720),
+    "loop_memory": (["address=9,data=15,write=1", "write=0"], 16 * PERIOD, 720),
     "counter": (["enable=1"] * 4, 3 * PERIOD, 640),
 }
 # The clock cycle to show.

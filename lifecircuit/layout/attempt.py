@@ -91,7 +91,8 @@ class Attempt:
             # An attempt that is nearly done is worth far more than a new one.
             nearly = len(negotiation.conflicts) <= settings.few + len(self.layout.nodes) // 40
             spent = self.router.overflowed or self.router.work > most_work
-            if self.best or spent or (stall >= settings.widenings and not nearly):
+            hopeless = len(negotiation.conflicts) > 3 * settings.few + len(self.layout.nodes) // 5
+            if self.best or spent or hopeless or (stall >= settings.widenings and not nearly):
                 break
             if stall < settings.widenings or stall % 4 == 0:
                 self._resize(self.layout.box, -settings.widening, -settings.widening)

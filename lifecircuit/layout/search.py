@@ -39,11 +39,11 @@ class SearchSettings:
     """About 150 million steps of work take one core a second."""
 
     roomy: float = 1.55  # the spread of the first attempt
-    memory_roomy: float = 1.7
-    memory_sweeps: int = 6
-    looser: float = 1.2  # after an attempt that fails
+    roomiest: float = 1.7  # the same with loop memories, or with a panel and much logic
+    roomiest_sweeps: int = 6
+    looser: float = 1.25  # after an attempt that fails
     tighter: float = 0.8  # after one that succeeds
-    cautious: float = 0.88  # the same for a design too large to risk a second attempt
+    cautious: float = 0.9  # the same for a clocked or large design, where a failure costs more
     hardy_wires: int = 500
     failures: int = 6  # in a row, after which the design is given up
     wire_work: float = 23e6  # what normal effort spends on each wire of a small design
@@ -98,10 +98,14 @@ class Search:
         work = _SETTINGS.wire_work * (ample + _SETTINGS.large_share * (size - ample))
         spread, sweeps = _SETTINGS.roomy, _SETTINGS.least_sweeps
         if network.memories:  # their lines and blocks are slow to give way
-            spread, sweeps = _SETTINGS.memory_roomy, _SETTINGS.memory_sweeps
+            spread, sweeps = _SETTINGS.roomiest, _SETTINGS.roomiest_sweeps
         elif size > _SETTINGS.quick_wires:  # a quick first layout would take too much of the work
             sweeps = max(self._sweeps(work, len(network.nodes)), sweeps)
-            spread *= _SETTINGS.tighter if size < _SETTINGS.hardy_wires else _SETTINGS.cautious
+            is_hardy = size < _SETTINGS.hardy_wires and not network.clock
+            if self._options.bare:  # a panel's wires crowd the middle more than the placer knows
+                spread *= _SETTINGS.tighter if is_hardy else _SETTINGS.cautious
+            else:
+                spread, sweeps = _SETTINGS.roomiest, min(sweeps, _SETTINGS.roomiest_sweeps)
         for _ in range(_SETTINGS.failures):
             attempt = self._attempt(mapper, FUNCTIONS, spread, sweeps)
             if attempt.best:
