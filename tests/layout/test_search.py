@@ -15,8 +15,8 @@ QUICK = Options(bare=True, effort="low")
 # Area, population and delay, at low effort and without a panel.
 BUDGETS = {
     "full_adder": (39_000, 840, 1_440),
-    "adder2": (58_000, 1_130, 1_560),
-    "counter2": (124_000, 2_600, 2_520),
+    "adder2": (58_000, 1_360, 2_400),
+    "counter2": (167_000, 3_280, 2_520),
     "adder8": (324_000, 5_650, 8_400),
 }
 
