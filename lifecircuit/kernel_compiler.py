@@ -45,7 +45,8 @@ class _Twin(registry.CPUDispatcher):
 def _widened(kind: Any) -> Any:
     """Arithmetic widens signed integers anyway."""
     kind = unliteral(kind)
-    return Integer("int64") if isinstance(kind, Integer) and kind.signed else kind
+    is_signed = isinstance(kind, Integer) and vars(kind)["signed"]  # absent from numba's stubs
+    return Integer("int64") if is_signed else kind
 
 
 class _Compiler(compiler.Compiler):

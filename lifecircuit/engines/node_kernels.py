@@ -203,7 +203,7 @@ def compute(store: Store, frames: _Ids, plan: _Numbers, cursor: _Numbers, work: 
         kind, at = np.uint32(frame[FRAME_KIND]), np.int64(frame[FRAME_NEXT])
         if at < 0:
             _split(store, frame)
-            at = 0
+            at = np.int64(0)
         elif at == _FIRST_STAGE:
             _regroup(store, frame)
         first = at < _FIRST_STAGE

@@ -56,7 +56,7 @@ def select(builder: NetworkBuilder, index: Sequence[Signal]) -> tuple[Signal, li
         matches.append(exact(builder.output_of(builder.block("comparator", [count, level]))))
         markers.append(marker)
     while len(matches) > 1:
-        matches = [*matches[2:], exact(builder.both(*matches[:2]))]
+        matches = [*matches[2:], exact(builder.both(matches[0], matches[1]))]
     return matches[0], markers
 
 
