@@ -45,6 +45,8 @@ class SearchSettings:
     tighter: float = 0.8  # after one that succeeds
     cautious: float = 0.9  # the same for a clocked or large design, where a failure costs more
     hardy_wires: int = 500
+    vast_wires: int = 2500  # a clocked design with more gets extra room for its long wires
+    vast: float = 1.15
     failures: int = 6  # in a row, after which the design is given up
     wire_work: float = 23e6  # what normal effort spends on each wire of a small design
     block_wires: int = 4  # what a block counts as, besides its own wires
@@ -102,10 +104,12 @@ class Search:
         elif size > _SETTINGS.quick_wires:  # a quick first layout would take too much of the work
             sweeps = max(self._sweeps(work, len(network.nodes)), sweeps)
             is_hardy = size < _SETTINGS.hardy_wires and not network.clock
-            if self._options.bare:  # a panel's wires crowd the middle more than the placer knows
-                spread *= _SETTINGS.tighter if is_hardy else _SETTINGS.cautious
-            else:
+            if not self._options.bare:  # a panel crowds the middle more than the placer knows
                 spread, sweeps = _SETTINGS.roomiest, min(sweeps, _SETTINGS.roomiest_sweeps)
+            elif network.clock and size > _SETTINGS.vast_wires:
+                spread *= _SETTINGS.vast
+            else:
+                spread *= _SETTINGS.tighter if is_hardy else _SETTINGS.cautious
         for _ in range(_SETTINGS.failures):
             attempt = self._attempt(mapper, FUNCTIONS, spread, sweeps)
             if attempt.best:
