@@ -18,6 +18,11 @@ def constant(value: int, width: int) -> Bus:
     return tuple(ONE if value >> bit & 1 else ZERO for bit in range(width))
 
 
+def extend(bits: Bus, width: int) -> Bus:
+    """Exactly `width` bits: cut, or filled with zeros."""
+    return bits[:width] + (ZERO,) * (width - len(bits))
+
+
 class Gates:
     """New nodes get the position in `span`. Without `fold`, every gate asked for is made."""
 

@@ -4,8 +4,8 @@ import runpy
 
 import pytest
 
-from lifecircuit.frontend.hdl import arithmetic
 from lifecircuit.frontend.load import parse_design
+from lifecircuit.netlist import arithmetic
 
 
 @pytest.fixture(scope="module")

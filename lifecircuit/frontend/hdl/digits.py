@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from lifecircuit.frontend.hdl.arithmetic import negated_if
-from lifecircuit.frontend.hdl.values import Signal, bounds, extend, is_signed
-from lifecircuit.netlist.gates import ZERO, Gates
+from lifecircuit.frontend.hdl.values import Signal, bounds, is_signed
+from lifecircuit.netlist.arithmetic import negated_if
+from lifecircuit.netlist.gates import ZERO, Gates, extend
 from lifecircuit.netlist.nodes import Bus
 from lifecircuit.netlist.tables import look_up
 from lifecircuit.netlist.validate import SEGMENTS

@@ -6,10 +6,9 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from lifecircuit.diagnostics import LifeCircuitError, Span
-from lifecircuit.frontend.hdl.arithmetic import one_of
-from lifecircuit.frontend.hdl.values import extend
+from lifecircuit.netlist.arithmetic import one_of
 from lifecircuit.netlist.builder import Builder
-from lifecircuit.netlist.gates import ONE, ZERO
+from lifecircuit.netlist.gates import ONE, ZERO, extend
 from lifecircuit.netlist.masks import MaskedWrite, joined
 from lifecircuit.netlist.nodes import Bus, NodeId, Op
 

@@ -19,12 +19,11 @@ from lifecircuit.frontend.hdl.values import (
     check_width,
     common_format,
     element_format,
-    extend,
     signed_width,
     width_of,
 )
 from lifecircuit.netlist.formats import PLAIN
-from lifecircuit.netlist.gates import ZERO
+from lifecircuit.netlist.gates import ZERO, extend
 from lifecircuit.netlist.nodes import Bus
 from lifecircuit.netlist.tables import look_up, select, select_word
 

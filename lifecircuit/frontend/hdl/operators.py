@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from lifecircuit.diagnostics import LifeCircuitError, Span
-from lifecircuit.frontend.hdl import arithmetic, numbers, slips
+from lifecircuit.frontend.hdl import numbers, slips
 from lifecircuit.frontend.hdl.context import Context
 from lifecircuit.frontend.hdl.values import (
     SIGNED,
@@ -22,15 +22,15 @@ from lifecircuit.frontend.hdl.values import (
     bounds,
     check_width,
     common_format,
-    extend,
     is_negative,
     is_signed,
     signed_width,
     width_of,
 )
+from lifecircuit.netlist import arithmetic
 from lifecircuit.netlist.builder import MAX_WIDTH
 from lifecircuit.netlist.formats import PLAIN
-from lifecircuit.netlist.gates import ONE, ZERO
+from lifecircuit.netlist.gates import ONE, ZERO, extend
 from lifecircuit.netlist.nodes import NodeId, Op
 
 _GATES = {"&": Op.AND, "|": Op.OR, "^": Op.XOR}

@@ -73,11 +73,6 @@ Known = Number | List | Image  # at compile time
 Value = Known | Signal | Mem
 
 
-def extend(bits: Bus, width: int) -> Bus:
-    """Exactly `width` bits: cut, or filled with zeros."""
-    return bits[:width] + (ZERO,) * (width - len(bits))
-
-
 def check_width(width: int, span: Span) -> None:
     if width > MAX_WIDTH:
         raise LifeCircuitError(

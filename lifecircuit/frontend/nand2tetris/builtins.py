@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from lifecircuit.frontend.hdl.arithmetic import add
 from lifecircuit.frontend.nand2tetris.memories import ADDRESS_BITS, ROM, WORD
+from lifecircuit.netlist.arithmetic import add
 from lifecircuit.netlist.builder import Builder
 from lifecircuit.netlist.gates import constant
 from lifecircuit.netlist.nodes import Bus, NodeId, Op

@@ -5,8 +5,7 @@ from __future__ import annotations
 from collections import deque
 from collections.abc import Sequence
 
-from lifecircuit.frontend.hdl.values import extend
-from lifecircuit.netlist.gates import ONE, ZERO, Gates
+from lifecircuit.netlist.gates import ONE, ZERO, Gates, extend
 from lifecircuit.netlist.nodes import Bus, NodeId, Op
 
 
