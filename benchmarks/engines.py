@@ -34,11 +34,11 @@ from golly_sweep import DEBIAN_PATTERNS
 from lifecircuit.circuit.model import Compiled
 from lifecircuit.circuit.storage import load_compiled
 from lifecircuit.engines import Engine, create_engine
-from lifecircuit.gliders.engine import GliderEngine
 from lifecircuit.life.formats import encode_pattern, read_pattern
 from lifecircuit.life.pattern import Pattern, symmetric_difference
+from lifecircuit.machine.gliders.engine import GliderEngine
 from lifecircuit.resources import data_directory
-from lifecircuit.verify.running import switch_cells
+from lifecircuit.run.running import switch_cells
 
 TURING_MACHINE = DEBIAN_PATTERNS / "Life/Signal-Circuitry/Turing-Machine-3-state.rle"
 TWIN_PRIMES = DEBIAN_PATTERNS / "Life/Miscellaneous/twinprimes.rle"

@@ -27,10 +27,10 @@ from golly_sweep import run_bgolly
 from lifecircuit import api
 from lifecircuit.circuit.model import Compiled
 from lifecircuit.circuit.storage import load_compiled
-from lifecircuit.gliders.engine import GliderEngine
 from lifecircuit.life.formats import as_pattern, encode_pattern
 from lifecircuit.life.gliders import PERIOD
 from lifecircuit.life.pattern import Cell, Cells, Pattern, as_cells, symmetric_difference
+from lifecircuit.machine.gliders.engine import GliderEngine
 from lifecircuit.netlist.random import random_netlist
 from lifecircuit.options import Options
 from lifecircuit.present.page import page_html

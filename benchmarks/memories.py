@@ -24,12 +24,12 @@ from lifecircuit import api
 from lifecircuit.circuit.model import Compiled
 from lifecircuit.circuit.storage import load_compiled
 from lifecircuit.frontend.load import load_design
-from lifecircuit.gliders.program import program
 from lifecircuit.memory.random import random_memory
 from lifecircuit.netlist.simulate import Simulator
 from lifecircuit.options import Effort, Options
 from lifecircuit.prove.prover import prove
-from lifecircuit.verify.cells import CellBench
+from lifecircuit.run.program import program
+from lifecircuit.testbench.cells import CellBench
 
 LAPS, CYCLES = 1000, 200
 

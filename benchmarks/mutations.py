@@ -29,9 +29,9 @@ from lifecircuit.library.delay import PITCH
 from lifecircuit.library.part import Kind
 from lifecircuit.life.gliders import HEADING_STEPS, PERIOD, transform_cells
 from lifecircuit.life.pattern import Cells, as_cells, symmetric_difference
+from lifecircuit.machine.extract.rules import extract
+from lifecircuit.machine.extract.sites import Link
 from lifecircuit.options import Options
-from lifecircuit.prove.extract.rules import extract
-from lifecircuit.prove.extract.sites import Link
 from lifecircuit.prove.prover import Verdict, prove
 from lifecircuit.verify.simulation import simulate
 

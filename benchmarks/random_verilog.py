@@ -22,7 +22,7 @@ from lifecircuit.diagnostics import LifeCircuitError, LifeCircuitWarning
 from lifecircuit.frontend.load import load_design
 from lifecircuit.frontend.yosys import program
 from lifecircuit.netlist.nodes import Netlist
-from lifecircuit.verify.bench import LogicBench
+from lifecircuit.testbench.bench import LogicBench
 
 CYCLES = 30
 RESETS = {"reset": 1, "reset_n": 0}  # and the level at which each is on

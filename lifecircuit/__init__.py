@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from lifecircuit.api import Circuit, compile, load, logic_bench, logic_graph
     from lifecircuit.diagnostics import LifeCircuitError, LifeCircuitWarning
-    from lifecircuit.verify.bench import Bench
-    from lifecircuit.verify.runs import Run
+    from lifecircuit.run.runs import Run
+    from lifecircuit.testbench.bench import Bench
 
 __version__ = "0.2.0"
 __all__ = [

@@ -28,10 +28,11 @@ from lifecircuit.life.pattern import Box, Cells
 from lifecircuit.netlist.nodes import Netlist
 from lifecircuit.netlist.views import to_graph
 from lifecircuit.options import Effort, Goal, Options, Progress, no_progress
-from lifecircuit.verify.bench import Bench, LogicBench, checked_inputs
-from lifecircuit.verify.cells import CellBench
-from lifecircuit.verify.preset import with_inputs
-from lifecircuit.verify.runs import Run, run_circuit
+from lifecircuit.run.preset import with_inputs
+from lifecircuit.run.runs import Run, run_circuit
+from lifecircuit.run.signals import checked_inputs
+from lifecircuit.testbench.bench import Bench, LogicBench
+from lifecircuit.testbench.cells import CellBench
 from lifecircuit.verify.sample import sample
 from lifecircuit.verify.simulation import Verification, simulate
 from lifecircuit.warm_up import use_spare_core
@@ -39,9 +40,9 @@ from lifecircuit.warm_up import use_spare_core
 if TYPE_CHECKING:
     import networkx
 
-    from lifecircuit.gliders.program import Image
     from lifecircuit.present.lifeviewer import Demo
     from lifecircuit.prove.prover import Verdict
+    from lifecircuit.run.program import Image
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -108,7 +109,7 @@ class Circuit:
 
     def program(self, images: Mapping[str, Image] | None = None, /, **named: Image) -> Circuit:
         """The same pattern with new contents in some memories: image files, or lists of words."""
-        from lifecircuit.gliders.program import program
+        from lifecircuit.run.program import program
 
         return Circuit(program(self._compiled, {**(images or {}), **named}))
 
@@ -227,7 +228,7 @@ def build(
     values = checked_inputs(netlist, values or {})
 
     from lifecircuit.flow import lay_out
-    from lifecircuit.prove.extract.rules import check_rules
+    from lifecircuit.machine.extract.rules import check_rules
 
     use_spare_core()
     compiled = lay_out(netlist, options, progress)
@@ -265,7 +266,7 @@ def _our_fault(cause: str) -> LifeCircuitError:
 
 def verify(compiled: Compiled, netlist: Netlist | None = None, **settings: Any) -> Verification:
     """Simulate, then check the design rules, which also cover parts that no vector reached."""
-    from lifecircuit.prove.extract.rules import check_rules
+    from lifecircuit.machine.extract.rules import check_rules
 
     verification = simulate(compiled, netlist, **settings)
     if verification:

@@ -10,7 +10,7 @@ import pytest
 
 from lifecircuit import api
 from lifecircuit.frontend.load import Paths
-from lifecircuit.verify.bench import Bench
+from lifecircuit.testbench.bench import Bench
 
 _QUICK: dict[str, Any] = {"verify": False, "bare": True, "effort": "low"}
 _READING = ("text", "top", "defines", "include")

@@ -20,8 +20,10 @@ LAYERS = [
     {"mapping"},
     {"layout"},
     {"flow", "estimate"},
+    {"machine"},
     {"prove"},
-    {"gliders"},
+    {"run"},
+    {"testbench"},
     {"verify"},
     {"present"},
     {"api", "warm_up"},
@@ -31,7 +33,8 @@ RANK = {name: rank for rank, names in enumerate(LAYERS) for name in names}
 BUILDERS = ("optimise", "memory", "mapping", "layout", "flow")
 COMPILER = ("netlist", "frontend", "logic", "library", "circuit", *BUILDERS)
 # The compiler never simulates, and the prover shares no logic with what it checks.
-FORBIDDEN = {(user, "engines") for user in COMPILER} | {("prove", name) for name in BUILDERS}
+FORBIDDEN = {(user, "engines") for user in COMPILER}
+FORBIDDEN |= {(user, name) for user in ("machine", "prove") for name in BUILDERS}
 
 
 def imported_packages(text):

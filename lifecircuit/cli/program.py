@@ -42,7 +42,7 @@ def command(path: Path, assignments: tuple[str, ...], output: Path, as_json: boo
 
     from lifecircuit.api import save
     from lifecircuit.circuit.storage import load_compiled
-    from lifecircuit.gliders.program import program
+    from lifecircuit.run.program import program
 
     with progress_bar() as progress:
         progress("Programming", 0, 0)

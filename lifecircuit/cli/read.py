@@ -31,7 +31,7 @@ from lifecircuit.diagnostics import LifeCircuitError, Span
 def command(path: Path, ports: Path | None, generation: int | None, as_json: bool) -> None:
     """Read the inputs, outputs and registers of a pattern that was run and saved in Golly."""
     from lifecircuit.circuit.storage import from_pattern, load_compiled, load_pattern
-    from lifecircuit.verify.saved import read_saved
+    from lifecircuit.run.saved import read_saved
 
     saved = load_pattern(path)
     original = load_compiled(ports) if ports else from_pattern(saved, str(path))

@@ -18,7 +18,7 @@ from lifecircuit.life.limits import MAX_GENERATION_DIGITS
 if TYPE_CHECKING:
     from lifecircuit.life.pattern import Pattern
     from lifecircuit.life.quadtree import Quadtree
-    from lifecircuit.verify.runs import Run
+    from lifecircuit.run.runs import Run
 
 
 class _Generations(click.ParamType):
@@ -96,7 +96,7 @@ def command(
     with progress_bar() as progress:
         progress("Running", 0, 0)
         if is_circuit or values or until:
-            from lifecircuit.verify.runs import run_circuit
+            from lifecircuit.run.runs import run_circuit
 
             run = run_circuit(
                 storage.require_compiled(formats.as_pattern(start), path),

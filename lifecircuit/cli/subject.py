@@ -38,7 +38,7 @@ def open_subject(
         return build(sources.load(fold=options.optimise).netlist, options, values)
 
     from lifecircuit.circuit.storage import from_pattern, load_pattern
-    from lifecircuit.verify.preset import with_inputs
+    from lifecircuit.run.preset import with_inputs
 
     name = str(sources.paths[0])
     pattern = load_pattern(sources.paths[0])

@@ -16,14 +16,14 @@ from lifecircuit.diagnostics import LifeCircuitError, Span
 from lifecircuit.netlist.nodes import Netlist
 from lifecircuit.netlist.testcases import Case, Design
 from lifecircuit.options import Options
-from lifecircuit.verify.table import Table
+from lifecircuit.testbench.table import Table
 
 if TYPE_CHECKING:
     from lifecircuit.circuit.model import Compiled
-    from lifecircuit.verify.bench import Bench
-    from lifecircuit.verify.cases import Outcome
-    from lifecircuit.verify.recording import RecordingBench
-    from lifecircuit.verify.waveform import Waveform
+    from lifecircuit.testbench.bench import Bench
+    from lifecircuit.testbench.cases import Outcome
+    from lifecircuit.testbench.recording import RecordingBench
+    from lifecircuit.testbench.waveform import Waveform
 
 _SHOWN_MISMATCHES = 10
 _WIDEST_CELL = 40
@@ -42,7 +42,7 @@ class _Rig:
     waveform: Waveform | RecordingBench | None = None
 
     def bench_for(self, design: Design, cases: Sequence[Case]) -> Bench:
-        from lifecircuit.verify.harness import Harness, HarnessBench
+        from lifecircuit.testbench.harness import Harness, HarnessBench
 
         if self.logic or self.compiled:
             return self.bench(design.observable)
@@ -50,8 +50,8 @@ class _Rig:
         return HarnessBench(harness, self.bench(harness.netlist))
 
     def bench(self, netlist: Netlist) -> Bench:
-        from lifecircuit.verify.bench import LogicBench
-        from lifecircuit.verify.recording import RecordingBench
+        from lifecircuit.testbench.bench import LogicBench
+        from lifecircuit.testbench.recording import RecordingBench
 
         if self.logic and self.record:
             self.waveform = RecordingBench(netlist)
@@ -59,8 +59,8 @@ class _Rig:
         if self.logic:
             return LogicBench(netlist)
 
-        from lifecircuit.verify.cells import CellBench
-        from lifecircuit.verify.waveform import Waveform
+        from lifecircuit.testbench.cells import CellBench
+        from lifecircuit.testbench.waveform import Waveform
 
         compiled = self.compiled or build(netlist, self.options)
         self.waveform = Waveform(compiled) if self.record else None
@@ -139,8 +139,8 @@ def _run_design(
             raise LifeCircuitError("the pattern has no port map", where, "test its source")
         rig.compiled, design = subject, Design(subject.netlist)
 
-    from lifecircuit.verify.cases import run_cases
-    from lifecircuit.verify.vectors import read_vectors
+    from lifecircuit.testbench.cases import run_cases
+    from lifecircuit.testbench.vectors import read_vectors
 
     cases = [read_vectors(path, design.observable) for path in vectors] or design.tests
     # A test that expects nothing must not pass, unless it is only there to be recorded.
@@ -193,7 +193,7 @@ def _columns(rows: Sequence[Mapping[str, str]]) -> list[str]:
 def _run_script(
     path: Path, sources: arguments.Sources, rig: _Rig
 ) -> tuple[list[dict[str, Any]], list[str]]:
-    from lifecircuit.verify.script import run_script
+    from lifecircuit.testbench.script import run_script
 
     chips = [other for other in sources.paths if other != path]
     result = run_script(

@@ -52,7 +52,7 @@ def command(
 
     from lifecircuit import api
     from lifecircuit.circuit.storage import load_compiled
-    from lifecircuit.verify.waveform import Waveform
+    from lifecircuit.testbench.waveform import Waveform
 
     compiled = load_compiled(path)
     waveform = Waveform(compiled) if vcd else None

@@ -12,7 +12,7 @@ from lifecircuit.life.quadtree import Quadtree
 __all__ = ["ENGINE_NAMES", "GLIDERS", "Engine", "create_engine", "snapshot"]
 
 ENGINE_NAMES = ("reference", "bitparallel", "hashlife")  # these run any cells
-GLIDERS = "gliders"  # needs a compiled pattern, so `verify.running` makes it
+GLIDERS = "gliders"  # needs a compiled pattern, so `run.running` makes it
 
 
 def create_engine(

@@ -18,7 +18,7 @@ from lifecircuit.netlist.nodes import Memory, Netlist
 from lifecircuit.present.regions import Region, least_scale
 from lifecircuit.present.scene import Scene, build_scene, read_levels, stretch_count
 from lifecircuit.present.shapes import Point, lane_ends
-from lifecircuit.verify.running import RunningCircuit
+from lifecircuit.run.running import RunningCircuit
 
 _FIRST_LAP = 17 * PERIOD  # of the memories in `PortMap.words`
 _LONGEST_LINE = 200

@@ -19,7 +19,7 @@ from lifecircuit.present import palette
 from lifecircuit.present.labels import captions
 from lifecircuit.present.regions import find_regions, least_scale
 from lifecircuit.present.shapes import Point
-from lifecircuit.verify.bench import checked_inputs
+from lifecircuit.run.signals import checked_inputs
 
 Demo = Sequence[Mapping[str, int | str]]  # new values of inputs, for each step or clock cycle
 

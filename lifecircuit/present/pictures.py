@@ -17,8 +17,8 @@ from lifecircuit.present.bitmap import encode_gif, encode_png
 from lifecircuit.present.drawing import Drawing, Viewport, annotate, cell_opacity, names
 from lifecircuit.present.scene import Scene, build_scene, read_levels
 from lifecircuit.present.vector import encode_svg
-from lifecircuit.verify.bench import checked_inputs
-from lifecircuit.verify.running import RunningCircuit, start_circuit
+from lifecircuit.run.running import RunningCircuit, start_circuit
+from lifecircuit.run.signals import checked_inputs
 
 _USUAL_SIZE = 1200  # pixels along the longer side
 _USUAL_GIF_SIZE = 800

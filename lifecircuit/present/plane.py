@@ -8,10 +8,10 @@ import numpy as np
 
 from lifecircuit.circuit.model import Compiled
 from lifecircuit.diagnostics import LifeCircuitError
-from lifecircuit.gliders.model import Model, Records
-from lifecircuit.gliders.reading import Declined, Reading
 from lifecircuit.life.gliders import SYMMETRIES
 from lifecircuit.life.pattern import Pattern
+from lifecircuit.machine.gliders.model import Model, Records
+from lifecircuit.machine.gliders.reading import Declined, Reading
 
 MAX_COORDINATE = 500_000_000
 _MAX_POPULATION = 5_000_000

@@ -27,7 +27,7 @@ from lifecircuit.present.shapes import (
     lamp_body,
     placed,
 )
-from lifecircuit.verify.running import RunningCircuit
+from lifecircuit.run.running import RunningCircuit
 
 _MOST_STRETCHES = 2_000_000
 _STRETCH_UNITS = PERIOD // GENERATIONS_PER_UNIT  # the distance between a stream's gliders

@@ -1,1 +1,1 @@
-"""Checks that read the emitted cells and hold for all inputs."""
+"""The proof for all inputs: the network that the cells are, against the source."""

@@ -10,11 +10,11 @@ from lifecircuit.circuit.model import Compiled
 from lifecircuit.circuit.storage import port_difference
 from lifecircuit.diagnostics import LifeCircuitError, Span
 from lifecircuit.life.pattern import Cell, as_cells
+from lifecircuit.machine.extract.rules import check_rules
+from lifecircuit.machine.extract.sites import Violation
 from lifecircuit.netlist.nodes import Netlist
 from lifecircuit.netlist.simulate import Simulator
-from lifecircuit.prove.check.behaviour import check_behaviour
-from lifecircuit.prove.extract.rules import check_rules
-from lifecircuit.prove.extract.sites import Violation
+from lifecircuit.prove.behaviour import check_behaviour
 
 _SECONDS, _SECONDS_PER_PART = 120, 0.01  # the usual time limit
 

@@ -1,1 +1,1 @@
-"""Checks that run the emitted cells."""
+"""Checks that simulate every cell."""

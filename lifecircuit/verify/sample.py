@@ -5,12 +5,12 @@ from __future__ import annotations
 from lifecircuit.circuit.model import Compiled
 from lifecircuit.engines import GLIDERS
 from lifecircuit.options import Progress, no_progress
+from lifecircuit.run.running import start_circuit
+from lifecircuit.testbench.bench import LogicBench, input_bits, split_word
+from lifecircuit.testbench.cases import Mismatch
+from lifecircuit.testbench.table import Table, table_row
 from lifecircuit.verify import stimulus
-from lifecircuit.verify.bench import LogicBench, input_bits, split_word
-from lifecircuit.verify.cases import Mismatch
-from lifecircuit.verify.running import start_circuit
 from lifecircuit.verify.simulation import Verification, simulate
-from lifecircuit.verify.table import Table, table_row
 
 _SECONDS = 3
 _LONGEST_SECONDS = 8  # for two vectors on the cells

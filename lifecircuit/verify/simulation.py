@@ -16,13 +16,13 @@ from lifecircuit.engines.choose import choose_engine
 from lifecircuit.life.pattern import Box, Pattern
 from lifecircuit.netlist.nodes import Netlist
 from lifecircuit.options import Progress, no_progress
+from lifecircuit.run.running import RunningCircuit
+from lifecircuit.testbench.bench import LogicBench, input_bits, split_word
+from lifecircuit.testbench.cases import Mismatch, circumstances
+from lifecircuit.testbench.cells import require_start
+from lifecircuit.testbench.table import Table, table_row
+from lifecircuit.testbench.waveform import Waveform
 from lifecircuit.verify import stimulus
-from lifecircuit.verify.bench import LogicBench, input_bits, split_word
-from lifecircuit.verify.cases import Mismatch, circumstances
-from lifecircuit.verify.cells import require_start
-from lifecircuit.verify.running import RunningCircuit
-from lifecircuit.verify.table import Table, table_row
-from lifecircuit.verify.waveform import Waveform
 
 ESCAPE_MARGIN = 64  # no cell may leave the starting box by more
 _MAX_VECTORS = 1_000_000

@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 
 from lifecircuit.engines import create_engine
-from lifecircuit.gliders.engine import GliderEngine
 from lifecircuit.life.gliders import PERIOD
 from lifecircuit.life.pattern import Box
+from lifecircuit.machine.gliders.engine import GliderEngine
 
 
 @pytest.fixture(scope="session")

@@ -11,12 +11,12 @@ import pytest
 from lifecircuit.circuit.model import Blueprint
 from lifecircuit.diagnostics import LifeCircuitError
 from lifecircuit.engines import create_engine
-from lifecircuit.gliders.engine import GliderEngine
-from lifecircuit.gliders.reading import Declined
-from lifecircuit.gliders.repeats import Repeats
 from lifecircuit.library.catalogue import parts
 from lifecircuit.life.gliders import PERIOD, Glider
 from lifecircuit.life.pattern import as_cells, symmetric_difference
+from lifecircuit.machine.gliders.engine import GliderEngine
+from lifecircuit.machine.gliders.reading import Declined
+from lifecircuit.machine.gliders.repeats import Repeats
 
 CLOSE_UP = (1, 2, 7, 31, PERIOD, PERIOD, PERIOD)
 FAR_APART = (1, 50, PERIOD, PERIOD, 1000, 9001)

@@ -9,10 +9,10 @@ from lifecircuit import api
 from lifecircuit.circuit.storage import load_compiled
 from lifecircuit.diagnostics import LifeCircuitWarning
 from lifecircuit.life.pattern import symmetric_difference
-from lifecircuit.verify import cells as cell_bench
-from lifecircuit.verify.bench import LogicBench
-from lifecircuit.verify.cells import CellBench
-from lifecircuit.verify.runs import run_circuit
+from lifecircuit.run.runs import run_circuit
+from lifecircuit.testbench import cells as cell_bench
+from lifecircuit.testbench.bench import LogicBench
+from lifecircuit.testbench.cells import CellBench
 
 ENGINES = pytest.mark.parametrize("engine", ["gliders", "bitparallel"])
 

@@ -6,8 +6,8 @@ from lifecircuit.diagnostics import LifeCircuitWarning
 from lifecircuit.frontend.load import parse_design
 from lifecircuit.netlist.simulate import Simulator
 from lifecircuit.netlist.validate import validate
-from lifecircuit.verify.bench import LogicBench
-from lifecircuit.verify.cases import run_cases
+from lifecircuit.testbench.bench import LogicBench
+from lifecircuit.testbench.cases import run_cases
 
 
 @pytest.fixture(params=[True, False], ids=["folded", "as-written"])

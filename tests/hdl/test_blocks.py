@@ -5,7 +5,7 @@ import random
 import pytest
 
 from lifecircuit.frontend.load import load_design
-from lifecircuit.verify.bench import LogicBench
+from lifecircuit.testbench.bench import LogicBench
 
 PLAY, OVER = 0, 6
 # Each piece as it enters, the size of the square that it turns in, and its different turns.

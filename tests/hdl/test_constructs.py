@@ -7,8 +7,8 @@ import pytest
 from lifecircuit.frontend.load import parse_design
 from lifecircuit.netlist.nodes import Key
 from lifecircuit.netlist.serialise import from_json, to_json
-from lifecircuit.verify.bench import LogicBench
-from lifecircuit.verify.cells import CellBench
+from lifecircuit.testbench.bench import LogicBench
+from lifecircuit.testbench.cells import CellBench
 
 SHAPES = [0x3F, 0x06, 0x5B, 0x4F, 0x66, 0x6D, 0x7D, 0x07, 0x7F, 0x6F]
 

@@ -6,9 +6,9 @@ import re
 import pytest
 
 from lifecircuit.frontend.load import parse_design
-from lifecircuit.verify.bench import LogicBench
-from lifecircuit.verify.cases import run_cases
-from lifecircuit.verify.harness import Harness, HarnessBench
+from lifecircuit.testbench.bench import LogicBench
+from lifecircuit.testbench.cases import run_cases
+from lifecircuit.testbench.harness import Harness, HarnessBench
 
 DESIGN = """enum Mode { IDLE, BUSY }
 module divide(a[4], b[4]) -> (q[4], r[4]) { q = a / b; r = a % b; }

@@ -10,7 +10,7 @@ import pytest
 from lifecircuit.diagnostics import LifeCircuitError
 from lifecircuit.frontend.load import load_design, parse_design
 from lifecircuit.netlist.simulate import Simulator
-from lifecircuit.verify.bench import LogicBench
+from lifecircuit.testbench.bench import LogicBench
 
 EXAMPLES = Path(__file__).resolve().parents[2] / "examples"
 assemble = runpy.run_path(str(EXAMPLES / "assemble.py"))["assemble"]

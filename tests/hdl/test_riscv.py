@@ -7,7 +7,7 @@ import subprocess
 import pytest
 
 from lifecircuit.frontend.load import load_design
-from lifecircuit.verify.bench import LogicBench
+from lifecircuit.testbench.bench import LogicBench
 
 WORDS, DATA, MASK = 256, 0x380, 0xFFFFFFFF
 EXECUTE = 1

@@ -10,7 +10,7 @@ import pytest
 from lifecircuit.diagnostics import LifeCircuitError
 from lifecircuit.frontend.load import load_design
 from lifecircuit.netlist.validate import validate
-from lifecircuit.verify.bench import LogicBench
+from lifecircuit.testbench.bench import LogicBench
 
 
 @pytest.fixture

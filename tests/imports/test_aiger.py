@@ -1,7 +1,7 @@
 import pytest
 
 from lifecircuit.diagnostics import LifeCircuitWarning
-from lifecircuit.verify.bench import LogicBench
+from lifecircuit.testbench.bench import LogicBench
 
 # A half adder whose gates are out of order, as the ASCII form allows.
 HALF_ADDER = "aag 7 2 0 2 3\n2\n4\n6\n12\n6 13 15\n12 2 4\n14 3 5\n"

@@ -5,7 +5,7 @@ import pytest
 
 from lifecircuit.netlist.gates import GATE_ARITY
 from lifecircuit.netlist.nodes import Op
-from lifecircuit.verify.bench import LogicBench
+from lifecircuit.testbench.bench import LogicBench
 
 ADDER = """\
 # Two bits, with the top first

@@ -10,8 +10,8 @@ from lifecircuit.diagnostics import LifeCircuitError
 from lifecircuit.frontend.export import WRITERS
 from lifecircuit.frontend.load import load_design
 from lifecircuit.netlist.validate import validate
-from lifecircuit.verify.bench import LogicBench
-from lifecircuit.verify.script import run_script
+from lifecircuit.testbench.bench import LogicBench
+from lifecircuit.testbench.script import run_script
 
 ROUNDS = 300
 CHIP = """CHIP Top { IN a[2], b; OUT out[16], y; PARTS: /* c */
@@ -69,7 +69,7 @@ def use(path):
 
 @pytest.mark.parametrize("name", SAMPLES)
 def test_damaged_files(write, monkeypatch, name):
-    monkeypatch.setattr("lifecircuit.verify.script.MAX_COMMANDS", 100)
+    monkeypatch.setattr("lifecircuit.testbench.script.MAX_COMMANDS", 100)
     monkeypatch.setattr("lifecircuit.frontend.yosys.program.which", lambda name: None)
     monkeypatch.setattr("lifecircuit.frontend.yosys.program.find_spec", lambda name: None)
     write("Top.hdl", CHIP)

@@ -7,8 +7,8 @@ import pytest
 from lifecircuit.diagnostics import LifeCircuitError, LifeCircuitWarning
 from lifecircuit.frontend.load import load_design
 from lifecircuit.frontend.nand2tetris import library
-from lifecircuit.verify.bench import LogicBench
-from lifecircuit.verify.script import run_script
+from lifecircuit.testbench.bench import LogicBench
+from lifecircuit.testbench.script import run_script
 
 INVERTER = "CHIP Inv { IN in[4],; OUT out[4],; PARTS: Not16(in[0..3]=in, out[0..3]=out,); }"
 

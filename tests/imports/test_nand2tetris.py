@@ -5,7 +5,7 @@ import pytest
 from lifecircuit.frontend.load import load_design
 from lifecircuit.frontend.nand2tetris.builtins import BUILTINS
 from lifecircuit.netlist.nodes import Op
-from lifecircuit.verify.bench import LogicBench
+from lifecircuit.testbench.bench import LogicBench
 
 WORD = 0xFFFF
 

@@ -5,7 +5,7 @@ import pytest
 from lifecircuit import api
 from lifecircuit.frontend.load import load_design
 from lifecircuit.options import Options
-from lifecircuit.verify.cells import CellBench
+from lifecircuit.testbench.cells import CellBench
 
 pytestmark = pytest.mark.slow
 

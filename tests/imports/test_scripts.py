@@ -4,9 +4,9 @@ import shutil
 import pytest
 
 from lifecircuit.diagnostics import LifeCircuitError
-from lifecircuit.verify import script
-from lifecircuit.verify.bench import LogicBench
-from lifecircuit.verify.script import run_script
+from lifecircuit.testbench import script
+from lifecircuit.testbench.bench import LogicBench
+from lifecircuit.testbench.script import run_script
 
 CHIP = """CHIP Held { IN in[16], load; OUT out[16], idle; PARTS:
     DRegister(in=in, load=load, out=out, out[0]=odd);

@@ -8,7 +8,7 @@ from lifecircuit.diagnostics import LifeCircuitError
 from lifecircuit.frontend.load import load_design
 from lifecircuit.frontend.yosys import program
 from lifecircuit.netlist.nodes import Op
-from lifecircuit.verify.bench import LogicBench
+from lifecircuit.testbench.bench import LogicBench
 
 DESIGNS = {
     "arithmetic": """

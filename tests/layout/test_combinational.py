@@ -7,7 +7,7 @@ from lifecircuit.diagnostics import LifeCircuitError
 from lifecircuit.frontend.load import parse_design
 from lifecircuit.netlist.random import random_netlist
 from lifecircuit.options import Options
-from lifecircuit.verify.cells import CellBench
+from lifecircuit.testbench.cells import CellBench
 
 QUICK = Options(bare=True, effort="low")
 

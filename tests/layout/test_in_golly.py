@@ -14,7 +14,7 @@ from lifecircuit.life.pattern import Pattern, as_cells, symmetric_difference
 from lifecircuit.netlist.testcases import Case, Step
 from lifecircuit.options import Options
 from lifecircuit.prove.prover import prove
-from lifecircuit.verify.bench import LogicBench, input_bits, split_word
+from lifecircuit.testbench.bench import LogicBench, input_bits, split_word
 from lifecircuit.verify.simulation import ESCAPE_MARGIN
 
 pytestmark = [

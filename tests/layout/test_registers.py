@@ -7,8 +7,8 @@ from lifecircuit.diagnostics import LifeCircuitError
 from lifecircuit.life.gliders import PERIOD
 from lifecircuit.netlist.random import random_netlist
 from lifecircuit.options import Options
-from lifecircuit.verify.cells import CellBench
-from lifecircuit.verify.running import RunningCircuit
+from lifecircuit.run.running import RunningCircuit
+from lifecircuit.testbench.cells import CellBench
 
 DELAY = "module delay(d) -> (q) { reg q = 1; q <= d; }"
 GATED = """

@@ -14,7 +14,7 @@ from lifecircuit.mapping.network import Link, Role
 from lifecircuit.mapping.prepare import prepare
 from lifecircuit.netlist.random import random_netlist
 from lifecircuit.options import Options
-from lifecircuit.verify.bench import LogicBench
+from lifecircuit.testbench.bench import LogicBench
 
 ADDER = "module adder(a[4], b[4], c) -> (sum[5]) { sum = a + b + c; }"
 GATED = """

@@ -17,8 +17,8 @@ from lifecircuit.mapping.network import Link, Role
 from lifecircuit.mapping.prepare import prepare
 from lifecircuit.netlist.simulate import Simulator
 from lifecircuit.options import Options
-from lifecircuit.prove.check.behaviour import check_logic
-from lifecircuit.prove.check.timed import (
+from lifecircuit.prove.behaviour import check_logic
+from lifecircuit.prove.timed import (
     CONSTANT,
     Feed,
     Gate,
@@ -27,7 +27,7 @@ from lifecircuit.prove.check.timed import (
     TimedLogic,
     Watch,
 )
-from lifecircuit.prove.check.waves import in_order
+from lifecircuit.prove.waves import in_order
 
 GUN = Feed(CONSTANT, negated=True)
 HOLD = 70  # slots on the way out of every register, which no write outlasts

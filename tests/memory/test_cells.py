@@ -10,10 +10,10 @@ import pytest
 
 from lifecircuit.circuit.storage import load_compiled
 from lifecircuit.diagnostics import LifeCircuitError
-from lifecircuit.gliders.program import program
 from lifecircuit.life.pattern import as_cells, symmetric_difference
 from lifecircuit.prove.prover import prove
-from lifecircuit.verify.cells import CellBench
+from lifecircuit.run.program import program
+from lifecircuit.testbench.cells import CellBench
 
 pytestmark = pytest.mark.slow
 

@@ -3,9 +3,9 @@
 from pathlib import Path
 
 from lifecircuit.circuit.storage import load_compiled
-from lifecircuit.gliders.program import program
 from lifecircuit.prove.prover import prove
-from lifecircuit.verify.cells import CellBench
+from lifecircuit.run.program import program
+from lifecircuit.testbench.cells import CellBench
 
 PATTERN = Path(__file__).with_name("wide_latches.mc")
 

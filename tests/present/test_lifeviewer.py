@@ -12,7 +12,7 @@ from lifecircuit.life.formats import parse_pattern, read_pattern
 from lifecircuit.life.pattern import Pattern, as_cells
 from lifecircuit.present.lifeviewer import annotated_rle, size_warning, with_viewer_script
 from lifecircuit.present.scene import build_scene
-from lifecircuit.verify.running import RunningCircuit
+from lifecircuit.run.running import RunningCircuit
 
 
 def script_of(pattern):

@@ -114,7 +114,7 @@ def test_clocked_outputs_are_stale_until_they_are_read(visit, compiled):
 
 
 def test_a_file_with_new_inputs_opens_unsettled(visit, compiled):
-    from lifecircuit.verify.preset import with_inputs
+    from lifecircuit.run.preset import with_inputs
 
     page = visit(with_inputs(compiled("counter2"), {"enable": 1}))
     assert page.has("#outputs.stale")

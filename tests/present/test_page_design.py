@@ -8,7 +8,7 @@ import pytest
 
 from lifecircuit.circuit.storage import load_compiled
 from lifecircuit.present.scene import build_scene
-from lifecircuit.verify.bench import LogicBench
+from lifecircuit.testbench.bench import LogicBench
 
 pytestmark = pytest.mark.slow
 

@@ -8,7 +8,7 @@ from lifecircuit.library.lamps import lamp_cells
 from lifecircuit.life.gliders import Glider, transform_cells
 from lifecircuit.life.pattern import Pattern, as_cells
 from lifecircuit.present.scene import build_scene, read_levels
-from lifecircuit.verify.running import RunningCircuit
+from lifecircuit.run.running import RunningCircuit
 
 
 def levels_of(circuit, probes, generations=0):

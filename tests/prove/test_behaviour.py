@@ -8,14 +8,14 @@ import pytest
 
 from lifecircuit.circuit.model import PortMap, Probe, Switch
 from lifecircuit.logic.aig import from_netlist
+from lifecircuit.machine.extract import network as traced
 from lifecircuit.netlist.builder import Builder
 from lifecircuit.netlist.random import random_netlist
 from lifecircuit.netlist.simulate import Simulator
 from lifecircuit.optimise.synthesis import synthesise
 from lifecircuit.options import Options
-from lifecircuit.prove.check.behaviour import check_behaviour, check_logic
-from lifecircuit.prove.check.timed import CONSTANT, Feed, Gate, StateBit, TimedLogic
-from lifecircuit.prove.extract import network as traced
+from lifecircuit.prove.behaviour import check_behaviour, check_logic
+from lifecircuit.prove.timed import CONSTANT, Feed, Gate, StateBit, TimedLogic
 
 PERIOD = 120
 LAP = 5  # of a memory loop

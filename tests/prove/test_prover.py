@@ -10,9 +10,9 @@ from lifecircuit.diagnostics import LifeCircuitError
 from lifecircuit.frontend.load import parse_design
 from lifecircuit.life.pattern import Pattern
 from lifecircuit.prove import prover
-from lifecircuit.prove.check.finding import Finding
+from lifecircuit.prove.finding import Finding
 from lifecircuit.prove.prover import prove
-from lifecircuit.verify.preset import with_inputs
+from lifecircuit.run.preset import with_inputs
 
 OTHER = """module gates(a, b) -> (only_a, both, not_only_b, only_b) {
     only_a = a & ~b;

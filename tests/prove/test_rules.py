@@ -15,13 +15,13 @@ from lifecircuit.library.font import lettering
 from lifecircuit.library.part import Kind, Output
 from lifecircuit.life.gliders import PERIOD, SAFE_CROSSING, Glider, transform_cells
 from lifecircuit.life.pattern import Pattern, as_cells, symmetric_difference
-from lifecircuit.prove.extract import clearance
-from lifecircuit.prove.extract.clearance import check_clearance
-from lifecircuit.prove.extract.network import Role
-from lifecircuit.prove.extract.rules import check_rules
-from lifecircuit.prove.extract.sites import Link, Site, Violation
-from lifecircuit.prove.extract.stages import Schedule
-from lifecircuit.prove.extract.tables import NEIGHBOURHOOD
+from lifecircuit.machine.extract import clearance
+from lifecircuit.machine.extract.clearance import check_clearance
+from lifecircuit.machine.extract.network import Role
+from lifecircuit.machine.extract.rules import check_rules
+from lifecircuit.machine.extract.sites import Link, Site, Violation
+from lifecircuit.machine.extract.stages import Schedule
+from lifecircuit.machine.extract.tables import NEIGHBOURHOOD
 
 EAST = Glider(0, 0, 0, 0)
 BLOCK = np.array([(0, 0), (0, 1), (1, 0), (1, 1)])

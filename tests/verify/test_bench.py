@@ -5,9 +5,9 @@ import pytest
 from vcd.reader import TokenKind, tokenize
 
 from lifecircuit.diagnostics import LifeCircuitError
-from lifecircuit.verify.bench import LogicBench
-from lifecircuit.verify.cells import CellBench
-from lifecircuit.verify.waveform import Waveform
+from lifecircuit.testbench.bench import LogicBench
+from lifecircuit.testbench.cells import CellBench
+from lifecircuit.testbench.waveform import Waveform
 
 
 @pytest.fixture(params=["logic", "bitparallel", "hashlife"])

@@ -6,8 +6,8 @@ import pytest
 
 from lifecircuit.diagnostics import LifeCircuitError
 from lifecircuit.life.pattern import Pattern
-from lifecircuit.verify.running import RunningCircuit
-from lifecircuit.verify.saved import read_saved
+from lifecircuit.run.running import RunningCircuit
+from lifecircuit.run.saved import read_saved
 
 
 def played(circuit, generations, **inputs):

@@ -10,9 +10,9 @@ from lifecircuit.library.catalogue import parts
 from lifecircuit.library.part import Kind
 from lifecircuit.life.gliders import Glider, transform_cells
 from lifecircuit.life.pattern import as_cells, symmetric_difference
+from lifecircuit.run.preset import with_inputs
+from lifecircuit.run.running import RunningCircuit
 from lifecircuit.verify import stimulus
-from lifecircuit.verify.preset import with_inputs
-from lifecircuit.verify.running import RunningCircuit
 from lifecircuit.verify.simulation import simulate
 
 

@@ -6,10 +6,10 @@ from hypothesis import strategies as st
 
 from lifecircuit.diagnostics import LifeCircuitError, LifeCircuitWarning
 from lifecircuit.frontend.load import parse_design
-from lifecircuit.verify.bench import LogicBench
-from lifecircuit.verify.cases import run_cases
-from lifecircuit.verify.table import Table
-from lifecircuit.verify.vectors import read_vectors
+from lifecircuit.testbench.bench import LogicBench
+from lifecircuit.testbench.cases import run_cases
+from lifecircuit.testbench.table import Table
+from lifecircuit.testbench.vectors import read_vectors
 
 ADDER = parse_design("module m(a[12], b) -> (sum[13]) { sum = a + b; }").netlist
 CLEAN = [({"a": 1234, "b": 1}, {"sum": 1235}), ({"a": 5, "b": 0}, {"sum": 5})]

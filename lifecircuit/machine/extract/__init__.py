@@ -1,0 +1,1 @@
+"""From the cells to a timed network, by way of the design rules."""

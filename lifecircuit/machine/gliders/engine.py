@@ -1,0 +1,147 @@
+"""The `Engine` protocol over a model."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from lifecircuit.circuit.model import Compiled
+from lifecircuit.engines import Engine
+from lifecircuit.engines.protocol import DEFAULT_MEMORY, checked_cells, checked_distance
+from lifecircuit.life.gliders import PERIOD
+from lifecircuit.life.pattern import Box, Cells, Pattern, bounding_box, symmetric_difference
+from lifecircuit.life.sorting import sorted_rows
+from lifecircuit.machine.gliders import kernels
+from lifecircuit.machine.gliders.model import WORD_SLOTS, Numbers
+from lifecircuit.machine.gliders.reading import Declined, Reading
+from lifecircuit.machine.gliders.repeats import Repeats
+
+_WORD = WORD_SLOTS * PERIOD  # in generations
+_WORK_PER_CALL = 20_000_000  # words of junctions between chances to notice Ctrl-C
+_WORDS_BETWEEN_LOOKS = 256  # at least, when looking for a repeat
+_FAR = 1 << 40  # beyond every cell, and safe to compute with
+_EVERYWHERE = (-_FAR, -_FAR, _FAR, _FAR)
+_NO_ROOM = np.empty((0, 2), np.int64)
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Saved:
+    reading: Reading
+    words: Numbers
+    origin: int
+    now: int
+
+
+class GliderEngine:
+    """Runs a compiled pattern, or raises `Declined`."""
+
+    def __init__(self, compiled: Compiled, memory: int | None = None):
+        self._compiled, self._memory = compiled, memory
+        self._load(compiled)
+
+    def _load(self, compiled: Compiled) -> None:
+        reading = Reading(compiled, self._memory)
+        size = sum(table.nbytes for table in (*reading.model.network, *reading.model.scenery))
+        if size > (self._memory or DEFAULT_MEMORY):
+            raise Declined(f"its tables take {size:,} bytes, which is more than --memory allows")
+        origin = compiled.pattern.generation + reading.lead_in
+        self.restore(Saved(reading, reading.model.words, origin, -reading.lead_in))
+
+    def save(self) -> Saved:
+        return Saved(self._reading, self._words.copy(), self._origin, int(self._now[0]))
+
+    def restore(self, saved: Saved) -> None:
+        self._reading, self._network = saved.reading, saved.reading.model.network
+        self._words, self._origin = saved.words.copy(), saved.origin
+        self._now = np.array([saved.now])  # generations since `_origin`; below 0 in the lead-in
+        self._solve()
+
+    def _solve(self) -> None:
+        self._agenda = kernels.full_agenda(self._network)
+        number = max(self._now[0], 0) // _WORD
+        kernels.solve(self._network, self._words, self._agenda, number)
+
+    @property
+    def generation(self) -> int:
+        return self._origin + int(self._now[0])
+
+    @property
+    def population(self) -> int:
+        if early := self._early():
+            return early.population
+        return kernels.draw(*self._scene(), _EVERYWHERE, _NO_ROOM)
+
+    def advance(self, generations: int) -> None:
+        end = self.generation + checked_distance(generations)
+        # A whole number of words and of clock cycles, so that a pattern at rest repeats at once.
+        cycle = (self._compiled.ports.clock or PERIOD) // PERIOD
+        interval = _WORD * cycle * -(-_WORDS_BETWEEN_LOOKS // cycle)
+        repeats = Repeats()
+        while end - self.generation > 2 * interval:
+            self._run(interval)
+            if period := interval * repeats.period(self.fingerprint()):
+                self._origin += (end - self.generation) // period * period
+                break
+        self._run(end - self.generation)
+
+    def _run(self, generations: int) -> None:
+        end = int(self._now[0]) + generations
+        stride = _WORD * (_WORK_PER_CALL // (len(self._network.streams) + 1) + 1)
+        while (now := int(self._now[0])) < end:
+            kernels.run(self._network, self._words, self._agenda, self._now, min(end, now + stride))
+
+    def fingerprint(self) -> Numbers:
+        """All that decides the future, for comparing with a whole number of words later."""
+        streams = self._network.streams
+        rings, wraps = (np.repeat(streams[name], streams["wrap"] + 1) for name in ("ring", "wrap"))
+        ages = np.arange(len(self._words)) - rings
+        return self._words[rings + (self._now[0] // _WORD - ages & wraps)]
+
+    def bounds(self) -> Box | None:
+        return bounding_box(self.pattern().cells)
+
+    def alive(self, cells: ArrayLike) -> NDArray[np.bool_]:
+        if early := self._early():
+            return early.alive(cells)
+        cells, atlas = checked_cells(cells), self._reading.atlas
+        alive = np.empty(len(cells), dtype=bool)
+        kernels.probe(*self._scene(), cells, atlas.items, atlas.spans(cells), alive)
+        return alive
+
+    def toggle(self, cells: ArrayLike) -> None:
+        """Flip switches at a whole slot. Any other edit has all the cells read again."""
+        cells = symmetric_difference(checked_cells(cells))
+        edited = {(x, y) for x, y in cells.tolist()}
+        switches = self._reading.model.switches
+        flipped = [eater for eater in switches if eater <= edited]
+        number, offset = divmod(int(self._now[0]), _WORD)
+        if offset % PERIOD or sum(map(len, flipped)) < len(edited):
+            pattern = self.pattern()
+            pattern = replace(pattern, cells=symmetric_difference(pattern.cells, cells))
+            self._load(replace(self._compiled, pattern=pattern))
+            return
+        streams = self._network.streams[[switches[eater] for eater in flipped]]
+        self._words[streams["ring"] + (number & streams["wrap"])] ^= -1 << offset // PERIOD
+        self._solve()
+
+    def window(self, box: Box) -> Cells:
+        if early := self._early():
+            return early.window(box)
+        edges = tuple(min(max(int(edge), -_FAR), _FAR) for edge in box)
+        cells = np.empty((kernels.draw(*self._scene(), edges, _NO_ROOM), 2), np.int64)
+        kernels.draw(*self._scene(), edges, cells)
+        return sorted_rows(cells)
+
+    def pattern(self) -> Pattern:
+        cells = self.window(Box(*_EVERYWHERE))
+        return Pattern(cells, self.generation, self._compiled.pattern.comments)
+
+    def _scene(self) -> tuple[object, ...]:
+        return self._reading.model.scenery, self._network.streams, self._words, self._now[0]
+
+    def _early(self) -> Engine | None:
+        """An engine with the present cells, if the first whole slot is still to come."""
+        now = int(self._now[0])
+        return self._reading.cells_after(self._reading.lead_in + now) if now < 0 else None

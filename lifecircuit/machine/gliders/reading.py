@@ -1,0 +1,118 @@
+"""Read a pattern's cells as a model, or decline them.
+
+The prover's design rules do the finding: they show that every cell belongs to a part, a lane or a
+still life, and that these will never meet but as their contracts say.
+"""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from functools import cache, cached_property
+
+import numpy as np
+
+from lifecircuit.circuit.model import Compiled
+from lifecircuit.diagnostics import LifeCircuitError
+from lifecircuit.engines import Engine, create_engine
+from lifecircuit.engines.choose import choose_engine
+from lifecircuit.library.board import GLIDER_PERIOD
+from lifecircuit.life.gliders import PERIOD, Glider, transform_cells
+from lifecircuit.life.pattern import Cell, Cells
+from lifecircuit.life.sorting import distinct_rows
+from lifecircuit.machine.extract.rules import Extraction, extract
+from lifecircuit.machine.extract.sites import Link, Site, Violation
+from lifecircuit.machine.gliders.atlas import Atlas
+from lifecircuit.machine.gliders.looks import Album, looks_of
+from lifecircuit.machine.gliders.model import BUCKET_SHIFT, LANE, SITE, Model, Scenery
+from lifecircuit.machine.gliders.wiring import Tap, Wiring
+
+_Row = tuple[int, ...]
+
+
+class Declined(LifeCircuitError):
+    """The cells are not ones that the engine can run exactly."""
+
+    def __init__(self, cause: str):
+        super().__init__(
+            f"the gliders engine declines this pattern: {cause}",
+            hint="leave out --engine, or use bitparallel or hashlife, which run any cells",
+        )
+        self.cause = cause
+
+
+class Reading:
+    """A pattern's model. Parts are recognised only at whole slots, so it starts at the next."""
+
+    def __init__(self, compiled: Compiled, memory: int | None = None):
+        if not compiled.blueprint.parts and compiled.pattern.population:
+            raise Declined("the file does not list its parts")
+        self._start, self._memory = compiled.pattern, memory
+        self.lead_in = -self._start.generation % PERIOD
+        if self.lead_in:
+            compiled = replace(compiled, pattern=self.cells_after(self.lead_in).pattern())
+        try:
+            self.model = _model(extract(compiled))
+        except Violation as violation:
+            raise Declined(violation.message) from None
+
+    def cells_after(self, generations: int) -> Engine:
+        """A cell engine, this far on from the pattern that was given."""
+        name = choose_engine(self._start, generations, self._memory)
+        engine = create_engine(self._start, name, self._memory)
+        engine.advance(generations)
+        return engine
+
+    @cached_property
+    def atlas(self) -> Atlas:
+        return Atlas(self.model.scenery)
+
+
+def _model(found: Extraction) -> Model:
+    wiring, album = Wiring(found.sites, found.closed), Album()
+    sites = [_site(site, found, wiring, album) for site in found.sites]
+    sites += _still_sites(found.decoration, wiring.silence, album)
+    lanes = [_lane(link, wiring.starts[link], album) for link in found.links]
+    scenery = Scenery(np.array(sites, SITE), np.array(lanes, LANE), *album.tables())
+    network, words = wiring.network()
+    switches = {_eater_cells(site): stream for site, stream in wiring.eaters.items()}
+    return Model(network, scenery, words, switches)
+
+
+def _site(site: Site, found: Extraction, wiring: Wiring, album: Album) -> _Row:
+    looks, (a, b) = looks_of(site), wiring.taps(site)
+    opens = site.origin + looks.opens
+    past = looks.history_of(found.stages[site].own, -opens % PERIOD) if opens > 0 else 0
+    place = (*site.place, site.placed.symmetry, looks.reach)
+    return (*place, opens, *a, *b, looks.depth, past, album.first_look(looks), len(looks.rows[0]))
+
+
+def _still_sites(cells: Cells, silence: Tap, album: Album) -> list[_Row]:
+    """Lettering, as one site that never changes for each square that it touches."""
+    squares, owners = distinct_rows(cells >> BUCKET_SHIFT)
+    order, reach = np.argsort(owners, kind="stable"), 1 << BUCKET_SHIFT - 1
+    groups = np.split(cells[order], np.cumsum(np.bincount(owners)))
+    return [
+        (x, y, 0, reach, 0, *silence, *silence, 1, 0, album.still_look(group - (x, y)), 0)
+        for (x, y), group in zip(((squares << BUCKET_SHIFT) + reach).tolist(), groups, strict=False)
+    ]
+
+
+def _lane(link: Link, start: Tap, album: Album) -> _Row:
+    glider, window = link.glider, link.window
+    x, parity = divmod(glider.i + glider.j, 2)
+    model, dx, dy = _model_glider(glider.heading, parity)
+    ages = window.start - glider.time, window.stop - glider.time
+    return (x, x - glider.j, dx, dy, album.first_shape(model), glider.time, *ages, *start)
+
+
+@cache
+def _model_glider(heading: int, parity: int) -> tuple[Glider, int, int]:
+    """A glider named at the origin, and how far it moves in one of its periods."""
+    glider = Glider(heading, parity, 0, 0)
+    dx, dy = (glider.cells(GLIDER_PERIOD)[0] - glider.cells()[0]).tolist()
+    return glider, dx, dy
+
+
+def _eater_cells(site: Site) -> frozenset[Cell]:
+    cells = transform_cells(site.part.cells, site.placed.symmetry, *site.place)
+    return frozenset((x, y) for x, y in cells.tolist())

@@ -1,1 +1,0 @@
-"""The logical half of the proof: that timed network against the source."""

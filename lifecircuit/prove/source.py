@@ -1,0 +1,128 @@
+"""What the source netlist demands, as functions of its inputs and state."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence, Sized
+from dataclasses import dataclass
+from itertools import islice
+
+from lifecircuit.diagnostics import Span
+from lifecircuit.logic.aig import from_netlist
+from lifecircuit.netlist.memories import expand_memories
+from lifecircuit.netlist.nodes import Netlist
+from lifecircuit.prove.equivalence import Functions
+from lifecircuit.prove.finding import Finding, ProofStopped, unproved
+from lifecircuit.prove.timed import TimedLogic
+from lifecircuit.prove.words import Words, evaluate
+
+Buses = dict[str, list[int]]
+_MOST_NAMED = 8  # values quoted in a message
+
+
+@dataclass(frozen=True, slots=True)
+class Step:
+    """One clock cycle from `state`. A RAM that is not stored in loops counts as registers."""
+
+    state: Buses
+    outputs: Buses
+    next: Buses
+    words: Mapping[str, Words]  # of the memories that are not expanded
+
+
+class Source:
+    def __init__(self, netlist: Netlist, logic: TimedLogic, time_limit: float):
+        self._netlist = expand_memories(netlist, lambda memory: memory.name in logic.memories)
+        self.memories = {memory.name: memory for memory in self._netlist.memories}
+        self._registers = {register.name: register for register in self._netlist.registers}
+        if len(self._registers) < len(self._netlist.registers):
+            raise unproved("a register has the same name as a word of a memory")
+        self._widths = {name: register.state for name, register in self._registers.items()}
+        self._check_ports(logic)
+        self._aig = from_netlist(self._netlist)
+        written = sum(memory.width for memory in self._netlist.memories)
+        self.functions = Functions(self._aig.inputs + written, time_limit)
+        variables = iter(self.functions.inputs())
+        self.inputs, self._any_state = _split(variables, netlist.inputs, self._widths)
+        self._spare = list(variables)
+        self._any_step: Step | None = None
+
+    def any_step(self) -> Step:
+        self._any_step = self._any_step or self._step(self._any_state)
+        return self._any_step
+
+    def first_step(self) -> Step:
+        return self._step(
+            {
+                name: [register.start >> bit & 1 for bit in range(len(register.state))]
+                for name, register in self._registers.items()
+            }
+        )
+
+    def describe(self, witness: Sequence[bool], step: Step) -> str:
+        """A clause that names the inputs and the state of a counterexample."""
+        values = _numbers(self.inputs | step.state, witness)
+        named = [f"{name}={value}" for name, value in values.items() if value]
+        if len(named) > _MOST_NAMED:
+            return f"for {', '.join(named[:_MOST_NAMED])} and {len(named) - _MOST_NAMED} more"
+        if self.memories:
+            return f"for {', '.join([*named, 'some contents of memory'])}"
+        if not named:
+            return "when everything is 0"
+        return f"for {', '.join(named)}" + " and the rest 0" * (len(named) < len(values))
+
+    def replay(self, witness: Sequence[bool], step: Step) -> dict[str, int] | None:
+        """The inputs of a counterexample, unless it needs another state than the first."""
+        if self.memories:
+            return None
+        starts = {name: register.start for name, register in self._registers.items()}
+        return _numbers(self.inputs, witness) if _numbers(step.state, witness) == starts else None
+
+    def span_of_output(self, name: str, index: int) -> Span | None:
+        return self._netlist.nodes[self._netlist.outputs[name][index]].span
+
+    def span_of_register(self, name: str) -> Span | None:
+        return self._registers[name].span
+
+    def _step(self, state: Buses) -> Step:
+        bits = [bit for buses in (self.inputs, state) for bus in buses.values() for bit in bus]
+        spare = iter(self._spare)
+        words = {name: Words(self.functions, m, spare) for name, m in self.memories.items()}
+        results = evaluate(self.functions, self._aig, bits, list(words.values()))
+        outputs, after = _split(results, self._netlist.outputs, self._widths)
+        return Step(state, outputs, after, words)
+
+    def _check_ports(self, logic: TimedLogic) -> None:
+        sides: list[tuple[str, Mapping[str, Sized], Mapping[str, Sized]]] = [
+            ("input", self._netlist.inputs, logic.inputs),
+            ("output", self._netlist.outputs, logic.outputs),
+        ]
+        for kind, wanted, found in sides:
+            for name in {**wanted, **found}:
+                there, here = len(wanted.get(name, ())), len(found.get(name, ()))
+                if there != here:
+                    message = f"{kind} `{name}` has {there} bits in the source, {here} here"
+                    raise ProofStopped(Finding("wrong", message))
+        for name, stored in logic.memories.items():
+            memory, widths = self.memories.get(name), list(map(len, stored.banks))
+            if not memory or widths != [memory.width] * -(-len(memory.start) // stored.bank_words):
+                raise unproved(f"the source has no memory like `{name}`; state is matched by name")
+            if len(memory.writes) > 1:
+                raise unproved(f"`{name}` has several write ports in the source", span=memory.span)
+        for bit in logic.state:
+            if bit.index >= len(self._widths.get(bit.register, ())):
+                message = f"the source has no state bit `{bit.label}`; state is matched by name"
+                raise unproved(message, bit.place)
+
+
+def _split(bits: Iterable[int], *shapes: Mapping[str, Sized]) -> list[Buses]:
+    rest = iter(bits)
+    return [{name: list(islice(rest, len(bus))) for name, bus in s.items()} for s in shapes]
+
+
+def _numbers(buses: Buses, witness: Sequence[bool]) -> dict[str, int]:
+    """The values of buses whose bits are constants or variables."""
+    values = [False, *witness]
+    return {
+        name: sum((values[bit >> 1] ^ bit & 1) << index for index, bit in enumerate(bus))
+        for name, bus in buses.items()
+    }

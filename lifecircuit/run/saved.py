@@ -1,0 +1,155 @@
+"""Reading a pattern that was run and saved elsewhere.
+
+Golly may drop the comments, the generation and the position. The guns are the same on any inputs,
+so finding them gives back the position, and the generation modulo the period.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lifecircuit.circuit.model import Compiled
+from lifecircuit.diagnostics import LifeCircuitError
+from lifecircuit.engines.reference import step
+from lifecircuit.library.catalogue import parts
+from lifecircuit.library.part import Kind
+from lifecircuit.life.gliders import PERIOD, transform_cells
+from lifecircuit.life.pattern import Cell, Cells, Pattern, as_cells, symmetric_difference
+from lifecircuit.run.running import RunningCircuit, start_circuit, word
+
+_LANDMARK_GUNS = 8  # enough to find the place; all of them then confirm it
+
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    generation: int | None  # at which the values were read; None if the file has lost it
+    cycle: int | None
+    inputs: dict[str, int]
+    outputs: dict[str, int]
+    registers: dict[str, int | None]  # None if the compiler removed some bits
+    notes: tuple[str, ...]
+
+
+def read_saved(saved: Pattern, original: Compiled, generation: int | None = None) -> Reading:
+    """Read `saved` through the ports of `original`. `generation` overrides the file's."""
+    ports, notes = original.ports, []
+    stated = saved.generation if generation is None else generation
+    shift, phase = _locate(saved.cells, original, stated % ports.period)
+    cells = saved.cells - shift
+    known = phase == stated % ports.period
+    if generation is not None and not known:
+        raise LifeCircuitError(
+            f"the pattern is not at generation {generation}: its guns are {phase} generations "
+            f"past a multiple of {ports.period}",
+            hint="check --generation",
+        )
+    if generation is None and not stated:  # 0 is also what a file without a generation loads as
+        known = known and shift == (0, 0) and _untouched(cells, original)
+
+    pattern = Pattern(cells, stated if known else phase)
+    running = start_circuit(replace(original, pattern=pattern), ports.clock or ports.settle)
+    running.align(ports.period)
+    inputs = _switches(running)
+    if not ports.clock:
+        shown = running.outputs()
+        start = running.generation
+        running.advance(ports.settle)
+        if running.outputs() != shown:
+            notes.append("the pattern had not settled, so it was run on until it had")
+            start = running.generation
+        return Reading(start if known else None, None, inputs, running.outputs(), {}, tuple(notes))
+
+    cycle = None
+    if known:
+        cycle = max(0, -((ports.settle - running.generation) // ports.clock))
+        running.advance(cycle * ports.clock + ports.settle - running.generation)
+        if running.generation != stated:
+            notes.append(f"ran on from generation {stated:,} to where cycle {cycle:,} is read")
+    else:
+        notes.append(
+            f"the file has lost its generation, so the values hold only if it was saved "
+            f"{ports.settle:,} past a multiple of {ports.clock:,}; give --generation or save as .mc"
+        )
+    levels = running.look_ahead(bit for bits in ports.registers.values() for bit in bits if bit)
+    registers = {
+        name: word(levels[bit] for bit in bits if bit) if all(bits) else None
+        for name, bits in ports.registers.items()
+    }
+    read_at = running.generation if known else None
+    return Reading(read_at, cycle, inputs, running.outputs(), registers, tuple(notes))
+
+
+def _switches(running: RunningCircuit) -> dict[str, int]:
+    """An input is 0 while its eater stands. The stored values may be older than the cells."""
+    return {
+        name: word(not running.engine.alive(as_cells(bit.toggle)).all() for bit in bits)
+        for name, bits in running.ports.inputs.items()
+    }
+
+
+def _untouched(cells: Cells, original: Compiled) -> bool:
+    """Whether at most the switches differ from the compiled pattern."""
+    switches = {cell for bits in original.ports.inputs.values() for b in bits for cell in b.toggle}
+    changed = symmetric_difference(cells, original.pattern.cells).tolist()
+    return not original.pattern.generation and switches.issuperset(map(tuple, changed))
+
+
+def _locate(cells: Cells, original: Compiled, likely_phase: int) -> tuple[Cell, int]:
+    """How far the cells have been moved, and their generation modulo the period."""
+    library = parts()
+    guns = [
+        placed
+        for placed in original.blueprint.parts
+        if placed.name in library and library[placed.name].kind is Kind.GUN
+    ]
+    if not guns:
+        return (0, 0), likely_phase
+    shapes = {name: _gun_phases(name) for name in {gun.name for gun in guns}}
+
+    def landmarks(phase: int, count: int) -> Cells:
+        return np.concatenate(
+            [
+                transform_cells(shapes[g.name][(phase - g.time) % PERIOD], g.symmetry, g.x, g.y)
+                for g in guns[:count]
+            ]
+        )
+
+    alive = _membership(cells)
+    if alive(landmarks(likely_phase, len(guns))).all():
+        return (0, 0), likely_phase
+    for phase in sorted(range(PERIOD), key=lambda phase: phase != likely_phase):
+        marks = landmarks(phase, _LANDMARK_GUNS)
+        shifts = cells - marks[0]
+        for mark in marks[::-1]:  # a far cell rules out most shifts at once
+            if not len(shifts := shifts[alive(shifts + mark)]):
+                break
+        for dx, dy in shifts.tolist():
+            if alive(landmarks(phase, len(guns)) + np.array([dx, dy])).all():
+                return (dx, dy), phase
+    raise LifeCircuitError(
+        "the saved pattern does not have this circuit's guns",
+        hint="name its original with --ports; a pattern that was turned, or was wrecked by a "
+        f"switch flipped between multiples of {PERIOD} generations, cannot be read",
+    )
+
+
+def _gun_phases(name: str) -> list[Cells]:
+    """A gun's own cells at each generation, without the glider that it has let go."""
+    gun = parts()[name]
+    inside, cells, phases = _membership(gun.footprint), gun.cells, []
+    for _ in range(PERIOD):
+        phases.append(cells[inside(cells)])
+        cells = step(cells)
+    return phases
+
+
+def _membership(cells: Cells) -> Callable[[Cells], NDArray[np.bool_]]:
+    def keys(some: Cells) -> NDArray[np.int64]:
+        return (some[:, 0] << 32) + some[:, 1]
+
+    table = np.append(np.sort(keys(cells)), np.iinfo(np.int64).max)
+    return lambda asked: table[np.searchsorted(table, keys(asked))] == keys(asked)

@@ -1,0 +1,1 @@
+"""Benches, test vectors, scripts and waveforms, over the logic and over the cells."""
