@@ -23,6 +23,7 @@ from lifecircuit.files import (
     write_atomically,
 )
 from lifecircuit.frontend.load import Paths, load_design, parse_design
+from lifecircuit.jit.warm_up import use_spare_core
 from lifecircuit.life.formats import encode_pattern
 from lifecircuit.life.pattern import Box, Cells
 from lifecircuit.netlist.nodes import Netlist
@@ -35,7 +36,6 @@ from lifecircuit.testbench.bench import Bench, LogicBench
 from lifecircuit.testbench.cells import CellBench
 from lifecircuit.verify.sample import sample
 from lifecircuit.verify.simulation import Verification, simulate
-from lifecircuit.warm_up import use_spare_core
 
 if TYPE_CHECKING:
     import networkx

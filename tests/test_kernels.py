@@ -8,7 +8,7 @@ import pytest
 pytestmark = pytest.mark.slow  # each test starts numba afresh
 
 SCRIPT = """
-from lifecircuit.kernels import announce_compilation, kernel
+from lifecircuit.jit import announce_compilation, kernel
 announce_compilation()
 @kernel(inline="always")
 def double(n):
@@ -24,6 +24,11 @@ for module in pkgutil.walk_packages(lifecircuit.__path__, "lifecircuit."):
     importlib.import_module(module.name)
 print(*lifecircuit.__path__)
 """
+
+
+@pytest.fixture(autouse=True)
+def no_shared_cache(monkeypatch):
+    monkeypatch.delenv("NUMBA_CACHE_DIR", raising=False)
 
 
 def run(*arguments, **settings):
@@ -70,7 +75,7 @@ def test_every_module_imports_where_nothing_can_be_cached(checkout, tmp_path):
 def write_package(folder, factor=2):
     """A kernel that reaches its constant through a kernel in a second file and a third file."""
     (folder / "package").mkdir(exist_ok=True)
-    head = "from lifecircuit.kernels import kernel\n"
+    head = "from lifecircuit.jit import kernel\n"
     files = {
         "package/__init__.py": "",
         "package/constants.py": f"FACTOR = {factor}\n",
@@ -78,7 +83,7 @@ def write_package(folder, factor=2):
         "@kernel\ndef scale(n):\n    return FACTOR * n\n",
         "package/outer.py": f"{head}from package import inner\n"
         "@kernel\ndef twice(n):\n    return inner.scale(inner.scale(n))\n",
-        "script.py": "import sys\nfrom lifecircuit.kernels import announce_compilation\n"
+        "script.py": "import sys\nfrom lifecircuit.jit import announce_compilation\n"
         "from package.outer import twice\nannounce_compilation()\n"
         "print(*(twice(eval(word)) for word in sys.argv[1:]))\n",
     }
@@ -93,11 +98,33 @@ def test_an_edit_to_an_imported_constant_compiles_the_kernel_again(tmp_path):
     assert before.stdout == "100\n"
     write_package(tmp_path, factor=2)
     assert [run(script, "1", "2") for _ in range(2)] == [1, 0]
-    stored = list(tmp_path.rglob("*.nbc"))
-    assert len(stored) == 1  # the stale one is gone
-    for path in stored:
-        path.write_bytes(path.read_bytes()[:100])
-    assert run(script, "1", "2") == 1
+
+
+def test_a_damaged_kernel_is_compiled_again(tmp_path):
+    script = write_package(tmp_path)
+    run(script, "1", "2")
+    (path,) = tmp_path.rglob("*.nbc")
+    whole = path.read_bytes()
+    middle = len(whole) // 2
+    for damaged in (whole[:100], whole[:middle] + b"damage" + whole[middle + 6 :]):
+        path.write_bytes(damaged)
+        assert run(script, "1", "2") == 1
+    assert run(script, "1", "2") == 0
+
+
+def test_checkouts_share_a_cache_and_only_long_unused_kernels_go(tmp_path):
+    cache = tmp_path / "cache"
+
+    def start(name, factor):
+        (tmp_path / name).mkdir()
+        script = write_package(tmp_path / name, factor)
+        return run(script, "1", "2", NUMBA_CACHE_DIR=str(cache))
+
+    assert [start("first", "2"), start("edited", "1 + 1"), start("copy", "2")] == [1, 1, 0]
+    old, recent = cache.rglob("*.nbc")
+    os.utime(old, (0, 0))
+    start("third", "3 - 1")
+    assert (old.exists(), recent.exists()) == (False, True)
 
 
 def test_cold_starts_at_once_keep_each_signature_apart(tmp_path):
@@ -116,13 +143,14 @@ def test_a_second_process_compiles_the_next_stage(tmp_path):
     script = """
 import os
 os.cpu_count = lambda: 2
-from lifecircuit import kernels, warm_up
+from lifecircuit import jit
+from lifecircuit.jit import warm_up
 from lifecircuit.engines import create_engine
 from lifecircuit.life.gliders import Glider
 from lifecircuit.life.pattern import Pattern
-kernels.announce_compilation()
+jit.announce_compilation()
 warm_up.use_spare_core()
-assert not kernels.is_coming("lifecircuit.layout.route.anything")
+assert not jit.is_coming("lifecircuit.layout.route.anything")
 engine = create_engine(Pattern(Glider(0, 0, 0, 0).cells()), "hashlife")
 engine.advance(4000)
 print(len(engine.pattern().cells) - 1, 8)
@@ -131,9 +159,9 @@ print(len(engine.pattern().cells) - 1, 8)
 
 
 def test_the_rehearsal_of_routing_calls_kernels_as_a_layout_does(compiled):
-    from lifecircuit import warm_up
+    from lifecircuit.layout.route import rehearsal
     from lifecircuit.layout.route.moves import run_moves, survey
 
     compiled("and")
-    warm_up.rehearse("layout.route")
+    rehearsal.rehearse()
     assert len(run_moves.signatures) == len(survey.signatures) == 1

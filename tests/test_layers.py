@@ -7,7 +7,7 @@ import sys
 import pytest
 
 LAYERS = [
-    {"diagnostics", "resources", "files", "options", "kernels", "kernel_cache", "kernel_compiler"},
+    {"diagnostics", "resources", "files", "options", "jit"},
     {"life"},
     {"engines"},
     {"netlist"},
@@ -26,7 +26,7 @@ LAYERS = [
     {"testbench"},
     {"verify"},
     {"present"},
-    {"api", "warm_up"},
+    {"api"},
     {"testing", "cli", "__init__", "__main__", "__version__"},
 ]
 RANK = {name: rank for rank, names in enumerate(LAYERS) for name in names}

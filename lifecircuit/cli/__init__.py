@@ -29,7 +29,7 @@ from lifecircuit.cli.output import (
 from lifecircuit.cli.warning_log import STRICT, current_log, place_json
 from lifecircuit.diagnostics import LifeCircuitError
 from lifecircuit.files import protecting_inputs
-from lifecircuit.kernels import announce_compilation
+from lifecircuit.jit import announce_compilation
 
 # The summaries live here so that `--help` imports no command.
 COMMANDS = {

@@ -18,7 +18,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lifecircuit.engines.simd import LEAF, evolve_leaves, prefetch_row
-from lifecircuit.kernels import kernel
+from lifecircuit.jit import kernel
 
 LEAF_LEVEL = LEAF.bit_length() - 1
 BASE_LEVEL = LEAF_LEVEL + 1  # nodes of four leaves, whose futures are computed directly

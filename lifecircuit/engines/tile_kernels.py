@@ -15,7 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lifecircuit.engines.simd import HALO, TILE, evolve_tile, prefetch_tile
-from lifecircuit.kernels import kernel
+from lifecircuit.jit import kernel
 from lifecircuit.life.gliders import PERIOD
 
 PHASES = PERIOD // HALO

@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 from numpy.typing import NDArray
 
-from lifecircuit.kernels import kernel
+from lifecircuit.jit import kernel
 
 Rows = NDArray[np.uint64]
 Numbers = NDArray[np.int64]

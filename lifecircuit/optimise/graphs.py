@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from lifecircuit.kernels import kernel
+from lifecircuit.jit import kernel
 from lifecircuit.optimise.prices import (
     JUNCTION,
     JUNCTION_DELAY,

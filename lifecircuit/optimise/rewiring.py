@@ -11,7 +11,7 @@ import math
 
 import numpy as np
 
-from lifecircuit.kernels import kernel
+from lifecircuit.jit import kernel
 from lifecircuit.optimise.graphs import NODE, Record, Records, below, distance, rebuild, record_type
 from lifecircuit.optimise.truth import Table, Tables, new_tables, store_table, table_of
 from lifecircuit.optimise.windows import MOST_NODES

@@ -11,7 +11,7 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from lifecircuit.kernels import kernel
+from lifecircuit.jit import kernel
 from lifecircuit.optimise.graphs import (
     PLACE,
     Record,

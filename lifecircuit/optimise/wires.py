@@ -5,7 +5,7 @@ Places are in the gliders' axes, and a step of 1 takes a quarter of a junction's
 
 from __future__ import annotations
 
-from lifecircuit.kernels import kernel
+from lifecircuit.jit import kernel
 from lifecircuit.optimise.graphs import Record, Records, distance
 
 _FAR = 30_000

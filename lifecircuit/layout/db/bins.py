@@ -12,7 +12,7 @@ from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic
 
-from lifecircuit.layout.compiling import kernel
+from lifecircuit.jit import lean_kernel
 from lifecircuit.layout.db.records import BIN, BIN_CAPACITY, BIN_SHIFT, ROW_BYTES, Record
 
 _SIDE = 1 << BIN_SHIFT
@@ -48,12 +48,12 @@ _within: Any = intrinsic(
 lowest_bit: Any = intrinsic(lambda _, bits: (types.int64(types.int64), _generate_lowest_bit))
 
 
-@kernel
+@lean_kernel
 def _byte(place: int, number: int) -> int:
     return min(max(place - (number << BIN_SHIFT) + 1, 0), _SIDE)
 
 
-@kernel
+@lean_kernel
 def overlapping(held: Record, row: int, column: int, u0: int, u1: int, v0: int, v1: int) -> int:
     """A bit for each item that overlaps a rectangle, in the first of the bins that they share."""
     left, top = _byte(u0, row), _byte(v0, column)
@@ -62,7 +62,7 @@ def overlapping(held: Record, row: int, column: int, u0: int, u1: int, v0: int, 
     return bits & (1 << held.count) - 1
 
 
-@kernel
+@lean_kernel
 def insert(held: Record, row: int, column: int, item: Record) -> bool:
     if held.count == BIN_CAPACITY:
         return False
@@ -76,7 +76,7 @@ def insert(held: Record, row: int, column: int, item: Record) -> bool:
     return True
 
 
-@kernel
+@lean_kernel
 def remove(held: Record, place: int) -> None:
     held.count -= 1
     held.items[place] = held.items[held.count]

@@ -9,7 +9,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from lifecircuit.layout.compiling import kernel
+from lifecircuit.jit import lean_kernel
 from lifecircuit.layout.db.bins import insert, lowest_bit, overlapping, remove
 from lifecircuit.layout.db.records import (
     BIN_SHIFT,
@@ -45,23 +45,23 @@ _TRUNK_LANE = 400  # units; a shorter lane of a trunk is easier to move
 _ROOTED = 120  # so far from its ports a wire is free to go another way
 _OUTSIDE_STEP = 40  # a part so far out of the box pays one more toll
 
-_feud_of = kernel(feud_of)
+_feud_of = lean_kernel(feud_of)
 
 
-@kernel
+@lean_kernel
 def draw(scratch: Record, count: int) -> int:
     """A random number below `count`."""
     scratch.random = scratch.random * 6364136223846793005 + 1442695040888963407
     return ((scratch.random >> 33 & 0x7FFFFFFF) * count) >> 31
 
 
-@kernel
+@lean_kernel
 def chance(scratch: Record) -> float:
     """A random number between 0 and 1."""
     return (0.5 + draw(scratch, _PRECISION)) / _PRECISION
 
 
-@kernel
+@lean_kernel
 def _conflict(scratch: Record, one: Record, other: Record) -> tuple[int, int]:
     """Where along its lane two items with overlapping bounds conflict; an empty range if not."""
     if one.form >= 0 and other.form >= 0:
@@ -88,7 +88,7 @@ def _conflict(scratch: Record, one: Record, other: Record) -> tuple[int, int]:
     return max(near, lane.v0 if axis else lane.u0), min(far, lane.v1 if axis else lane.u1)
 
 
-@kernel
+@lean_kernel
 def _firmness(scratch: Record, owner: int, u: int, v: int) -> float:
     """How hard an owner is to move from a place: 0 for a wire far from its ports, up to 1."""
     if owner < scratch.node_count:
@@ -104,7 +104,7 @@ def _firmness(scratch: Record, owner: int, u: int, v: int) -> float:
     return 1 - nearest / _ROOTED
 
 
-@kernel
+@lean_kernel
 def _hit(scratch: Record, item: Record, other: Record, rate: float, near: int, far: int) -> float:
     u = (max(item.u0, other.u0) + min(item.u1, other.u1)) >> 1
     v = (max(item.v0, other.v0) + min(item.v1, other.v1)) >> 1
@@ -127,7 +127,7 @@ def _hit(scratch: Record, item: Record, other: Record, rate: float, near: int, f
     return price
 
 
-@kernel
+@lean_kernel
 def _clash(scratch: Record, item: Record, other: Record, most: float) -> float:
     near, far = _conflict(scratch, item, other)
     if near > far:
@@ -138,7 +138,7 @@ def _clash(scratch: Record, item: Record, other: Record, most: float) -> float:
     return _hit(scratch, item, other, rate, near, far)
 
 
-@kernel
+@lean_kernel
 def is_held(scratch: Record, key: int) -> bool:
     index = 0
     while index < scratch.held_count and scratch.held[index] != key:
@@ -146,7 +146,7 @@ def is_held(scratch: Record, key: int) -> bool:
     return index < scratch.held_count
 
 
-@kernel
+@lean_kernel
 def is_lifted(scratch: Record, item: Record) -> bool:
     """A slide holds single turns and lanes, and any other move whole owners."""
     if scratch.held_count:
@@ -154,7 +154,7 @@ def is_lifted(scratch: Record, item: Record) -> bool:
     return lifted_at(scratch, item.owner).move == scratch.move
 
 
-@kernel
+@lean_kernel
 def _charge(scratch: Record, item: Record) -> float:
     """Add an item's rent to `scratch.rent`, and return its toll for being outside the box."""
     u0, u1, v0, v1, along_v = item.u0, item.u1, item.v0, item.v1, ~item.form & 1
@@ -180,7 +180,7 @@ def _charge(scratch: Record, item: Record) -> float:
     return 0.0
 
 
-@kernel
+@lean_kernel
 def toll(scratch: Record, item: Record, drafted: int, most: float) -> float:
     """What an item pays for its conflicts with the grid and with the first items of the draft.
 
@@ -212,7 +212,7 @@ def toll(scratch: Record, item: Record, drafted: int, most: float) -> float:
     return total + _charge(scratch, item)
 
 
-@kernel
+@lean_kernel
 def draft_lane(
     scratch: Record, heading: int, u: int, v: int, time: int, length: int, owner: int
 ) -> Record:
@@ -230,7 +230,7 @@ def draft_lane(
     return item
 
 
-@kernel
+@lean_kernel
 def draft_block(
     scratch: Record, variant: int, u: int, v: int, time: int, owner: int, most: float
 ) -> float:
@@ -252,7 +252,7 @@ def draft_block(
     return total + scratch.rent
 
 
-@kernel
+@lean_kernel
 def stamp(scratch: Record, adding: bool) -> None:
     """Put the draft on the grid; or take what is lifted off it, wherever the draft reaches."""
     for index in range(scratch.drafted):

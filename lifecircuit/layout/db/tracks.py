@@ -8,7 +8,7 @@ every 30th diagonal, and no reflector leads from one track to another: that take
 
 from __future__ import annotations
 
-from lifecircuit.layout.compiling import kernel
+from lifecircuit.jit import lean_kernel
 from lifecircuit.layout.db.records import Record
 from lifecircuit.layout.db.tables import wire_at
 from lifecircuit.life.gliders import GENERATIONS_PER_UNIT as PACE
@@ -18,7 +18,7 @@ STRIDE = PERIOD // (2 * PACE)  # a move by so many units keeps lanes of opposite
 LEEWAY = (PERIOD // 2 - SAFE_CROSSING) // 2  # of each phase
 
 
-@kernel
+@lean_kernel
 def straying(scratch: Record, owner: int, heading: int, across: int, phase: int) -> float:
     """What each unit of the lane of a glider pays for being off the tracks."""
     phase += (heading & 1) * PERIOD // 2 + LEEWAY

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import numpy as np
 
-from lifecircuit.layout.compiling import kernel
+from lifecircuit.jit import lean_kernel
 from lifecircuit.layout.db.graph import Reals
 
 _BORDER = 1.15  # the grid over the box; the rest keeps its periodic images apart
 
 
-@kernel
+@lean_kernel
 def _cover(grid: Reals, low: Reals, high: Reals, values: Reals, adding: bool) -> None:
     """Spread each value evenly over its rectangle of bins, or read the mean that lies there."""
     side = len(grid)

@@ -2,35 +2,35 @@
 
 from __future__ import annotations
 
-from lifecircuit.layout.compiling import kernel
+from lifecircuit.jit import lean_kernel
 from lifecircuit.layout.db.graph import Graph, Numbers, Reals
 from lifecircuit.layout.db.records import NEVER, NONE
 
 
-@kernel
+@lean_kernel
 def _distance(places: Reals, one: int, other: int) -> float:
     return abs(places[one, 0] - places[other, 0]) + abs(places[one, 1] - places[other, 1])
 
 
-@kernel
+@lean_kernel
 def _median(places: Reals, a: int, b: int, c: int, axis: int) -> float:
     x, y = places[a, axis], places[b, axis]
     return max(min(x, y), min(max(x, y), places[c, axis]))
 
 
-@kernel
+@lean_kernel
 def _attach(graph: Graph, wire: int, source: int, side: int) -> None:
     graph.sources[wire], graph.sides[wire], graph.outputs[source, side] = source, side, wire
 
 
-@kernel
+@lean_kernel
 def _add_flow(graph: Graph, loose: Numbers, flows: Reals, wire: int, flow: float) -> None:
     while loose[graph.sources[wire]]:
         wire = graph.inputs[graph.sources[wire], 0]
         flows[wire] += flow
 
 
-@kernel
+@lean_kernel
 def regraft(
     graph: Graph, places: Reals, loose: Numbers, branches: Numbers, flows: Reals, hop: float,
     stack: Numbers, depths: Reals,
@@ -77,7 +77,7 @@ def regraft(
             places[splitter, axis] = _median(places, source, sink, end, axis)
 
 
-@kernel
+@lean_kernel
 def find_roots(graph: Graph, loose: Numbers, roots: Numbers, shares: Reals, flows: Reals) -> None:
     """Find the node that drives each wire's tree, and add each leaf's share to the flows above."""
     for wire in range(len(roots)):

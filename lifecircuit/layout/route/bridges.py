@@ -5,7 +5,7 @@ One turn seldom suits the phases of two given rays, but a bridge can slide until
 
 from __future__ import annotations
 
-from lifecircuit.layout.compiling import kernel
+from lifecircuit.jit import lean_kernel
 from lifecircuit.layout.db.occupancy import draw
 from lifecircuit.layout.db.records import MOST_TURNS, NEVER, NEXT, NONE, Record
 from lifecircuit.layout.db.tables import node_at, variant_at, wire_at
@@ -35,7 +35,7 @@ _INVERTERS = 6  # that are tried as the first turn
 _LEAD = 7  # the least units from a turn's port to its corner
 
 
-@kernel
+@lean_kernel
 def _take(scratch: Record, index: int) -> None:
     """Propose the route of the first link, if it is as good as it seemed."""
     wire, trial, drafted = wire_at(scratch, index), scratch.trials[0], scratch.drafted
@@ -47,7 +47,7 @@ def _take(scratch: Record, index: int) -> None:
         scratch.best, wire.routes[NEXT] = cost, trial
 
 
-@kernel
+@lean_kernel
 def _join(scratch: Record, index: int, first: int, other: int) -> bool:
     link, wire, forwards = scratch.links[0], wire_at(scratch, index), scratch.trees[0]
     link.cost = scratch.best
@@ -55,7 +55,7 @@ def _join(scratch: Record, index: int, first: int, other: int) -> bool:
     return link.cost < scratch.best
 
 
-@kernel
+@lean_kernel
 def _least_cost(wire: Record, a: Record, b: Record, corner: int) -> float:
     """Of a bridge so far along the first ray, without its turns and its own tolls."""
     back = abs(ahead(a, b.u, b.v) - corner)
@@ -63,7 +63,7 @@ def _least_cost(wire: Record, a: Record, b: Record, corner: int) -> float:
     return cost + wire.weight * (abs(beside(a, b.u, b.v)) + 2 * _LEAD)
 
 
-@kernel
+@lean_kernel
 def _lateness(scratch: Record, wire: Record, a: Record, b: Record, corner: int) -> float:
     """About what such a bridge pays for missing the wire's frame or its hold time."""
     units = corner + abs(beside(a, b.u, b.v)) + abs(ahead(a, b.u, b.v) - corner)
@@ -72,7 +72,7 @@ def _lateness(scratch: Record, wire: Record, a: Record, b: Record, corner: int) 
     return timing_toll(scratch, wire, lag, flight, True)
 
 
-@kernel
+@lean_kernel
 def _corners(scratch: Record, wire: Record, a: Record, b: Record) -> tuple[int, int, float]:
     """The stretch of the first ray on which a bridge is likeliest to pay, and what it may cost."""
     level, best = ahead(a, b.u, b.v), (1, 0, NEVER)
@@ -99,7 +99,7 @@ def _corners(scratch: Record, wire: Record, a: Record, b: Record) -> tuple[int, 
     return best
 
 
-@kernel
+@lean_kernel
 def _try(
     scratch: Record, index: int, bridge: Record, variant: int, units: int, most: float
 ) -> None:
@@ -120,7 +120,7 @@ def _try(
     scratch.drafted = drafted
 
 
-@kernel
+@lean_kernel
 def _span(scratch: Record, index: int, bridge: Record) -> None:
     """Try the bridges between two rays that keep their phases."""
     wire, forwards = wire_at(scratch, index), scratch.trees[0]
@@ -150,7 +150,7 @@ def _span(scratch: Record, index: int, bridge: Record) -> None:
                     _try(scratch, index, bridge, variant, units, scratch.best - least)
 
 
-@kernel
+@lean_kernel
 def _rank_bridges(scratch: Record, wire: Record, most: int) -> int:
     """List the most promising pairs of rays, and return how many there are."""
     forwards, backwards, bridges, count = scratch.trees[0], scratch.trees[1], scratch.bridges, 0
@@ -175,7 +175,7 @@ def _rank_bridges(scratch: Record, wire: Record, most: int) -> int:
     return count
 
 
-@kernel
+@lean_kernel
 def reroute(
     scratch: Record, index: int, u: int, v: int, spread: int, breadth: int, best: float
 ) -> None:

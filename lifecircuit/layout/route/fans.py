@@ -5,7 +5,7 @@ A long lane is seldom free, so trying them one at a time would find few. The pri
 
 from __future__ import annotations
 
-from lifecircuit.layout.compiling import kernel
+from lifecircuit.jit import lean_kernel
 from lifecircuit.layout.db.bins import lowest_bit, overlapping
 from lifecircuit.layout.db.occupancy import draw, is_lifted
 from lifecircuit.layout.db.records import BIN_SHIFT, FAN_CELL, HALF_BAND, NEVER, Record
@@ -24,7 +24,7 @@ _CLOSE = 50  # units; an obstacle so near counts double
 _CLEAR = 8  # units from the ray at which its turns end
 
 
-@kernel
+@lean_kernel
 def pick(scratch: Record, menu: Record, number: int) -> int:
     """Each plain turn by its number, and past those any inverter."""
     if number >= menu.plain:
@@ -32,7 +32,7 @@ def pick(scratch: Record, menu: Record, number: int) -> int:
     return menu.variants[number]
 
 
-@kernel
+@lean_kernel
 def _look_across(scratch: Record, axis: int, low: int, high: int, start: int, end: int) -> None:
     """Price what lies on the lanes along an axis from `start` to `end`, and list what crosses."""
     fan, near, far = scratch.fan, min(start, end), max(start, end)
@@ -72,7 +72,7 @@ def _look_across(scratch: Record, axis: int, low: int, high: int, start: int, en
         fan.prices[place + 1] += fan.prices[place]
 
 
-@kernel
+@lean_kernel
 def fan_out(
     scratch: Record, ray: Record, way: int, heading: int, first: int, last: int, aim: int, run: int,
     weight: float,

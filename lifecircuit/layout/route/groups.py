@@ -5,7 +5,7 @@ The lanes along the way are *ties*, which stretch. Keys are as `records.ITEM` de
 
 from __future__ import annotations
 
-from lifecircuit.layout.compiling import kernel
+from lifecircuit.jit import lean_kernel
 from lifecircuit.layout.db.occupancy import draft_block, draft_lane, is_held
 from lifecircuit.layout.db.records import (
     MOST_CARRIED,
@@ -24,7 +24,7 @@ from lifecircuit.life.gliders import GENERATIONS_PER_UNIT as PACE
 REACH = 3 * STRIDE  # of one slide
 
 
-@kernel
+@lean_kernel
 def _draft_step(scratch: Record, key: int) -> int:
     """Draft one lane or turn of a wire. Returns the heading of the lane, or of that before it."""
     owner, wanted = key >> STEP_BITS, key & STEPS
@@ -53,14 +53,14 @@ def _draft_step(scratch: Record, key: int) -> int:
     return heading
 
 
-@kernel
+@lean_kernel
 def _hold(scratch: Record, key: int) -> None:
     if not is_held(scratch, key):
         scratch.held[scratch.held_count] = key
         scratch.held_count += 1
 
 
-@kernel
+@lean_kernel
 def _end_of(scratch: Record, lane: int, way: int) -> int:
     """The node or turn at which a lane ends (`way` 1) or begins (-1)."""
     wire, step = wire_at(scratch, (lane >> STEP_BITS) - scratch.node_count), (lane & STEPS) + way
@@ -69,7 +69,7 @@ def _end_of(scratch: Record, lane: int, way: int) -> int:
     return wire.sink << STEP_BITS if step > 2 * wire.routes[NOW].count else lane + way
 
 
-@kernel
+@lean_kernel
 def _meet(scratch: Record, lane: int, way: int, axis: int, slack: int) -> None:
     """Take in a lane that leaves (`way` 1) or enters (-1) the group: to carry, or to stretch."""
     slide, far = scratch.slide, _end_of(scratch, lane, way)
@@ -94,7 +94,7 @@ def _meet(scratch: Record, lane: int, way: int, axis: int, slack: int) -> None:
     slide.count += 1
 
 
-@kernel
+@lean_kernel
 def gather(scratch: Record, seed: int, axis: int, slack: int) -> bool:
     """Draft all that must move along an axis with a node or turn. Returns whether it can.
 

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from math import log
 
-from lifecircuit.layout.compiling import kernel
+from lifecircuit.jit import lean_kernel
 from lifecircuit.layout.db.occupancy import chance, draft_block, draft_lane, draw, stamp, toll
 from lifecircuit.layout.db.records import NEVER, NEXT, NONE, NOW, Record, Records
 from lifecircuit.layout.db.tables import lifted_at, node_at, variant_at, wire_at
@@ -23,7 +23,7 @@ _HOPE = 3  # times the heat: a proposal that is worse by more is not worth mendi
 _RESERVED = 60  # units
 
 
-@kernel
+@lean_kernel
 def _reserve(scratch: Record, index: int, spot: Record, pin: int, way: int) -> float:
     """Keep the first stretch of an open wire free, so that nothing shuts its port in."""
     if spot.variant == NONE:
@@ -39,7 +39,7 @@ def _reserve(scratch: Record, index: int, spot: Record, pin: int, way: int) -> f
     return toll(scratch, lane, drafted, NEVER)
 
 
-@kernel
+@lean_kernel
 def _draft_all(scratch: Record, move: Record, state: int, but: int) -> float:
     """Draft whatever a move has lifted, as it is or as it is proposed; return its cost.
 
@@ -77,7 +77,7 @@ def _draft_all(scratch: Record, move: Record, state: int, but: int) -> float:
     return cost
 
 
-@kernel
+@lean_kernel
 def _lift(scratch: Record, move: Record, number: int) -> None:
     for step in range(move.node_count):
         lifted_at(scratch, move.nodes[step]).move = number
@@ -85,7 +85,7 @@ def _lift(scratch: Record, move: Record, number: int) -> None:
         lifted_at(scratch, scratch.node_count + move.wires[step]).move = number
 
 
-@kernel
+@lean_kernel
 def _mend(scratch: Record, move: Record, index: int, u: int, v: int) -> None:
     """Route a wire from both its ends, if it is open, in conflict or all that the move has."""
     wire, cost = wire_at(scratch, index), NEVER
@@ -108,7 +108,7 @@ def _mend(scratch: Record, move: Record, index: int, u: int, v: int) -> None:
     reroute(scratch, index, u, v, spread_of(scratch, wire, route), move.breadth, cost)
 
 
-@kernel
+@lean_kernel
 def _propose(scratch: Record, move: Record) -> None:
     scratch.random, scratch.spread, u, v = move.seed, move.spread, move.u, move.v
     scratch.afresh = move.afresh
@@ -141,7 +141,7 @@ def _propose(scratch: Record, move: Record) -> None:
             _mend(scratch, move, move.wires[place], u, v)
 
 
-@kernel
+@lean_kernel
 def _commit(scratch: Record, move: Record, forced: bool) -> bool:
     scratch.random = ~move.seed
     leeway = -scratch.prices.heat * log(chance(scratch))
@@ -163,7 +163,7 @@ def _commit(scratch: Record, move: Record, forced: bool) -> bool:
     return kept
 
 
-@kernel
+@lean_kernel
 def run_moves(scratches: Records, moves: Records, first: int, steps: int) -> None:
     """Take the `steps` for each move in turn. Moves are numbered from `first`."""
     scratch = scratches[0]
@@ -181,7 +181,7 @@ def run_moves(scratches: Records, moves: Records, first: int, steps: int) -> Non
             _lift(scratch, move, 0)
 
 
-@kernel
+@lean_kernel
 def survey(scratches: Records, owners: Records, found: Records) -> int:
     """List the conflicts of some owners, as many as fit, and return how many are listed."""
     scratch, count = scratches[0], 0

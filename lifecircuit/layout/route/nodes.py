@@ -6,7 +6,7 @@ just as two of its ports would, and its other wires are joined to their trees by
 
 from __future__ import annotations
 
-from lifecircuit.layout.compiling import kernel
+from lifecircuit.jit import lean_kernel
 from lifecircuit.layout.db.occupancy import draft_block, draft_lane, draw
 from lifecircuit.layout.db.records import MOST_PINS, NEVER, NEXT, NONE, NOW, Record
 from lifecircuit.layout.db.tables import node_at, variant_at, wire_at
@@ -41,13 +41,13 @@ _PAIRS = 3  # of ports that are tried as the meeting
 _SURE = 0.6  # the share of the guessed turns that a wire can hardly avoid
 
 
-@kernel
+@lean_kernel
 def pull_at(scratch: Record, node: Record, block: Record, u: int, v: int) -> float:
     off = abs(u + block.centre_u - node.target_u) + abs(v + block.centre_v - node.target_v)
     return 0.0 if node.terminal else scratch.prices.pull * max(off - _LEASH, 0)
 
 
-@kernel
+@lean_kernel
 def standing_cost(scratch: Record, node: Record, spot: Record) -> float:
     """A node's cost without its tolls: its parts, its delay and its distance from its target."""
     block = variant_at(scratch, spot.variant)
@@ -59,7 +59,7 @@ def standing_cost(scratch: Record, node: Record, spot: Record) -> float:
     return cost
 
 
-@kernel
+@lean_kernel
 def _guess(scratch: Record, node: Record, spot: Record, pin: int) -> float:
     """What a pin's wire will cost: exactly if a ray leads here, and otherwise at least."""
     wire, tree = wire_at(scratch, node.wires[pin]), scratch.trees[pin]
@@ -86,7 +86,7 @@ def _guess(scratch: Record, node: Record, spot: Record, pin: int) -> float:
     return wire.weight * (abs(forward) + abs(aside)) + TURN_COST * turns
 
 
-@kernel
+@lean_kernel
 def _terminal_toll(scratch: Record, terminal: Record, ray: Record, way: int) -> float:
     """The least that a terminal pays to stand on a ray, near its start."""
     least, drafted = 2.0 * scratch.prices.toll, scratch.drafted
@@ -104,7 +104,7 @@ def _terminal_toll(scratch: Record, terminal: Record, ray: Record, way: int) -> 
     return least
 
 
-@kernel
+@lean_kernel
 def _wire_up(
     scratch: Record, node: Record, spot: Record, pin: int, most: float, numbered: bool, exact: bool
 ) -> float:
@@ -154,7 +154,7 @@ def _wire_up(
     return unjoined
 
 
-@kernel
+@lean_kernel
 def _is_taboo(scratch: Record, node: Record, spot: Record) -> bool:
     """An uprooted node must change: the guess for an open wire would always favour its old spot."""
     old = node.spots[NOW]
@@ -162,7 +162,7 @@ def _is_taboo(scratch: Record, node: Record, spot: Record) -> bool:
     return scratch.afresh and is_near and not node.fixed and not node.terminal
 
 
-@kernel
+@lean_kernel
 def _try(scratch: Record, index: int, spot: Record) -> None:
     """Propose this spot if it beats the best so far. The rays that meet it are its anchors."""
     node, block = node_at(scratch, index), variant_at(scratch, spot.variant)
@@ -199,13 +199,13 @@ def _try(scratch: Record, index: int, spot: Record) -> None:
     scratch.drafted = drafted
 
 
-@kernel
+@lean_kernel
 def _needed(scratch: Record, node: Record, pin: int, ray: Record) -> int:
     """The polarity that a port must have to meet this ray."""
     return ray.flipped ^ (wire_at(scratch, node.wires[pin]).negated if pin < node.inputs else 0)
 
 
-@kernel
+@lean_kernel
 def _try_meetings(scratch: Record, index: int, one: int, other: int) -> None:
     node, spot = node_at(scratch, index), scratch.spot
     mine, theirs = scratch.trees[one], scratch.trees[other]
@@ -238,7 +238,7 @@ def _try_meetings(scratch: Record, index: int, one: int, other: int) -> None:
     scratch.anchors[one] = scratch.anchors[other] = NONE
 
 
-@kernel
+@lean_kernel
 def _try_anywhere(scratch: Record, index: int, u: int, v: int, spread: int) -> None:
     """Try a random variant near (u, v): on a ray, if the pin that is drawn has any."""
     node, spot, pin = node_at(scratch, index), scratch.spot, 0
@@ -272,7 +272,7 @@ def _try_anywhere(scratch: Record, index: int, u: int, v: int, spread: int) -> N
     _try(scratch, index, spot)
 
 
-@kernel
+@lean_kernel
 def relay(scratch: Record, index: int, breadth: int) -> None:
     """Propose a spot for a node, and routes to those of its neighbours that stand."""
     node, spot = node_at(scratch, index), scratch.spot

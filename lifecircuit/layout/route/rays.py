@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from lifecircuit.layout.compiling import kernel
+from lifecircuit.jit import lean_kernel
 from lifecircuit.layout.db.occupancy import draft_block, draft_lane, draw, toll
 from lifecircuit.layout.db.records import (
     FAN_WIDTH,
@@ -42,7 +42,7 @@ _CORNER = 22  # the least free run on which a turn fits
 _ANCESTORS = 3  # the turns behind a ray that it must keep clear of
 
 
-@kernel
+@lean_kernel
 def meeting(one: Record, other: Record, flips: int) -> int:
     """Number how two gliders at right angles meet: headings, polarities, parity and timing."""
     u, v = (one.u, other.v) if one.heading & 1 else (other.u, one.v)
@@ -52,23 +52,23 @@ def meeting(one: Record, other: Record, flips: int) -> int:
     return kind * PERIOD + gap % PERIOD
 
 
-@kernel
+@lean_kernel
 def ahead(ray: Record, u: int, v: int) -> int:
     return (u - ray.u) * ray.du + (v - ray.v) * ray.dv
 
 
-@kernel
+@lean_kernel
 def beside(ray: Record, u: int, v: int) -> int:
     """How far a point lies to the side on which `turned` has `left`."""
     return (v - ray.v) * ray.du - (u - ray.u) * ray.dv
 
 
-@kernel
+@lean_kernel
 def turned(ray: Record, left: bool) -> int:
     return (ray.heading + (1 if left else 3)) & 3
 
 
-@kernel
+@lean_kernel
 def cost_at(ray: Record, units: int, weight: float) -> float:
     """The cost of a wire from its end to this far along a ray."""
     cost = ray.cost + (weight + ray.rent) * units
@@ -77,14 +77,14 @@ def cost_at(ray: Record, units: int, weight: float) -> float:
     return cost + ray.tolls[0 if units <= ray.stops[1] else 1 if units <= ray.stops[2] else 2]
 
 
-@kernel
+@lean_kernel
 def turns_to(forward: int, aside: int) -> float:
     """About how many turns lead to a point that lies so far ahead of a ray and beside it."""
     sideways, backwards = min(abs(aside), 2 * NEAR), min(max(NEAR // 2 - forward, 0), 2 * NEAR)
     return (max(sideways, backwards) + backwards) / (2 * NEAR)
 
 
-@kernel
+@lean_kernel
 def start_ray(ray: Record, port: Record, u: int, v: int, time: int, flipped: int, way: int) -> None:
     """Begin a ray at the port of a block that stands at (u, v)."""
     sign = way * (1 - (port.heading & 2))
@@ -94,7 +94,7 @@ def start_ray(ray: Record, port: Record, u: int, v: int, time: int, flipped: int
     ray.cost, ray.rent, ray.allowance, ray.depth, ray.reach = 0.0, 0.0, 1.0, 0, 0
 
 
-@kernel
+@lean_kernel
 def cast(scratch: Record, ray: Record, way: int, least: int, most: int) -> None:
     """Find a ray's tolls. Past `least` units it ends at its last stop, or outside the box."""
     box, step = scratch.prices, ray.du - ray.dv
@@ -128,7 +128,7 @@ def cast(scratch: Record, ray: Record, way: int, least: int, most: int) -> None:
         ray.stops[stop], ray.tolls[stop] = nearest, paid
 
 
-@kernel
+@lean_kernel
 def add_turn(
     scratch: Record, tree: Record, parent: int, variant: int, units: int, most: float
 ) -> bool:
@@ -150,7 +150,7 @@ def add_turn(
     return True
 
 
-@kernel
+@lean_kernel
 def _look(scratch: Record, tree: Record, u: int, v: int, least: int) -> None:
     """Cast the newest ray, and score it by the cheapest way on to the aim that it promises."""
     ray = tree.rays[tree.count - 1]
@@ -167,7 +167,7 @@ def _look(scratch: Record, tree: Record, u: int, v: int, least: int) -> None:
         ray.score += TURN_COST * (1 + (ray.stops[0] < NEAR))
 
 
-@kernel
+@lean_kernel
 def _draft_past(scratch: Record, tree: Record, index: int) -> None:
     ray, way = tree.rays[index], tree.way
     for _ in range(min(ray.depth, _ANCESTORS)):
@@ -180,7 +180,7 @@ def _draft_past(scratch: Record, tree: Record, index: int) -> None:
         ray = old
 
 
-@kernel
+@lean_kernel
 def _sprout(
     scratch: Record, tree: Record, index: int, variant: int, units: int, u: int, v: int
 ) -> None:
@@ -196,7 +196,7 @@ def _sprout(
     scratch.drafted = drafted
 
 
-@kernel
+@lean_kernel
 def _branch_far(scratch: Record, tree: Record, index: int, u: int, v: int, last: int) -> None:
     """Take the best turns of a fan towards the aim, up to so far along a ray."""
     ray, cells, most, cheapest = tree.rays[index], scratch.fan.cells, tree.count + _BROOD, NEVER
@@ -217,7 +217,7 @@ def _branch_far(scratch: Record, tree: Record, index: int, u: int, v: int, last:
         best.price = NEVER
 
 
-@kernel
+@lean_kernel
 def _branch(scratch: Record, tree: Record, index: int, u: int, v: int, spread: int) -> None:
     """Try some turns from a ray, most likely near the aim or just before a toll."""
     ray, side, most, tries = tree.rays[index], (1 - tree.way) >> 1, tree.count + _BROOD, _TRIES
@@ -243,7 +243,7 @@ def _branch(scratch: Record, tree: Record, index: int, u: int, v: int, spread: i
         _sprout(scratch, tree, index, variant, units, u, v)
 
 
-@kernel
+@lean_kernel
 def _most_promising(scratch: Record, tree: Record, urge: float) -> int:
     best, least = 0, NEVER
     for index in range(tree.count):
@@ -259,7 +259,7 @@ def _most_promising(scratch: Record, tree: Record, urge: float) -> int:
     return best
 
 
-@kernel
+@lean_kernel
 def grow(
     scratch: Record, tree: Record, wire: Record, way: int, u: int, v: int,
     spread: int, breadth: int,

@@ -81,7 +81,7 @@ class Router:
             layout.board.variants[: layout.catalogue.turns], layout.catalogue.slow_turns
         )
         self._scratches["turns"] = layout.catalogue.turns
-        run_slides(self._bound(), np.empty(0, np.int64), 0, np.empty(0, bool))  # see `warm_up`
+        run_slides(self._bound(), np.empty(0, np.int64), 0, np.empty(0, bool))  # see jit.warm_up
         for thread in range(threads):
             run_moves(self._bound()[thread:], np.empty(0, MOVE), 0, INDEX_TURNS)
         counts, wires = layout.nodes["pins"].tolist(), layout.nodes["wires"].tolist()

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from math import log
 
-from lifecircuit.layout.compiling import kernel
+from lifecircuit.jit import lean_kernel
 from lifecircuit.layout.db.occupancy import chance, draw, is_held, stamp, toll
 from lifecircuit.layout.db.records import BAND, NEVER, NONE, NOW, STEP_BITS, STEPS, Record, Records
 from lifecircuit.layout.db.tables import node_at, variant_at, wire_at
@@ -24,7 +24,7 @@ _TRIES = 10  # distances, where any will do
 _WHOLE = 1 << 24  # units, longer than any tie
 
 
-@kernel
+@lean_kernel
 def _later(scratch: Record, units: int) -> int:
     """The generations by which the group runs later, once it has moved."""
     slide, sign = scratch.slide, 0
@@ -35,7 +35,7 @@ def _later(scratch: Record, units: int) -> int:
     return PACE * sign * units
 
 
-@kernel
+@lean_kernel
 def _stretch_wires(scratch: Record, units: int, keep: bool) -> float:
     """What the lengths and the timing of the stretched wires cost."""
     slide, later, cost = scratch.slide, _later(scratch, units), 0.0
@@ -58,7 +58,7 @@ def _stretch_wires(scratch: Record, units: int, keep: bool) -> float:
     return cost
 
 
-@kernel
+@lean_kernel
 def _draft_moved(scratch: Record, axis: int, units: int, most: float, reach: int) -> float:
     """Draft the group as moved, with the last `reach` units of its ties. Returns their tolls."""
     slide, later, cost = scratch.slide, _later(scratch, units), 0.0
@@ -97,7 +97,7 @@ def _draft_moved(scratch: Record, axis: int, units: int, most: float, reach: int
     return cost + scratch.rent
 
 
-@kernel
+@lean_kernel
 def _cost(scratch: Record, axis: int, units: int, most: float) -> float:
     slide = scratch.slide
     for index in range(slide.count):
@@ -121,7 +121,7 @@ def _cost(scratch: Record, axis: int, units: int, most: float) -> float:
     )
 
 
-@kernel
+@lean_kernel
 def _apply(scratch: Record, axis: int, units: int, changed: Records) -> None:
     du, dv, later = units * (1 - axis), units * axis, _later(scratch, units)
     _draft_moved(scratch, axis, 0, 0.0, _WHOLE)
@@ -141,13 +141,13 @@ def _apply(scratch: Record, axis: int, units: int, changed: Records) -> None:
                 turn.u, turn.v = turn.u + du, turn.v + dv
 
 
-@kernel
+@lean_kernel
 def _luck(scratch: Record) -> float:
     """The least of some costs with this added is a fair draw from them at the heat."""
     return _COOLING * scratch.prices.heat * log(-log(chance(scratch)))
 
 
-@kernel
+@lean_kernel
 def _slide(scratch: Record, seed: int, axis: int, changed: Records) -> None:
     slide, slack = scratch.slide, STRIDE * max(draw(scratch, 5) - 2, 0)
     if not gather(scratch, seed, axis, slack):
@@ -171,7 +171,7 @@ def _slide(scratch: Record, seed: int, axis: int, changed: Records) -> None:
         _apply(scratch, axis, best, changed)
 
 
-@kernel
+@lean_kernel
 def run_slides(scratches: Records, owners: Records, seed: int, changed: Records) -> None:
     """Slide each of some nodes both ways, and each lane between two turns of some wires."""
     scratch = scratches[0]

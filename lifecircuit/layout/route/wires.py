@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from lifecircuit.layout.compiling import kernel
+from lifecircuit.jit import lean_kernel
 from lifecircuit.layout.db.occupancy import draft_block, draft_lane, toll
 from lifecircuit.layout.db.records import MOST_TURNS, NONE, Record
 from lifecircuit.layout.db.tables import variant_at, wire_at
@@ -14,26 +14,26 @@ _DETOUR = 25  # how much further a search looks for each slot that a wire is off
 _LONGEST_DETOUR = 40  # slots
 
 
-@kernel
+@lean_kernel
 def slots_off(wire: Record, lag: int, flight: int, framed: bool) -> int:
     """By how many slots a wire misses its frame, or is too short for its hold time."""
     off = (lag - wire.shift) % wire.frame if framed else 0
     return min(off, wire.frame - off) + max((wire.least - flight + PERIOD - 1) // PERIOD, 0)
 
 
-@kernel
+@lean_kernel
 def timing_toll(scratch: Record, wire: Record, lag: int, flight: int, framed: bool) -> float:
     off = slots_off(wire, lag, flight, framed)
     return scratch.prices.toll * (1 + wire.history) * (1 + off) / 2 if off else 0.0
 
 
-@kernel
+@lean_kernel
 def spread_of(scratch: Record, wire: Record, route: Record) -> int:
     off = slots_off(wire, route.lag, route.flight, True) if route.count >= 0 else 0
     return scratch.spread + _DETOUR * min(off, _LONGEST_DETOUR)
 
 
-@kernel
+@lean_kernel
 def index_variants(
     scratch: Record, index: Record, first: int, last: int, one: int, other: int
 ) -> None:
@@ -48,7 +48,7 @@ def index_variants(
             index.heads[key] = variant
 
 
-@kernel
+@lean_kernel
 def join(
     scratch: Record, link: Record, wire: Record, tree: Record, first: int, last: int,
     facing: Record, other: int, framed: bool,
@@ -103,7 +103,7 @@ def join(
                     link.turn.variant, link.turn.u, link.turn.v = variant, u, v
 
 
-@kernel
+@lean_kernel
 def write_route(route: Record, link: Record, tree: Record, facing: Record) -> None:
     a, b = tree.rays[link.one], facing.rays[link.other]
     if tree.way < 0:
@@ -118,7 +118,7 @@ def write_route(route: Record, link: Record, tree: Record, facing: Record) -> No
         b = facing.rays[b.parent]
 
 
-@kernel
+@lean_kernel
 def draft_wire(
     scratch: Record, index: int, route: Record, source: Record, sink: Record,
     most: float,

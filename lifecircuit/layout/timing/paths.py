@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from math import exp
 
-from lifecircuit.layout.compiling import kernel
+from lifecircuit.jit import lean_kernel
 from lifecircuit.layout.db.graph import Graph, Numbers, Reals
 from lifecircuit.layout.db.records import NONE, Records, record
 
@@ -13,7 +13,7 @@ CHANGE = record(first_clocked="f8", last_clocked="f8", first_flipped="f8", last_
 LEAST, MOST = 0, 1
 
 
-@kernel
+@lean_kernel
 def propagate(
     graph: Graph, flights: Reals, delays: Reals, changes: Records, order: Numbers, waiting: Numbers
 ) -> int:
@@ -52,7 +52,7 @@ def propagate(
     return count
 
 
-@kernel
+@lean_kernel
 def share_blame(
     graph: Graph, delays: Reals, arrivals: Reals, flights: Reals, order: Numbers, flows: Reals,
     softness: float,

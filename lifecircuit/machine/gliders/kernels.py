@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from lifecircuit.kernels import kernel
+from lifecircuit.jit import kernel
 from lifecircuit.library.board import GLIDER_PERIOD
 from lifecircuit.life.gliders import PERIOD, SYMMETRIES
 from lifecircuit.machine.gliders.model import (

@@ -3,7 +3,7 @@
 numba's own cache looks only at the file that defines a kernel, although constants, records and
 other kernels from any file are compiled into it. It also keeps an index that two processes can
 write in conflicting ways. Here each compiled form is one file, named by a hash and put in place
-whole.
+whole. No name depends on where the source lies, so checkouts can share one `NUMBA_CACHE_DIR`.
 """
 
 from __future__ import annotations
@@ -11,21 +11,25 @@ from __future__ import annotations
 import contextlib
 import functools
 import hashlib
+import os
 import pickle
 import re
 import sys
 import time
 import uuid
+import zlib
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import numba
-from numba.core import caching, serialize
+from numba.core import caching, config, serialize
 from numba.core.types.containers import BaseNamedTuple, BaseTuple
 
 _POLL_SECONDS = 0.05
+_LONGEST_WAIT_SECONDS = 120  # for another process; compiling any one kernel takes less
+_KEPT_SECONDS = 7 * 24 * 3600  # since a kernel of other sources was last used
 _IMPORT = re.compile(r"^[ \t]*(?:from +([\w.]+) +)?import +(\([^)]*\)|.*)", re.MULTILINE)
 
 
@@ -37,9 +41,10 @@ class KernelCache(caching.FunctionCache):
     ) -> None:
         super().__init__(function)
         source = Path(function.__code__.co_filename)
-        name = re.sub(r"[<>]", "", f"{source.stem}.{function.__qualname__}")
+        name = re.sub(r"[<>]", "", f"{function.__module__}.{function.__qualname__}")
+        shared = vars(config)["CACHE_DIR"]  # absent from numba's stubs
         self._cache_file = _Files(
-            Path(self.cache_path),
+            Path(shared, "lifecircuit") if shared else Path(self.cache_path),
             f"{name}.{sys.implementation.cache_tag}",
             _digest_of_sources(function.__module__, source),
             (function.__code__.co_firstlineno, sorted(options.items())),
@@ -59,22 +64,28 @@ class _Files:
 
     def load(self, key: tuple[Any, ...]) -> Any:
         path = self._path(key)
-        while not path.exists() and self.is_coming():
+        deadline = time.monotonic() + _LONGEST_WAIT_SECONDS
+        while not path.exists() and self.is_coming() and time.monotonic() < deadline:
             time.sleep(_POLL_SECONDS)
         try:
-            return pickle.loads(path.read_bytes())
-        except (OSError, EOFError, pickle.UnpicklingError):
+            stored = zlib.decompress(path.read_bytes())  # its checksum shows any damage
+        except (OSError, zlib.error):
             return None
+        with contextlib.suppress(OSError):
+            os.utime(path)
+        return pickle.loads(stored)
 
     def save(self, key: tuple[Any, ...], compiled: Any) -> None:
         path = self._path(key)
         unfinished = path.with_suffix(f".{uuid.uuid4().hex}.tmp")
         with contextlib.suppress(OSError):  # a full disk only means compiling again next time
-            for other in self.folder.glob(f"{self.name}.*"):
-                if self.sources not in other.name:
-                    other.unlink(missing_ok=True)
-            unfinished.write_bytes(serialize.dumps(compiled))
+            self.folder.mkdir(exist_ok=True)
+            unfinished.write_bytes(zlib.compress(serialize.dumps(compiled), level=0))
             unfinished.replace(path)
+            for other in self.folder.glob(f"{self.name}.*"):
+                unused = time.time() - other.stat().st_mtime
+                if self.sources not in other.name and unused > _KEPT_SECONDS:
+                    other.unlink()
 
     def _path(self, key: tuple[Any, ...]) -> Path:
         signature, *rest = key

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import functools
 import sys
 from collections.abc import Callable
 from typing import Any
@@ -21,8 +22,8 @@ def kernel(function: Callable[..., Any] | None = None, /, **options: Any) -> Any
     """
     if function is None:
         return lambda decorated: kernel(decorated, **options)
-    from lifecircuit.kernel_cache import KernelCache
-    from lifecircuit.kernel_compiler import Kernel
+    from lifecircuit.jit.cache import KernelCache
+    from lifecircuit.jit.compiler import Kernel
 
     _listen()
     # Unchecked division lets loops vectorise; no kernel is called through a C pointer.
@@ -31,6 +32,10 @@ def kernel(function: Callable[..., Any] | None = None, /, **options: Any) -> Any
     with contextlib.suppress(RuntimeError):
         dispatcher._cache = KernelCache(function, options, lambda: is_coming(function.__module__))
     return dispatcher
+
+
+# For kernels that never allocate an array, and so need not count references.
+lean_kernel = functools.partial(kernel, _nrt=False)
 
 
 def announce_compilation(notice: Callable[[], None] | None = None) -> None:
