@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from lifecircuit.layout.db.graph import graph_of
+from lifecircuit.layout.db.graphing import graph_of
 from lifecircuit.layout.place.density import Field
 from lifecircuit.layout.place.placer import PlaceSettings
 

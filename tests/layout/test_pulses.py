@@ -5,7 +5,7 @@ import pytest
 
 from lifecircuit import api
 from lifecircuit.frontend.load import parse_design
-from lifecircuit.layout.db.graph import graph_of
+from lifecircuit.layout.db.graphing import graph_of
 from lifecircuit.layout.place.placer import PlaceSettings
 from lifecircuit.layout.place.pulses import trace_pulses
 from lifecircuit.life.gliders import PERIOD

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from lifecircuit.layout.db.graph import graph_of
+from lifecircuit.layout.db.graphing import graph_of
 from lifecircuit.layout.db.records import MOST_SIDES
 from lifecircuit.layout.timing.analysis import Timer
 from lifecircuit.layout.timing.loops import Strain

@@ -15,7 +15,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from lifecircuit.layout.db.catalogue import Catalogue
-from lifecircuit.layout.db.graph import Graph, Numbers, Reals, graph_of
+from lifecircuit.layout.db.graph import Graph, Numbers, Reals
+from lifecircuit.layout.db.graphing import graph_of
 from lifecircuit.layout.place.density import Field
 from lifecircuit.layout.place.pulses import trace_pulses
 from lifecircuit.layout.place.room import Room, RoomSettings, room_of
