@@ -6,11 +6,10 @@ from array import array
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
-from lifecircuit.diagnostics import Span
+from lifecircuit.frontend.tables.sheet import line_at
 from lifecircuit.netlist.testcases import Check, Step
 
 Value = int | Check | None  # a check compares only some bits, and None is an empty cell
-_LONGEST_QUOTE = 200
 
 
 class Column(NamedTuple):
@@ -56,7 +55,3 @@ class PackedSteps(Sequence[Step]):
         span = line_at(self._file, self._text, self._lines[index], self._offsets[index])
         restart = bool(self._restarts[index])
         return Step(inputs, expected, self.ticks[index], span, tuple(checks), restart=restart)
-
-
-def line_at(file: str, text: str, line: int, offset: int) -> Span:
-    return Span(file, line, 0, text[offset : offset + _LONGEST_QUOTE].partition("\n")[0])

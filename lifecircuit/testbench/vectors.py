@@ -9,18 +9,17 @@ from pathlib import Path
 
 from lifecircuit.diagnostics import LifeCircuitError, Span, warn
 from lifecircuit.files import decode_text, read_bytes
+from lifecircuit.frontend.tables.numerals import logisim_bits, readings
+from lifecircuit.frontend.tables.sheet import ARROWS, DELIMITERS, SPACES, Row, Sheet
 from lifecircuit.netlist.builder import Builder
 from lifecircuit.netlist.nodes import Netlist, Op
 from lifecircuit.netlist.testcases import VALUE, Case, Check
 from lifecircuit.run.signals import Signals, name_hint
-from lifecircuit.testbench.numerals import logisim_bits, readings
-from lifecircuit.testbench.sheet import SPACES, Row, Sheet
 from lifecircuit.testbench.steps import Column, PackedSteps, Value
 
 _MAX_CSV_BYTES = 32 << 20
 _MOST_UNPACKED = 10_000  # steps
 _MOST_PATTERNS = 10_000  # distinct values with an x in them
-_DELIMITERS = ",;\t|" + SPACES
 _HEADER_WITHIN = 50  # rows; titles and notes may come first
 _IGNORED_COLUMN = re.compile(r"#.*|cycle|step|comments?|notes?|unnamed: \d+|<se[tq]>", re.I)
 _CLOCK = re.compile(r"(?:\w*_)?(?:clk|clock)|c", re.IGNORECASE)
@@ -85,7 +84,7 @@ class _Reader:
     def _find_header(self) -> tuple[str, Row]:
         """The earliest row that names most ports, under the delimiter that brings them out."""
         best, found = (0, 0, 0), None
-        for delimiter in _DELIMITERS:
+        for delimiter in DELIMITERS:
             for row in islice(self.sheet.rows(delimiter), _HEADER_WITHIN):
                 names = list(map(self.name, row.cells))
                 known = len(set(names) - {None})
@@ -120,7 +119,8 @@ class _Reader:
         )
         for index, cell in enumerate(header.cells):
             name = self.name(cell)
-            if cell and not (name or _IGNORED_COLUMN.fullmatch(cell) or index == timing.clock):
+            ignored = _IGNORED_COLUMN.fullmatch(cell) or cell in ARROWS or index == timing.clock
+            if cell and not (name or ignored):
                 problem, hint = self._strange(cell)
                 if not complete:
                     raise self.sheet.error(problem, header, hint)

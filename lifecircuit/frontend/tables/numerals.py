@@ -1,4 +1,4 @@
-"""The number in a cell of a table of vectors, as people type it and as programs write it."""
+"""The number in a cell of a table, as people type it and as programs write it."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""The text of a table of vectors, as rows of cells."""
+"""The text of a table, as rows of cells."""
 
 from __future__ import annotations
 
@@ -8,11 +8,13 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from lifecircuit.diagnostics import LifeCircuitError, Span
-from lifecircuit.testbench.numerals import unwrap
-from lifecircuit.testbench.steps import line_at
+from lifecircuit.frontend.tables.numerals import unwrap
 
 SPACES = " "  # Logisim's delimiter, which stands for any white space
+DELIMITERS = ",;\t|" + SPACES
+ARROWS = ("->", "-->", "\u2192")  # between inputs and outputs; autocorrection makes the last
 _LONGEST_LINE = 4 << 20
+_LONGEST_QUOTE = 200
 _LINE = re.compile(r".*\n?")
 
 
@@ -56,6 +58,10 @@ class Sheet:
 
     def error(self, message: str, row: Row, hint: str) -> LifeCircuitError:
         return LifeCircuitError(message, self.span(row), hint)
+
+
+def line_at(file: str, text: str, line: int, offset: int) -> Span:
+    return Span(file, line, 0, text[offset : offset + _LONGEST_QUOTE].partition("\n")[0])
 
 
 def _single_spaced(line: str) -> str:

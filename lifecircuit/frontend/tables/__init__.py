@@ -1,0 +1,1 @@
+"""Truth tables as sources, and the sheets that they and test vectors are saved in."""
