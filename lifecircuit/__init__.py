@@ -25,10 +25,10 @@ __all__ = [
 ]
 
 _HOMES = {
-    "Bench": "verify.bench",
+    "Bench": "testbench.bench",
     "LifeCircuitError": "diagnostics",
     "LifeCircuitWarning": "diagnostics",
-    "Run": "verify.runs",
+    "Run": "run.runs",
 }
 
 

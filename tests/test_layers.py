@@ -7,7 +7,7 @@ import sys
 import pytest
 
 LAYERS = [
-    {"diagnostics", "resources", "files", "options", "jit"},
+    {"diagnostics", "resources", "files", "schemas", "options", "jit"},
     {"life"},
     {"engines"},
     {"netlist"},

@@ -28,6 +28,8 @@ def introduction(compiled: Compiled, embedded: bool = True) -> list[str]:
         "A stream of gliders is a 1 and no stream is a 0. Each input is a switch: an eater in "
         f"front of a gun. {timing}, and read the outputs {ports.settle} generations later.",
     ]
+    if ports.unproved:
+        paragraphs.insert(0, "UNPROVED: the compiler did not prove this pattern right.")
     if embedded:
         paragraphs += [
             "To play with it, run: lifecircuit view FILE",

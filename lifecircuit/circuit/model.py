@@ -71,11 +71,12 @@ class PortMap:
     # None stands for a bit that optimisation removed.
     registers: Mapping[str, tuple[Probe | None, ...]] = field(default_factory=dict)
     signals: Mapping[str, tuple[Probe | None, ...]] = field(default_factory=dict)
-    values: Mapping[str, int] = field(default_factory=dict)  # the inputs that are not 0 in the file
+    values: Mapping[str, int] = field(default_factory=dict)  # inputs that are not 0 in the cells
     # Only in patterns of version 0.1: where and when each memory word, such as "name[3]", passes
     # in its loops. These phases may be as long as a lap.
     words: Mapping[str, tuple[Probe | None, ...]] = field(default_factory=dict)
     memories: Mapping[str, MemoryMap] = field(default_factory=dict)
+    unproved: bool = False  # its proof ran out of time, or was skipped
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,9 +1,9 @@
 """A compiled circuit inside the comments of its pattern.
 
-The comments open with a few lines for people, closed by `lc:format 1.1`. Three sections follow,
+The comments open with a few lines for people, closed by `lc:format 1.2`. Three sections follow,
 each a run of `lc:NAME TEXT` lines: the port map, the netlist and the blueprint. Joined up, a
 section is JSON, or the base 64 of compressed JSON after `z` for zlib or `b` for bzip2. Any other
-comment is kept and ignored. Format 1 has no bzip2, and its blueprint has rows for 1.1's columns.
+comment is kept and ignored. `upgrade` tells how older formats differ.
 """
 
 from __future__ import annotations
@@ -23,6 +23,8 @@ from typing import Any, TypeVar
 from lifecircuit.circuit import columns, encoding
 from lifecircuit.circuit.introduction import AUTHOR, LINE_WIDTH, TITLE, introduction
 from lifecircuit.circuit.model import Compiled, PortMap
+from lifecircuit.circuit.switches import read_switches
+from lifecircuit.circuit.upgrade import FORMATS, upgraded
 from lifecircuit.diagnostics import LifeCircuitError, Span
 from lifecircuit.files import MAX_FILE_BYTES, SOURCE_SUFFIXES, read_bytes
 from lifecircuit.life.formats import parse_pattern, parse_pattern_or_tree
@@ -33,7 +35,6 @@ from lifecircuit.netlist.serialise import from_json, to_json
 
 MAX_SECTION_BYTES = 64 << 20  # once decompressed
 _LARGEST_PLAIN = 4096
-_FORMATS = "1", "1.1"  # the last is the one written
 _MARK = "lc:"
 _FORMAT_LINE = f"{_MARK}format "
 _RECOMPILE = "compile the source again"
@@ -48,11 +49,11 @@ def to_pattern(compiled: Compiled, embed: bool = True) -> Pattern:
         return replace(compiled.pattern, comments=(*introduction(compiled, False), *others))
     comments = (
         *introduction(compiled),
-        f"{_FORMAT_LINE}{_FORMATS[-1]}",
+        f"{_FORMAT_LINE}{FORMATS[-1]}",
         *others,
         *_section("ports", encoding.encode_ports(compiled.ports), _LARGEST_PLAIN),
         *_section("netlist", to_json(compiled.netlist)),
-        *_section("blueprint", columns.pack(encoding.encode_blueprint(compiled.blueprint))),
+        *_section("blueprint", columns.encode_blueprint(compiled.blueprint)),
     )
     return replace(compiled.pattern, comments=comments)
 
@@ -66,17 +67,17 @@ def from_pattern(pattern: Pattern, name: str = "") -> Compiled | None:
         return None
     if len(formats) > 1:
         raise LifeCircuitError("the comments describe more than one circuit", where, _RECOMPILE)
-    if formats[0] not in _FORMATS:
+    if formats[0] not in FORMATS:
         raise LifeCircuitError(
             f"the port map has format {formats[0][:20]}, "
-            f"and this lifecircuit reads formats {' and '.join(_FORMATS)}",
+            f"and this lifecircuit reads formats {FORMATS[0]} to {FORMATS[-1]}",
             where,
             "upgrade lifecircuit, or " + _RECOMPILE,
         )
 
     def read(section: str, decode: Callable[[Any], T]) -> T:
         try:
-            return decode(_read_section(lines, section))
+            return decode(upgraded(section, _read_section(lines, section), formats[0]))
         except LifeCircuitError as error:
             cause = error.message.rpartition("damaged: ")[2]
         except (ValueError, zlib.error, OSError, RecursionError) as error:
@@ -87,10 +88,11 @@ def from_pattern(pattern: Pattern, name: str = "") -> Compiled | None:
 
     ports = read("ports", encoding.decode_ports)
     netlist = read("netlist", from_json)
-    blueprint = read("blueprint", lambda data: encoding.decode_blueprint(columns.unpack(data)))
+    blueprint = read("blueprint", columns.decode_blueprint)
     if difference := port_difference(ports, netlist):
         raise LifeCircuitError(f"the comments are damaged: {difference}", where, _RECOMPILE)
     cells = replace(pattern, comments=_other_comments(pattern.comments))
+    ports = replace(ports, values=read_switches(ports, pattern.cells))
     return Compiled(cells, ports, netlist, blueprint)
 
 

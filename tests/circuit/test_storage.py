@@ -29,7 +29,7 @@ from lifecircuit.netlist.nodes import Netlist, Node, Op
 
 def sample(name="a", width=2, file="design.hdl"):
     """Storage never runs the cells, so a block stands in for them."""
-    span = Span(file, 3, 5, "y = ~a; // é", name)
+    span = Span(file, 3, 5, "y = ~é;", name)
     nodes = (*[Node(Op.INPUT)] * width, Node(Op.NOT, (0,), span))
     netlist = Netlist(name, nodes, {name: tuple(range(width))}, {"y": (width,)})
     ports = PortMap(
@@ -40,7 +40,7 @@ def sample(name="a", width=2, file="design.hdl"):
         {"y": (Probe(((7, 8),)),)},
         {"r": (Probe(((1, 1),), True, 17), None)},
         {"w": (None,)},
-        {name: 2},
+        {name: (1 << width) - 1},  # no eater stands
         {"m[0]": (Probe(((4, 4),), phase=1000),)},
     )
     blueprint = Blueprint(
@@ -73,7 +73,7 @@ def test_everything_survives_a_file_as_plain_short_lines(suffix, width, name):
     after = storage.from_pattern(parse_pattern(data))
     assert (after.ports, after.netlist) == (before.ports, before.netlist)
     assert after.blueprint == before.blueprint
-    assert after.blueprint.parts[0].span.text == "y = ~a; // é"
+    assert after.blueprint.parts[0].span.text == "y = ~é;"
     assert after.pattern.cells.tolist() == before.pattern.cells.tolist()
     assert encode_pattern(storage.to_pattern(after), suffix) == data
     assert data.isascii()
@@ -113,16 +113,19 @@ def test_a_plain_pattern_has_no_circuit(tmp_path):
 
 def test_a_blueprint_of_format_1_opens():
     rows = {
-        "parts": [["gun", 7, -4, 9, 119, "clock", 0]],
+        "parts": [["gun", 7, -4, 9, 119, "clock", 0], ["snark", 0, 0, 0, 0, "turn", 0]],
         "lanes": [[3, -2, 5, 60, 44, "a"]],
         "labels": [],
         "critical_path": [],
         "spans": [["a.hdl", 3, 5, "y = a;"]],
     }
     pattern = with_section("blueprint", json.dumps(rows))
-    comments = tuple(line.replace("lc:format 1.1", "lc:format 1") for line in pattern.comments)
+    comments = tuple(line.replace("lc:format 1.2", "lc:format 1") for line in pattern.comments)
     assert storage.from_pattern(replace(pattern, comments=comments)).blueprint == Blueprint(
-        (PlacedPart("gun", 7, -4, 9, 119, "clock", Span("a.hdl", 3, 5)),),
+        (
+            PlacedPart("gun", 7, -4, 9, 119, "clock", Span("a.hdl", 3, 5), Owner("clock", "clock")),
+            PlacedPart("snark", 0, 0, 0, 0, "turn", Span("a.hdl", 3, 5), Owner("clock", "clock")),
+        ),
         (Lane(Glider(3, -2, 5, 60), 44, "a"),),
     )
 
@@ -133,11 +136,11 @@ def test_columns_keep_any_parts_and_lanes():
     def numbers(count):
         return [rng.randint(-5000, 5000) for _ in range(count)]
 
-    rows = {
-        "parts": [["gun", 1, *numbers(3), "", rng.choice([None, 0, 7])] for _ in range(99)],
-        "lanes": [[rng.randrange(4), *numbers(4), rng.choice("ab")] for _ in range(99)],
-    }
-    assert columns.unpack(columns.pack(rows)).items() >= rows.items()
+    blueprint = Blueprint(
+        tuple(PlacedPart("gun", 1, *numbers(3)) for _ in range(99)),
+        tuple(Lane(Glider(rng.randrange(4), *numbers(3)), *numbers(1), "a") for _ in range(99)),
+    )
+    assert columns.decode_blueprint(columns.encode_blueprint(blueprint)) == blueprint
 
 
 def test_a_newer_format_is_refused_by_name():
@@ -148,17 +151,15 @@ def test_a_newer_format_is_refused_by_name():
 @pytest.mark.parametrize(
     ("change", "words"),
     [
-        ({"settle": 130}, "multiple of the period"),
-        ({"settle": True}, "wrong type"),
-        ({"clock": 120}, "clock is out of range"),
-        ({"period": 0}, "period is out of range"),
-        ({"values": {"a": "0x4"}}, "fits no input"),
-        ({"values": {"a": "-0x1"}}, "fits no input"),
+        ({"settle": 130}, "multiple of 120 - at `$.settle`"),
+        ({"settle": True}, "got `bool` - at `$.settle`"),
+        ({"clock": 120}, "clock is shorter"),
+        ({"period": 0}, "at `$.period`"),
         ({"outputs": {"y": [{"probe": [1, 2, 3]}]}}, "uneven"),
-        ({"outputs": {"y": [{"probe": [1, 10**30]}]}}, "out of range"),
-        ({"outputs": {"y": [None]}}, "`probe` is missing"),
+        ({"outputs": {"y": [{"probe": [1, 10**30]}]}}, "expected `int` <="),
+        ({"outputs": {"y": [None]}}, "got `null`"),
         ({"outputs": {}}, "no output `y`"),
-        ({"inputs": {"a": [{"toggle": list(range(130))}]}}, "more than 64"),
+        ({"inputs": {"a": [{"toggle": list(range(130))}]}}, "length <= 128"),
     ],
 )
 def test_a_wrong_port_map_is_explained(change, words):
@@ -191,14 +192,12 @@ def test_losing_any_line_of_data_is_noticed():
 
 
 @pytest.mark.parametrize("name", ["ports", "blueprint"])
-@pytest.mark.parametrize("packed", [False, True])
-def test_no_value_of_the_wrong_kind_causes_a_traceback(name, packed):
+def test_no_value_of_the_wrong_kind_causes_a_traceback(name):
     rng, refused = random.Random(1), 0
+    encode = encoding.encode_ports if name == "ports" else columns.encode_blueprint
     for _ in range(200):
         circuit = sample()
-        node = data = getattr(encoding, f"encode_{name}")(getattr(circuit, name))
-        if packed and name == "blueprint":
-            node = data = columns.pack(data)
+        node = data = json.loads(json.dumps(encode(getattr(circuit, name))))
         while True:
             key = rng.choice(list(node) if isinstance(node, dict) else range(len(node)))
             if not (node[key] and isinstance(node[key], dict | list)) or rng.random() < 0.2:

@@ -1,4 +1,3 @@
-import copy
 import json
 import random
 
@@ -108,7 +107,7 @@ def test_json_keeps_everything_but_directories():
 def test_damaged_json_is_refused_or_still_runs():
     rng, whole, refused = random.Random(0), to_json(with_memories(1)), 0
     for _ in range(600):
-        holder = data = copy.deepcopy(whole)
+        holder = data = json.loads(json.dumps(whole))
         key = rng.choice(list(data))
         while isinstance(holder[key], list) and holder[key] and rng.random() < 0.85:
             holder, key = holder[key], rng.randrange(len(holder[key]))

@@ -8,7 +8,6 @@ import pytest
 from PIL import Image, ImageColor
 
 from lifecircuit.circuit.model import Blueprint, Owner, PlacedPart
-from lifecircuit.diagnostics import Span
 from lifecircuit.frontend.load import parse_design
 from lifecircuit.life.pattern import Pattern, as_cells
 from lifecircuit.present.contours import Grid, signed_area
@@ -62,7 +61,7 @@ def test_a_picture_tints_and_names_the_regions(scattered):
     assert tint == pytest.approx(0.2 * (ImageColor.getrgb(ram.colour) - bare), abs=2)
 
 
-def test_roles_and_positions_stand_in_for_owners(compiled):
+def test_a_rom_of_gates_owns_its_lines_and_the_panel_has_no_owner(compiled):
     netlist = parse_design(
         """module m(a[2]) -> (y[2], z) {
             mem rom[4][2] = [1, 2, 3, 0];
@@ -70,22 +69,15 @@ def test_roles_and_positions_stand_in_for_owners(compiled):
             z = a[0] & rom[~a][1];
         }"""
     ).netlist
-    declared, lines = (
-        Span("a.hdl", 1),
-        {node.span.line: node.span for node in netlist.nodes[2:] if node.span},
-    )
+    lines = {node.span.line: node.span for node in netlist.nodes[2:] if node.span}
     cases = [
-        ("register cpu.pc[3]", declared, PC),
-        ("turn", declared, PC),
-        ("lamp pc", declared, None),
-        ("memory ram", None, RAM),
-        ("clock", None, CLOCK),
-        ("turn", None, None),
-        ("and", Span("a.hdl", 9, instance="cpu.alu"), ALU),
-        ("and", lines[3], Owner("memory", "rom")),
-        ("and", lines[4], None),
+        ("lamp pc", None, PC, None),
+        ("turn", lines[3], RAM, RAM),
+        ("and", lines[4], ALU, ALU),
+        ("and", lines[3], ALU, Owner("memory", "rom")),
+        ("and", lines[4], None, None),
     ]
-    parts = tuple(PlacedPart("eater", 0, 0, 0, 0, role, span) for role, span, _ in cases)
+    parts = tuple(PlacedPart("eater", 0, 0, 0, 0, *case[:3]) for case in cases)
     circuit = replace(compiled("not"), netlist=netlist, blueprint=Blueprint(parts))
     assert owners_of(circuit) == [owner for *_, owner in cases]
 
