@@ -10,7 +10,7 @@ from msgspec import Meta, field
 from lifecircuit.circuit.model import MemoryMap, PortMap, Probe, Switch
 from lifecircuit.life.gliders import PERIOD
 from lifecircuit.life.pattern import Cell
-from lifecircuit.schemas import Count, Number, Record, checked, plain, recast
+from lifecircuit.schemas import LARGEST, Count, Number, Record, checked, plain, recast
 
 DESCRIPTION_FORMAT = 1  # of `describe_ports`, whose keys are only ever added to
 _MAX_SWITCH_CELLS = 64
@@ -18,6 +18,7 @@ _LONGEST_LAP = 1 << 12  # slots
 
 T = TypeVar("T")
 _Generations = Annotated[Count, Meta(multiple_of=PERIOD)]
+_Lap = Annotated[int, Meta(ge=PERIOD, le=PERIOD * _LONGEST_LAP, multiple_of=PERIOD)]
 # Coordinates are flat lists, because LifeViewer takes `[[` for the start of a script.
 _FlatCells = list[Number]
 
@@ -30,6 +31,7 @@ class _Probe(Record):
     cells: _FlatCells = field(name="probe")
     inverted: bool = False
     phase: Count = 0
+    period: _Lap = PERIOD
 
 
 class _Bank(Record):
@@ -37,7 +39,7 @@ class _Bank(Record):
 
 
 class _Memory(Record):
-    lap: Annotated[int, Meta(ge=PERIOD, le=PERIOD * _LONGEST_LAP, multiple_of=PERIOD)]
+    lap: _Lap
     bank_words: Annotated[int, Meta(ge=1)]
     banks: list[_Bank]
     markers: list[_Probe]
@@ -54,6 +56,7 @@ class _Ports(Record):
     signals: dict[str, tuple[_Probe | None, ...]] = field(default_factory=dict)
     words: dict[str, tuple[_Probe | None, ...]] = field(default_factory=dict)
     memories: dict[str, _Memory] = field(default_factory=dict)
+    frame: Annotated[int, Meta(ge=PERIOD, le=LARGEST, multiple_of=PERIOD)] = PERIOD
     unproved: bool = False
 
 
@@ -63,7 +66,8 @@ def describe_ports(ports: PortMap) -> dict[str, Any]:
     def internal(probe: Probe | None) -> dict[str, Any] | None:
         if probe is None:
             return None
-        return {"probe": _pairs(probe.cells), "inverted": probe.inverted, "phase": probe.phase}
+        entry = {"probe": _pairs(probe.cells), "inverted": probe.inverted, "phase": probe.phase}
+        return entry if probe.period == PERIOD else entry | {"period": probe.period}
 
     return {
         "format": DESCRIPTION_FORMAT,
@@ -75,6 +79,7 @@ def describe_ports(ports: PortMap) -> dict[str, Any]:
         "registers": _each_bit(ports.registers, internal, list),
         "signals": _each_bit(ports.signals, internal, list),
         "values": {name: ports.values.get(name, 0) for name in ports.inputs},
+        "frame": ports.frame,
         "unproved": ports.unproved,
     }
 
@@ -86,7 +91,7 @@ def encode_ports(ports: PortMap) -> dict[str, Any]:
         return recast(bit, _Switch, toggle=_flat(bit.toggle))
 
     def probe(bit: Probe | None) -> Any:
-        return bit and _Probe(_flat(bit.cells), bool(bit.inverted), int(bit.phase))
+        return bit and _Probe(_flat(bit.cells), bool(bit.inverted), int(bit.phase), bit.period)
 
     def memory(entry: MemoryMap) -> _Memory:
         banks = [_Bank(list(map(probe, bank))) for bank in entry.banks]
@@ -115,9 +120,9 @@ def decode_ports(data: Any) -> PortMap:
         return recast(bit, Switch, toggle=_cells(bit.toggle))
 
     def probe(bit: _Probe | None, lap: int | None = PERIOD) -> Any:
-        if bit and lap and bit.phase >= lap:
+        if bit and lap and bit.phase >= max(lap, bit.period):
             raise ValueError("a probe's phase is out of range")
-        return bit and Probe(_cells(bit.cells), bit.inverted, bit.phase)
+        return bit and Probe(_cells(bit.cells), bit.inverted, bit.phase, bit.period)
 
     def memory(entry: _Memory) -> MemoryMap:
         if entry.bank_words & entry.bank_words - 1 or entry.bank_words > entry.lap // PERIOD:

@@ -21,14 +21,16 @@ class Switch:
 
 @dataclass(frozen=True, slots=True)
 class Probe:
-    """A bit is 1 when all the cells are alive `phase` generations into a slot (0 if inverted).
+    """A bit is 1 when all the cells are alive at `phase` modulo `period` (0 if inverted).
 
-    Outputs always have phase 0 and are never inverted.
+    Outputs always have phase 0 and are never inverted. The bits of a serial register pass the same
+    cells in turn, so their period is a frame.
     """
 
     cells: tuple[Cell, ...]
     inverted: bool = False
     phase: int = 0
+    period: int = PERIOD
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,6 +78,7 @@ class PortMap:
     # in its loops. These phases may be as long as a lap.
     words: Mapping[str, tuple[Probe | None, ...]] = field(default_factory=dict)
     memories: Mapping[str, MemoryMap] = field(default_factory=dict)
+    frame: int = PERIOD  # the generations in which settled serial words repeat
     unproved: bool = False  # its proof ran out of time, or was skipped
 
 

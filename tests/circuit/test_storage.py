@@ -38,10 +38,11 @@ def sample(name="a", width=2, file="design.hdl"):
         480,
         {name: tuple(Switch(((bit, -1), (bit, 2))) for bit in range(width))},
         {"y": (Probe(((7, 8),)),)},
-        {"r": (Probe(((1, 1),), True, 17), None)},
+        {"r": (Probe(((1, 1),), True, 17), None), "s": (Probe(((2, 2),), False, 250, 480),)},
         {"w": (None,)},
         {name: (1 << width) - 1},  # no eater stands
         {"m[0]": (Probe(((4, 4),), phase=1000),)},
+        frame=480,
     )
     blueprint = Blueprint(
         (
@@ -102,6 +103,7 @@ def test_the_documented_port_map():
     assert described["inputs"]["a"][1] == {"toggle": [[1, -1], [1, 2]]}
     assert described["outputs"] == {"y": [{"probe": [[7, 8]]}]}
     assert described["registers"]["r"] == [{"probe": [[1, 1]], "inverted": True, "phase": 17}, None]
+    assert described["registers"]["s"][0]["period"] == described["frame"] == 480
 
 
 def test_a_plain_pattern_has_no_circuit(tmp_path):
