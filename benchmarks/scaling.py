@@ -57,8 +57,9 @@ def measure(stages: int, effort: Effort) -> dict[str, float]:
         seconds[current] += now - since
         current, since = STAGES.get(stage.lower().split()[0], "Lay out"), now
 
-    compiled = api.build(netlist, Options(bare=True, effort=effort), progress=progress)
-    verdict, _ = api.confirm(compiled, progress)
+    machine = api.build_machine(netlist, Options(bare=True, effort=effort), progress=progress)
+    compiled = machine.compiled
+    verdict, _ = api.confirm(machine, progress)
     assert verdict, verdict
     progress("writing")
     with tempfile.TemporaryDirectory() as folder:

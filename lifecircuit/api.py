@@ -26,6 +26,7 @@ from lifecircuit.frontend.load import Paths, load_design, parse_design
 from lifecircuit.jit.warm_up import use_spare_core
 from lifecircuit.life.formats import encode_pattern
 from lifecircuit.life.pattern import Box, Cells
+from lifecircuit.machine.machine import Machine
 from lifecircuit.netlist.nodes import Netlist
 from lifecircuit.netlist.views import to_graph
 from lifecircuit.options import Effort, Goal, Options, Progress, no_progress
@@ -49,9 +50,13 @@ if TYPE_CHECKING:
 class Circuit:
     """A compiled pattern. `compile` and `load` make one."""
 
-    _compiled: Compiled
+    _machine: Machine
     proof: Verdict | None = None  # what `compile` found, unless it was told not to verify
     verification: Verification | None = None
+
+    @property
+    def _compiled(self) -> Compiled:
+        return self._machine.compiled
 
     @property
     def cells(self) -> Cells:
@@ -91,7 +96,7 @@ class Circuit:
 
     def bench(self, *, engine: str | None = None, memory: int | None = None) -> Bench:
         """A test bench that runs the cells."""
-        return CellBench(self._compiled, engine, memory)
+        return CellBench(self._machine, engine, memory)
 
     def run(
         self,
@@ -104,14 +109,14 @@ class Circuit:
     ) -> Run:
         """Run the cells as `lifecircuit run` does. With `until`, the generations are a limit."""
         return run_circuit(
-            self._compiled, generations, inputs=inputs, until=until, engine=engine, memory=memory
+            self._machine, generations, inputs=inputs, until=until, engine=engine, memory=memory
         )
 
     def program(self, images: Mapping[str, Image] | None = None, /, **named: Image) -> Circuit:
         """The same pattern with new contents in some memories: image files, or lists of words."""
         from lifecircuit.run.program import program
 
-        return Circuit(program(self._compiled, {**(images or {}), **named}))
+        return Circuit(Machine(program(self._compiled, {**(images or {}), **named})))
 
     def graph(self) -> networkx.MultiDiGraph[int]:
         """The design that the cells compute, as `logic_graph` gives it."""
@@ -175,13 +180,13 @@ def compile(
             raise LifeCircuitError(f"{value!r} is not one of {', '.join(choices)}")
     clock = None if clock is None else operator.index(clock)
     netlist = _read(source, text, top=top, defines=defines, include=include, fold=optimise)
-    compiled = build(netlist, Options(seed, goal, effort, optimise, bare, clock), inputs or {})
-    return Circuit(compiled, *confirm(compiled)) if verify else Circuit(compiled)
+    machine = build_machine(netlist, Options(seed, goal, effort, optimise, bare, clock), inputs)
+    return Circuit(machine, *confirm(machine)) if verify else Circuit(machine)
 
 
 def load(path: PathName) -> Circuit:
     """Read a pattern that lifecircuit compiled."""
-    return Circuit(storage.load_compiled(Path(path)))
+    return Circuit(Machine(storage.load_compiled(Path(path))))
 
 
 def logic_bench(
@@ -225,10 +230,19 @@ def build(
     progress: Progress = no_progress,
 ) -> Compiled:
     """Lay out a netlist, set its inputs and check the design rules."""
+    return build_machine(netlist, options, values, progress).compiled
+
+
+def build_machine(
+    netlist: Netlist,
+    options: Options,
+    values: Mapping[str, int] | None = None,
+    progress: Progress = no_progress,
+) -> Machine:
+    """As `build`, and keep what the check has read from the cells."""
     values = checked_inputs(netlist, values or {})
 
     from lifecircuit.flow import lay_out
-    from lifecircuit.machine.extract.rules import check_rules
 
     use_spare_core()
     compiled = lay_out(netlist, options, progress)
@@ -236,22 +250,23 @@ def build(
         progress("Setting inputs", 0, 0)
         compiled = with_inputs(compiled, values)
     progress("Checking design rules", 0, 0)
+    machine = Machine(compiled)
     try:
-        check_rules(compiled)
+        _ = machine.network
     except LifeCircuitError as error:
         raise _our_fault(error.message) from None
-    return compiled
+    return machine
 
 
-def confirm(compiled: Compiled, progress: Progress = no_progress) -> tuple[Verdict, Verification]:
+def confirm(machine: Machine, progress: Progress = no_progress) -> tuple[Verdict, Verification]:
     """Prove and simulate a fresh pattern. Only a proof that runs out of time is forgiven."""
     from lifecircuit.prove.prover import prove
 
     progress("Proving", 0, 0)
-    verdict = prove(compiled)
+    verdict = prove(machine)
     if verdict.failed:
         raise _our_fault(str(verdict))
-    verification = sample(compiled, progress)
+    verification = sample(machine, progress)
     if verification.failure:
         raise _our_fault(verification.failure)
     return verdict, verification

@@ -61,8 +61,9 @@ def command(
 
     check_demo(demo, netlist, suffix)
     with progress_bar() as progress, _reporting() if verbose else nullcontext():
-        compiled = api.build(netlist, options, values, progress)
-        verdict, verification = (None, None) if no_verify else api.confirm(compiled, progress)
+        machine = api.build_machine(netlist, options, values, progress)
+        compiled = machine.compiled
+        verdict, verification = (None, None) if no_verify else api.confirm(machine, progress)
         progress("Writing", 0, 0)
         api.save(compiled, output, not no_embed, demo)
 

@@ -11,7 +11,8 @@ from lifecircuit.diagnostics import LifeCircuitError
 from lifecircuit.life.gliders import SYMMETRIES
 from lifecircuit.life.pattern import Pattern
 from lifecircuit.machine.gliders.model import Model, Records
-from lifecircuit.machine.gliders.reading import Declined, Reading
+from lifecircuit.machine.gliders.reading import Declined
+from lifecircuit.machine.machine import Machine
 
 MAX_COORDINATE = 500_000_000
 _MAX_POPULATION = 5_000_000
@@ -31,7 +32,7 @@ def plane_data(subject: Compiled | Pattern) -> dict[str, Any]:
     data: dict[str, Any] = {"cells": [], "gliders": None, "declined": ""}
     if isinstance(subject, Compiled):
         try:
-            reading = Reading(subject)
+            reading = Machine(subject).reading
             data["gliders"] = _describe(reading.model) | {
                 "leadIn": reading.lead_in,
                 "always": tiles > _FEW_TILES,
@@ -53,7 +54,7 @@ def _too_large(cause: str) -> LifeCircuitError:
 
 
 def _describe(model: Model) -> dict[str, Any]:
-    tables = model.network._asdict() | model.scenery._asdict() | {"words": model.words}
+    tables = model.wires._asdict() | model.scenery._asdict() | {"words": model.words}
     return {name: _columns(table) for name, table in tables.items()} | {
         "symmetries": SYMMETRIES,
         "switches": [[min(cells), stream] for cells, stream in model.switches.items()],

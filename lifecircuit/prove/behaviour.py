@@ -14,7 +14,8 @@ from dataclasses import dataclass
 
 from lifecircuit.circuit.model import PortMap
 from lifecircuit.logic.aig import FALSE
-from lifecircuit.machine.extract.network import Network
+from lifecircuit.machine.network import CONSTANT, Network, StateBit
+from lifecircuit.machine.state import Held, Home
 from lifecircuit.netlist.nodes import Netlist
 from lifecircuit.prove.clock import LOOK_AHEAD, Clock, run_clock
 from lifecircuit.prove.finding import Finding, ProofStopped, unproved
@@ -22,7 +23,6 @@ from lifecircuit.prove.loops import Loop, Station, find_loops, run_blind
 from lifecircuit.prove.memory.cycle import Memories, MemoryCycle
 from lifecircuit.prove.memory.wiring import Wiring
 from lifecircuit.prove.source import Source, Step
-from lifecircuit.prove.timed import CONSTANT, StateBit, TimedLogic, read_network
 from lifecircuit.prove.waves import (
     FOREVER,
     OFF,
@@ -38,22 +38,16 @@ from lifecircuit.prove.waves import (
 )
 
 
-def check_behaviour(
-    network: Network, ports: PortMap, netlist: Netlist, time_limit: float
-) -> Finding:
-    return check_logic(read_network(network, ports), ports, netlist, time_limit)
-
-
-def check_contents(network: Network, ports: PortMap, netlist: Netlist) -> str | None:
+def check_contents(network: Network, netlist: Netlist) -> str | None:
     """Say if the loops do not hold the start values. Nothing else in a proof depends on these."""
     try:
-        Wiring(read_network(network, ports).folded(), {m.name: m for m in netlist.memories})
+        Wiring(network.folded(), {m.name: m for m in netlist.memories})
     except ProofStopped as stopped:
         return stopped.finding.message
     return None
 
 
-def check_logic(logic: TimedLogic, ports: PortMap, netlist: Netlist, time_limit: float) -> Finding:
+def check_logic(logic: Network, ports: PortMap, netlist: Netlist, time_limit: float) -> Finding:
     try:
         logic = logic.folded()
         source = Source(netlist, logic, time_limit)
@@ -64,13 +58,15 @@ def check_logic(logic: TimedLogic, ports: PortMap, netlist: Netlist, time_limit:
             return Finding("proved", "the outputs equal the source's, and settle in time")
         if not 0 <= ports.settle <= ports.clock or ports.clock < ports.period:
             raise unproved("the port map's settling time is longer than its clock period")
-        _Induction(logic, ports, source, ports.clock // ports.period).check()
-        return Finding("proved", "outputs and state follow the source in every cycle, in time")
+        induction = _Induction(logic, ports, source, ports.clock // ports.period)
+        induction.check()
+        message = "outputs and state follow the source in every cycle, in time"
+        return Finding("proved", message, homes=induction.homes())
     except ProofStopped as stopped:
         return stopped.finding
 
 
-def _check_combinational(logic: TimedLogic, ports: PortMap, source: Source) -> None:
+def _check_combinational(logic: Network, ports: PortMap, source: Source) -> None:
     run = Simulation(logic.gates, source.functions, 0, FOREVER)
     step = source.any_step()
     run.waves = _given(logic, source, 0, FOREVER) | {CONSTANT: steady(OFF, 0, FOREVER)}
@@ -81,7 +77,7 @@ def _check_combinational(logic: TimedLogic, ports: PortMap, source: Source) -> N
     _check_outputs(logic, ports, source, step, run, 0, FOREVER)
 
 
-def _given(logic: TimedLogic, source: Source, start: int, end: int) -> dict[int, Wave]:
+def _given(logic: Network, source: Source, start: int, end: int) -> dict[int, Wave]:
     return {
         node: steady(known(literal), start, end)
         for name, nodes in logic.inputs.items()
@@ -90,7 +86,7 @@ def _given(logic: TimedLogic, source: Source, start: int, end: int) -> dict[int,
 
 
 def _check_outputs(
-    logic: TimedLogic, ports: PortMap, source: Source, step: Step, run: Simulation, now: int,
+    logic: Network, ports: PortMap, source: Source, step: Step, run: Simulation, now: int,
     last: int,
 ) -> None:  # fmt: skip
     """Each output must be right `settle` after slot `now`, for `last` slots."""
@@ -132,7 +128,7 @@ class _Cycle:
 
 
 class _Induction:
-    def __init__(self, logic: TimedLogic, ports: PortMap, source: Source, slots: int):
+    def __init__(self, logic: Network, ports: PortMap, source: Source, slots: int):
         self._logic, self._ports, self._source = logic, ports, source
         functions = source.functions
         self._clock: Clock = run_clock(logic, functions, slots)
@@ -168,6 +164,24 @@ class _Induction:
             now = number * self._clock.slots
             cycle.memories.check_writes()
             _check_outputs(self._logic, self._ports, self._source, cycle.step, cycle.run, now, 1)
+
+    def homes(self) -> tuple[Home, ...] | None:
+        """The claims, for those who read and set the state."""
+        if self._memories.spills:
+            return None
+        homes, slots = self._memories.homes(), self._clock.slots
+        for loop in self._loops:
+            holds = tuple(
+                Held(bit.register, [place], [bit.index], negated)
+                for place, (bit, negated) in loop.holds.items()
+            )
+            lap = len(loop.contents)
+            spare = sum(bit << place for place, bit in enumerate(loop.contents))
+            homes += [
+                Home(s.node, s.negated, lap, s.offset, s.steady - slots, s.disturbed, holds, spare)
+                for s in self._stations(loop)
+            ]
+        return tuple(homes)
 
     def _stations(self, loop: Loop) -> list[Station]:
         return [station for station in loop.stations if station.node in self._claimed]

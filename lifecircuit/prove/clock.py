@@ -6,10 +6,10 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from math import lcm
 
+from lifecircuit.machine.network import CONSTANT, Network
 from lifecircuit.prove.equivalence import Functions
 from lifecircuit.prove.finding import unproved
 from lifecircuit.prove.free import FreeRun
-from lifecircuit.prove.timed import CONSTANT, TimedLogic
 from lifecircuit.prove.waves import FOREVER, OFF, UNKNOWN, Wave, delayed, steady
 
 LOOK_AHEAD = 4  # the proof of a cycle may look this many cycles on from its start
@@ -27,7 +27,7 @@ class Clock:
 
 
 def run_clock(
-    logic: TimedLogic, functions: Functions, slots: int, laps: Collection[int] = ()
+    logic: Network, functions: Functions, slots: int, laps: Collection[int] = ()
 ) -> Clock:
     """Run the gates that no input or state reaches. Loops of the `laps` must come round too."""
     free = set(logic.gates) - logic.downstream(logic.variable_nodes())

@@ -7,6 +7,7 @@ from typing import Literal
 
 from lifecircuit.diagnostics import Span
 from lifecircuit.life.pattern import Cell
+from lifecircuit.machine.state import Home
 
 
 @dataclass(frozen=True, slots=True)
@@ -18,6 +19,7 @@ class Finding:
     place: Cell | None = None
     span: Span | None = None
     inputs: dict[str, int] | None = None  # set at generation 0, these show a fault at `settle`
+    homes: tuple[Home, ...] | None = None  # of the state, if all of it is accounted for
 
 
 class ProofStopped(Exception):

@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
-from lifecircuit.prove.timed import CONSTANT, Feed, Gate
+from lifecircuit.machine.network import CONSTANT, Feed, Gate
 from lifecircuit.prove.waves import OFF, ON, Wave, add_bits, in_order
 
 _LEAF = 512  # slots

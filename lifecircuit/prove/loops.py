@@ -9,10 +9,10 @@ from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from lifecircuit.machine.network import Feed, Network, StateBit
 from lifecircuit.prove.clock import LOOK_AHEAD, Clock
 from lifecircuit.prove.equivalence import Functions
 from lifecircuit.prove.finding import unproved
-from lifecircuit.prove.timed import Feed, StateBit, TimedLogic
 from lifecircuit.prove.waves import ON, Simulation, Wave, in_order
 
 
@@ -35,7 +35,7 @@ class Loop:
     holds: dict[int, tuple[StateBit, bool]] = field(default_factory=dict)  # place: bit, negated
 
 
-def find_loops(logic: TimedLogic, blind: Simulation, clock: Clock) -> list[Loop]:
+def find_loops(logic: Network, blind: Simulation, clock: Clock) -> list[Loop]:
     """The loop behind each state bit's probe, and which of its places hold the bit."""
     loops: list[Loop] = []
     homes: dict[int, tuple[Loop, Station]] = {}
@@ -58,7 +58,7 @@ def find_loops(logic: TimedLogic, blind: Simulation, clock: Clock) -> list[Loop]
     return loops
 
 
-def run_blind(logic: TimedLogic, functions: Functions, clock: Clock) -> Simulation:
+def run_blind(logic: Network, functions: Functions, clock: Clock) -> Simulation:
     """What the clock alone forces on every gate, whatever the inputs and the state are."""
     end = (clock.cycles + LOOK_AHEAD) * clock.slots
     run = Simulation(logic.gates, functions, 0, end, at_generation_zero=True)
@@ -69,7 +69,7 @@ def run_blind(logic: TimedLogic, functions: Functions, clock: Clock) -> Simulati
 
 
 def _shortest_loop(
-    logic: TimedLogic, blind: Simulation, bit: StateBit, clock: Clock
+    logic: Network, blind: Simulation, bit: StateBit, clock: Clock
 ) -> list[tuple[int, Feed, Feed]]:
     """Gates that the clock sometimes leaves open, each with its feeds from the loop and from aside.
 

@@ -10,11 +10,11 @@ from lifecircuit.circuit.model import Compiled
 from lifecircuit.circuit.storage import port_difference
 from lifecircuit.diagnostics import LifeCircuitError, Span
 from lifecircuit.life.pattern import Cell, as_cells
-from lifecircuit.machine.extract.rules import check_rules
 from lifecircuit.machine.extract.sites import Violation
+from lifecircuit.machine.machine import Machine
 from lifecircuit.netlist.nodes import Netlist
 from lifecircuit.netlist.simulate import Simulator
-from lifecircuit.prove.behaviour import check_behaviour
+from lifecircuit.prove.behaviour import check_logic
 
 _SECONDS, _SECONDS_PER_PART = 120, 0.01  # the usual time limit
 
@@ -52,9 +52,11 @@ class Verdict:
 
 
 def prove(
-    compiled: Compiled, netlist: Netlist | None = None, time_limit: float | None = None
+    subject: Compiled | Machine, netlist: Netlist | None = None, time_limit: float | None = None
 ) -> Verdict:
     """Compare the cells with `netlist`, or with the design stored in the pattern."""
+    machine = Machine.of(subject)
+    compiled = machine.compiled
     netlist, ports = netlist or compiled.netlist, compiled.ports
     if difference := port_difference(ports, netlist):
         raise LifeCircuitError(difference, hint="give the source, --top and -D that it came from")
@@ -65,13 +67,15 @@ def prove(
             hint="use the file that `compile` wrote",
         )
     try:
-        network = check_rules(compiled)
+        network = machine.network
     except Violation as violation:
         return Verdict("failed", violation.message, violation.place, violation.span)
     if time_limit is None:
         time_limit = _SECONDS + _SECONDS_PER_PART * len(compiled.blueprint.parts)
-    finding = check_behaviour(network, ports, netlist, time_limit)
+    finding = check_logic(network, ports, netlist, time_limit)
     if finding.status == "proved":
+        if netlist is compiled.netlist:
+            machine.homes = finding.homes
         return Verdict("proved", finding.message)
     if finding.status == "timeout":
         return Verdict("not proved", f"the design rules hold, but {finding.message}")

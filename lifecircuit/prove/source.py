@@ -8,11 +8,11 @@ from itertools import islice
 
 from lifecircuit.diagnostics import Span
 from lifecircuit.logic.aig import from_netlist
+from lifecircuit.machine.network import Network
 from lifecircuit.netlist.memories import expand_memories
 from lifecircuit.netlist.nodes import Netlist
 from lifecircuit.prove.equivalence import Functions
 from lifecircuit.prove.finding import Finding, ProofStopped, unproved
-from lifecircuit.prove.timed import TimedLogic
 from lifecircuit.prove.words import Words, evaluate
 
 Buses = dict[str, list[int]]
@@ -30,7 +30,7 @@ class Step:
 
 
 class Source:
-    def __init__(self, netlist: Netlist, logic: TimedLogic, time_limit: float):
+    def __init__(self, netlist: Netlist, logic: Network, time_limit: float):
         self._netlist = expand_memories(netlist, lambda memory: memory.name in logic.memories)
         self.memories = {memory.name: memory for memory in self._netlist.memories}
         self._registers = {register.name: register for register in self._netlist.registers}
@@ -91,7 +91,7 @@ class Source:
         outputs, after = _split(results, self._netlist.outputs, self._widths)
         return Step(state, outputs, after, words)
 
-    def _check_ports(self, logic: TimedLogic) -> None:
+    def _check_ports(self, logic: Network) -> None:
         sides: list[tuple[str, Mapping[str, Sized], Mapping[str, Sized]]] = [
             ("input", self._netlist.inputs, logic.inputs),
             ("output", self._netlist.outputs, logic.outputs),

@@ -16,8 +16,8 @@ from itertools import count
 import networkx as nx
 
 from lifecircuit.logic.aig import FALSE
+from lifecircuit.machine.network import Feed, Gate
 from lifecircuit.prove.equivalence import Functions
-from lifecircuit.prove.timed import Feed, Gate
 
 Value = tuple[int, int]
 UNKNOWN: Value = (FALSE, FALSE)

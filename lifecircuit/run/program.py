@@ -52,7 +52,7 @@ def program(compiled: Compiled, images: Mapping[str, Image]) -> Compiled:
     cells = symmetric_difference(compiled.pattern.cells, *editor.flips())
     netlist = replace(compiled.netlist, memories=tuple(memories.values()))
     result = replace(compiled, pattern=replace(compiled.pattern, cells=cells), netlist=netlist)
-    if fault := check_contents(check_rules(result), result.ports, netlist):
+    if fault := check_contents(check_rules(result), netlist):
         raise LifeCircuitError(
             f"the pattern does not take the new contents: {fault}", hint=_ORIGINAL
         )

@@ -13,6 +13,7 @@ from lifecircuit.circuit.model import Compiled, PortMap, Probe
 from lifecircuit.engines import GLIDERS, Engine, create_engine
 from lifecircuit.engines.choose import choose_engine, suits_gliders
 from lifecircuit.life.pattern import Cells, Pattern, as_cells, symmetric_difference
+from lifecircuit.machine.machine import Machine
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -136,11 +137,11 @@ class RunningCircuit:
 class _FollowedCircuit(RunningCircuit):
     """On the gliders engine, which need not list its cells to come back to them."""
 
-    def __init__(self, compiled: Compiled, memory: int | None) -> None:
+    def __init__(self, machine: Machine, memory: int | None) -> None:
         from lifecircuit.machine.gliders.engine import GliderEngine
 
-        self._gliders = GliderEngine(compiled, memory)
-        self._begin(self._gliders, GLIDERS, compiled.ports)
+        self._gliders = GliderEngine(machine, memory)
+        self._begin(self._gliders, GLIDERS, machine.compiled.ports)
 
     def fingerprint(self) -> NDArray[Any]:
         return self._gliders.fingerprint()
@@ -153,15 +154,20 @@ class _FollowedCircuit(RunningCircuit):
 
 
 def start_circuit(
-    compiled: Compiled, generations: int, engine: str | None = None, memory: int | None = None
+    subject: Compiled | Machine,
+    generations: int,
+    engine: str | None = None,
+    memory: int | None = None,
 ) -> RunningCircuit:
     """Load a circuit into the engine named, or into the best for a run of about this length."""
+    machine = Machine.of(subject)
+    compiled = machine.compiled
     pattern, declined = compiled.pattern, ""
     if engine == GLIDERS or (engine is None and suits_gliders(pattern, generations)):
         from lifecircuit.machine.gliders.reading import Declined
 
         try:
-            return _FollowedCircuit(compiled, memory)
+            return _FollowedCircuit(machine, memory)
         except Declined as refusal:
             if engine:
                 raise

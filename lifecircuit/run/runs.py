@@ -12,6 +12,7 @@ from lifecircuit.engines.protocol import checked_distance
 from lifecircuit.life.pattern import Cells
 from lifecircuit.machine.gliders.model import WORD_SLOTS
 from lifecircuit.machine.gliders.repeats import Repeats
+from lifecircuit.machine.machine import Machine
 from lifecircuit.options import Progress, no_progress
 from lifecircuit.run.running import RunningCircuit, start_circuit
 from lifecircuit.run.signals import checked_inputs, name_hint
@@ -41,7 +42,7 @@ class Run:
 
 
 def run_circuit(
-    compiled: Compiled,
+    subject: Compiled | Machine,
     generations: int | None = None,
     *,
     inputs: Mapping[str, int | str] | None = None,
@@ -51,6 +52,8 @@ def run_circuit(
     progress: Progress = no_progress,
 ) -> Run:
     """Change the inputs as soon as is allowed, and run. With `until`, the length is a limit."""
+    machine = Machine.of(subject)
+    compiled = machine.compiled
     ports, start = compiled.ports, compiled.pattern.generation
     values = checked_inputs(compiled.netlist, inputs or {})
     wanted = _checked_outputs(compiled, until or {})
@@ -70,7 +73,7 @@ def run_circuit(
     else:
         end = settled if limit is None or (wanted and settled < limit) else limit
 
-    running = start_circuit(compiled, end - start, engine, memory)
+    running = start_circuit(machine, end - start, engine, memory)
     notes = [f"{running.declined}; running every cell instead"] if running.declined else []
     running.advance(change - start)
     running.flip(values)

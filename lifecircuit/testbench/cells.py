@@ -7,6 +7,7 @@ from dataclasses import replace
 from lifecircuit.circuit.model import Compiled
 from lifecircuit.diagnostics import LifeCircuitError, warn
 from lifecircuit.engines.choose import suits_gliders
+from lifecircuit.machine.machine import Machine
 from lifecircuit.netlist.nodes import Memory
 from lifecircuit.run.running import Moment, start_circuit, word
 from lifecircuit.testbench.bench import Bench
@@ -24,18 +25,20 @@ class CellBench(Bench):
 
     def __init__(
         self,
-        compiled: Compiled,
+        subject: Compiled | Machine,
         engine: str | None = None,
         memory: int | None = None,
         waveform: Waveform | None = None,
     ) -> None:
+        machine = Machine.of(subject)
+        compiled = machine.compiled
         super().__init__(compiled.netlist)
         require_start(compiled)
         self._ports = ports = compiled.ports
         work = _TYPICAL_STEPS * (ports.clock or ports.settle)
         if waveform and not engine and not suits_gliders(compiled.pattern, work):
             engine = "bitparallel"  # HashLife is slow to stop several times in a slot
-        self._running = start_circuit(compiled, work, engine, memory)
+        self._running = start_circuit(machine, work, engine, memory)
         if self._running.declined:
             warn(f"{self._running.declined}; running every cell instead")
         self._running.align(ports.period)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from lifecircuit.circuit.model import Compiled
 from lifecircuit.engines import GLIDERS
+from lifecircuit.machine.machine import Machine
 from lifecircuit.options import Progress, no_progress
 from lifecircuit.run.running import start_circuit
 from lifecircuit.testbench.bench import LogicBench, input_bits, split_word
@@ -23,8 +24,10 @@ class _Followed(Verification):
         return f"{super().__str__()}, followed glider by glider"
 
 
-def sample(compiled: Compiled, progress: Progress = no_progress) -> Verification:
+def sample(subject: Compiled | Machine, progress: Progress = no_progress) -> Verification:
     """Run the cells if that is quick. If not, follow the gliders, which trusts the design rules."""
+    machine = Machine.of(subject)
+    compiled = machine.compiled
     if stimulus.affordable_vectors(compiled, _LONGEST_SECONDS) > 1:
         return simulate(compiled, seconds=_SECONDS, progress=progress)
     netlist, ports = compiled.netlist, compiled.ports
@@ -34,7 +37,7 @@ def sample(compiled: Compiled, progress: Progress = no_progress) -> Verification
     affordable = _SECONDS * _FOLLOWED_PER_SECOND // max(work, 1)
     words = choose(bits, min(max(affordable, _FEWEST_FOLLOWED), _MOST_FOLLOWED), 0)
     progress("Simulating", 0, len(words))
-    running, bench = start_circuit(compiled, 0, GLIDERS), LogicBench(netlist)
+    running, bench = start_circuit(machine, 0, GLIDERS), LogicBench(netlist)
     table, mismatch = Table(), None
     for index, word in enumerate(words):
         cycle, inputs = index if sequential else None, split_word(netlist, word)

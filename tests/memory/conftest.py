@@ -10,6 +10,15 @@ from lifecircuit.circuit.model import PortMap
 from lifecircuit.library.delay import SLACK
 from lifecircuit.life.gliders import PERIOD
 from lifecircuit.logic.aig import from_netlist
+from lifecircuit.machine.network import (
+    CONSTANT,
+    Feed,
+    Gate,
+    Network,
+    StateBit,
+    StoredMemory,
+    Watch,
+)
 from lifecircuit.mapping.clock import PULSE
 from lifecircuit.mapping.cover import Mapper
 from lifecircuit.mapping.memory.blocks import INNER_RING
@@ -18,15 +27,6 @@ from lifecircuit.mapping.prepare import prepare
 from lifecircuit.netlist.simulate import Simulator
 from lifecircuit.options import Options
 from lifecircuit.prove.behaviour import check_logic
-from lifecircuit.prove.timed import (
-    CONSTANT,
-    Feed,
-    Gate,
-    StateBit,
-    StoredMemory,
-    TimedLogic,
-    Watch,
-)
 from lifecircuit.prove.waves import in_order
 
 GUN = Feed(CONSTANT, negated=True)
@@ -89,7 +89,7 @@ class Sketch:
             )
             for name, (lap, size, lines, markers) in network.memories.items()
         }
-        self.logic = TimedLogic(self._gates, inputs, outputs, state, memories).folded()
+        self.logic = Network(self._gates, inputs, outputs, state, memories).folded()
 
     def _time(self):
         """When each node has its slot 0, and the lags that follow."""

@@ -6,8 +6,8 @@ from dataclasses import replace
 import pytest
 
 from lifecircuit.frontend.load import parse_design
+from lifecircuit.machine.network import Feed
 from lifecircuit.memory.random import random_memory
-from lifecircuit.prove.timed import Feed
 
 RAM = """module ram(here[5], there[5], data[2], write) -> (x[2], y[2]) {
     mem m[24][2] = [1, 2, 3, 0, 2];

@@ -6,16 +6,15 @@ from dataclasses import replace
 
 import pytest
 
-from lifecircuit.circuit.model import PortMap, Probe, Switch
+from lifecircuit.circuit.model import PortMap
 from lifecircuit.logic.aig import from_netlist
-from lifecircuit.machine.extract import network as traced
+from lifecircuit.machine.network import CONSTANT, Feed, Gate, Network, StateBit
 from lifecircuit.netlist.builder import Builder
 from lifecircuit.netlist.random import random_netlist
 from lifecircuit.netlist.simulate import Simulator
 from lifecircuit.optimise.synthesis import synthesise
 from lifecircuit.options import Options
-from lifecircuit.prove.behaviour import check_behaviour, check_logic
-from lifecircuit.prove.timed import CONSTANT, Feed, Gate, StateBit, TimedLogic
+from lifecircuit.prove.behaviour import check_logic
 
 PERIOD = 120
 LAP = 5  # of a memory loop
@@ -80,7 +79,7 @@ class Workshop:
         for memory in netlist.memories:
             self.memory(memory, stored, results)
 
-        player = Player(TimedLogic(self.gates, inputs, outputs, tuple(self.state)))
+        player = Player(Network(self.gates, inputs, outputs, tuple(self.state)))
         player.run(LAP * LATCH * 8)
         gates = {
             n: Gate(tuple(map(player.freeze, g.feeds)), g.place) for n, g in self.gates.items()
@@ -89,7 +88,7 @@ class Workshop:
         pulse = (1 << width) - 1
         gates[source >> 1] = Gate((replace(around, contents=pulse), gun), (0, 0))
         outputs = {n: tuple((player.freeze(f), p) for f, p in bus) for n, bus in outputs.items()}
-        self.logic = TimedLogic(gates, inputs, outputs, tuple(self.state))
+        self.logic = Network(gates, inputs, outputs, tuple(self.state))
 
     def new(self):
         self.nodes += 1
@@ -398,30 +397,3 @@ def test_no_mutant_that_misbehaves_is_proved(netlist, trials):
         elif finding.inputs is not None and finding.status == "wrong":
             assert not behaves(mutant, netlist, 60, shop.clock, 1, finding.inputs)
     assert 0 < proved < trials
-
-
-@pytest.mark.parametrize(("when", "status"), [(1, "wrong"), (2, "wrong"), (3, "proved")])
-@pytest.mark.parametrize("full", [True, False])
-def test_a_traced_network_is_read(when, status, full):
-    builder = Builder("gate")
-    a, b = builder.input("in", 2)
-    builder.output("out", [builder.and_(a, builder.not_(b))])
-    role, probe = traced.Role, Probe(((5, 5),))
-    from_gun = traced.Feed(0, 0, (True, full))  # a gap in it must pass before outputs settle
-    nodes = (
-        traced.Node(role.GUN, (0, 0)),
-        traced.Node(role.SWITCH, (1, 0), (from_gun,), bit=("in", 0)),
-        traced.Node(role.SWITCH, (2, 0), (from_gun,), bit=("in", 1), inverted=True),
-        traced.Node(role.JUNCTION, (3, 0), (traced.Feed(1, 0, ()), traced.Feed(2, 0, (True,)))),
-    )
-    network = traced.Network(nodes, {probe: traced.Feed(3, when, (False,))})
-    least = 2 if full else 4
-
-    def status_after(slots):
-        port_map = PortMap(
-            PERIOD, slots * PERIOD, None, {"in": (Switch(()),) * 2}, {"out": (probe,)}
-        )
-        return check_behaviour(network, port_map, builder.finish(), 60).status
-
-    assert status_after(least) == status
-    assert status_after(least - 1) != "proved"

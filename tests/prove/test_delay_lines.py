@@ -116,5 +116,5 @@ def check_full(bench, line, slots):
     bench.output("y", exit_.ahead(100))
     compiled = bench.build(settle=(slots + 10) * PERIOD)
     feed = check_rules(compiled).probes[compiled.ports.outputs["y"][0]]
-    assert all(feed.contents)
+    assert feed.contents == (1 << feed.latency) - 1
     assert slots + 3 <= feed.latency <= slots + 7

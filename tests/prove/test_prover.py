@@ -74,6 +74,6 @@ def test_the_command(gates, cli, tmp_path, source_file, monkeypatch):
     assert result.exit_code == 1
     assert json.loads(result.output)["counterexample"] == {"a": 1, "b": 0}
 
-    monkeypatch.setattr(prover, "check_behaviour", lambda *_: Finding("timeout", "time ran out"))
+    monkeypatch.setattr(prover, "check_logic", lambda *_: Finding("timeout", "time ran out"))
     result = cli("prove", path)
     assert (result.exit_code, result.output[:11]) == (3, "not proved:")

@@ -17,11 +17,12 @@ from lifecircuit.life.gliders import PERIOD, SAFE_CROSSING, Glider, transform_ce
 from lifecircuit.life.pattern import Pattern, as_cells, symmetric_difference
 from lifecircuit.machine.extract import clearance
 from lifecircuit.machine.extract.clearance import check_clearance
-from lifecircuit.machine.extract.network import Role
 from lifecircuit.machine.extract.rules import check_rules
 from lifecircuit.machine.extract.sites import Link, Site, Violation
 from lifecircuit.machine.extract.stages import Schedule
 from lifecircuit.machine.extract.tables import NEIGHBOURHOOD
+from lifecircuit.machine.machine import Machine
+from lifecircuit.machine.network import CONSTANT, Feed
 
 EAST = Glider(0, 0, 0, 0)
 BLOCK = np.array([(0, 0), (0, 1), (1, 0), (1, 1)])
@@ -44,20 +45,17 @@ def refused(compiled, words):
 
 def predict(network, inputs):
     """What each probe shows in each slot, according to the network alone."""
-    masks = []
+    levels = []
 
     def brings(feed, slot):
-        if feed is None or slot < feed.latency:
-            return bool(feed and feed.contents[slot])
-        return masks[slot - feed.latency][feed.source] == feed.when
+        if slot < feed.latency:
+            return bool(feed.contents >> slot & 1)
+        return levels[slot - feed.latency][feed.source] != feed.negated
 
     for slot, values in enumerate(inputs):
-        masks.append([])
-        for node in network.nodes:
-            mask = sum(brings(feed, slot) << side for side, feed in enumerate(node.feeds))
-            if node.role is Role.SWITCH:
-                mask &= values[node.bit[0]] ^ node.inverted
-            masks[slot].append(mask)
+        levels.append({CONSTANT: 0} | {bus[0]: values[n] for n, bus in network.inputs.items()})
+        for node, gate in sorted(network.gates.items()):
+            levels[slot][node] = all(brings(feed, slot) for feed in gate.feeds)
         yield {probe: brings(feed, slot) for probe, feed in network.probes.items()}
 
 
@@ -189,7 +187,8 @@ def test_a_ring_of_reflectors_keeps_its_gliders(bench):
     glider = Glider(0, 0, 0, 60)
     bench.outputs["y"] = (Probe(tuple(map(tuple, glider.cells().tolist()))),)
     circuit = bench.build(extra=glider.cells())
-    assert sorted(check_rules(circuit).nodes[0].feeds[0].contents) == [False, False, True]
+    (gate,) = check_rules(circuit).gates.values()
+    assert (gate.feeds[0].latency, gate.feeds[0].contents.bit_count()) == (3, 1)
     follow(circuit, 8)
 
 
@@ -264,11 +263,10 @@ def test_narrow_strips_miss_no_lane(make_bench, gates, monkeypatch, strip):
     refused(two_streams(make_bench(), Glider(1, 0, 0, 5)), "crosses")
 
 
-def test_a_pattern_is_read_once_unless_its_cells_change(gates):
-    copy = replace(gates, pattern=Pattern(gates.pattern.cells.copy()))
-    assert check_rules(copy) is check_rules(copy)
-    copy.pattern.cells[0] += 500
-    refused(copy, None)
+def test_a_machine_reads_its_cells_once(gates):
+    machine = Machine(gates)
+    assert machine.network is machine.network
+    assert machine.network == check_rules(gates)
 
 
 def test_a_lane_must_miss_other_parts(bench):
@@ -321,10 +319,10 @@ def test_a_probe_that_only_another_lane_crosses_is_zero(bench):
     bench.eat(EAST, 80)
     probe = Probe(tuple(map(tuple, replace(EAST, heading=1).cells().tolist())))
     bench.outputs["zero"] = (probe,)
-    assert check_rules(bench.build()).probes == {probe: None}
+    assert check_rules(bench.build()).probes == {probe: Feed(CONSTANT)}
 
 
 def test_a_probe_that_nothing_reaches_is_zero(gates):
     probe = Probe(((5000, 5000),))
     ports = replace(gates.ports, outputs={"zero": (probe,)})
-    assert check_rules(replace(gates, ports=ports)).probes == {probe: None}
+    assert check_rules(replace(gates, ports=ports)).probes == {probe: Feed(CONSTANT)}

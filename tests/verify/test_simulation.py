@@ -142,5 +142,5 @@ def test_a_dask_cluster_serves_as_it_is(compiled):
     distributed = pytest.importorskip("distributed")
     local = {"n_workers": 2, "threads_per_worker": 1, "dashboard_address": None}
     with distributed.LocalCluster(**local) as cluster, distributed.Client(cluster) as client:
-        result = api.Circuit(compiled("adder2")).verify(executor=client.get_executor(), jobs=4)
+        result = api.verify(compiled("adder2"), executor=client.get_executor(), jobs=4)
     assert result and result.table.column("sum") == [a + b for a in range(4) for b in range(4)]

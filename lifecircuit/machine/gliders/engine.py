@@ -17,6 +17,7 @@ from lifecircuit.machine.gliders import kernels
 from lifecircuit.machine.gliders.model import WORD_SLOTS, Numbers
 from lifecircuit.machine.gliders.reading import Declined, Reading
 from lifecircuit.machine.gliders.repeats import Repeats
+from lifecircuit.machine.machine import Machine
 
 _WORD = WORD_SLOTS * PERIOD  # in generations
 _WORK_PER_CALL = 20_000_000  # words of junctions between chances to notice Ctrl-C
@@ -37,13 +38,14 @@ class Saved:
 class GliderEngine:
     """Runs a compiled pattern, or raises `Declined`."""
 
-    def __init__(self, compiled: Compiled, memory: int | None = None):
-        self._compiled, self._memory = compiled, memory
-        self._load(compiled)
+    def __init__(self, subject: Compiled | Machine, memory: int | None = None):
+        machine = Machine.of(subject)
+        self._compiled, self._memory = machine.compiled, memory
+        self._load(machine)
 
-    def _load(self, compiled: Compiled) -> None:
-        reading = Reading(compiled, self._memory)
-        size = sum(table.nbytes for table in (*reading.model.network, *reading.model.scenery))
+    def _load(self, machine: Machine) -> None:
+        compiled, reading = machine.compiled, machine.reading
+        size = sum(table.nbytes for table in (*reading.model.wires, *reading.model.scenery))
         if size > (self._memory or DEFAULT_MEMORY):
             raise Declined(f"its tables take {size:,} bytes, which is more than --memory allows")
         origin = compiled.pattern.generation + reading.lead_in
@@ -53,15 +55,15 @@ class GliderEngine:
         return Saved(self._reading, self._words.copy(), self._origin, int(self._now[0]))
 
     def restore(self, saved: Saved) -> None:
-        self._reading, self._network = saved.reading, saved.reading.model.network
+        self._reading, self._wires = saved.reading, saved.reading.model.wires
         self._words, self._origin = saved.words.copy(), saved.origin
         self._now = np.array([saved.now])  # generations since `_origin`; below 0 in the lead-in
         self._solve()
 
     def _solve(self) -> None:
-        self._agenda = kernels.full_agenda(self._network)
+        self._agenda = kernels.full_agenda(self._wires)
         number = max(self._now[0], 0) // _WORD
-        kernels.solve(self._network, self._words, self._agenda, number)
+        kernels.solve(self._wires, self._words, self._agenda, number)
 
     @property
     def generation(self) -> int:
@@ -88,13 +90,13 @@ class GliderEngine:
 
     def _run(self, generations: int) -> None:
         end = int(self._now[0]) + generations
-        stride = _WORD * (_WORK_PER_CALL // (len(self._network.streams) + 1) + 1)
+        stride = _WORD * (_WORK_PER_CALL // (len(self._wires.streams) + 1) + 1)
         while (now := int(self._now[0])) < end:
-            kernels.run(self._network, self._words, self._agenda, self._now, min(end, now + stride))
+            kernels.run(self._wires, self._words, self._agenda, self._now, min(end, now + stride))
 
     def fingerprint(self) -> Numbers:
         """All that decides the future, for comparing with a whole number of words later."""
-        streams = self._network.streams
+        streams = self._wires.streams
         rings, wraps = (np.repeat(streams[name], streams["wrap"] + 1) for name in ("ring", "wrap"))
         ages = np.arange(len(self._words)) - rings
         return self._words[rings + (self._now[0] // _WORD - ages & wraps)]
@@ -120,9 +122,9 @@ class GliderEngine:
         if offset % PERIOD or sum(map(len, flipped)) < len(edited):
             pattern = self.pattern()
             pattern = replace(pattern, cells=symmetric_difference(pattern.cells, cells))
-            self._load(replace(self._compiled, pattern=pattern))
+            self._load(Machine(replace(self._compiled, pattern=pattern)))
             return
-        streams = self._network.streams[[switches[eater] for eater in flipped]]
+        streams = self._wires.streams[[switches[eater] for eater in flipped]]
         self._words[streams["ring"] + (number & streams["wrap"])] ^= -1 << offset // PERIOD
         self._solve()
 
@@ -139,9 +141,9 @@ class GliderEngine:
         return Pattern(cells, self.generation, self._compiled.pattern.comments)
 
     def _scene(self) -> tuple[object, ...]:
-        return self._reading.model.scenery, self._network.streams, self._words, self._now[0]
+        return self._reading.model.scenery, self._wires.streams, self._words, self._now[0]
 
     def _early(self) -> Engine | None:
         """An engine with the present cells, if the first whole slot is still to come."""
-        now = int(self._now[0])
-        return self._reading.cells_after(self._reading.lead_in + now) if now < 0 else None
+        reading, now = self._reading, int(self._now[0])
+        return reading.cells_after(reading.lead_in + now, self._memory) if now < 0 else None

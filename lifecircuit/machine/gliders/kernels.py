@@ -15,10 +15,10 @@ from lifecircuit.machine.gliders.model import (
     NOBODY,
     WORD_SHIFT,
     WORD_SLOTS,
-    Network,
     Numbers,
     Records,
     Scenery,
+    Wires,
 )
 
 _NEAR = 16  # a loop of so few junctions is finished before those that follow it are looked at
@@ -38,9 +38,9 @@ class Agenda(NamedTuple):
     awake: Numbers  # for how many more words a change may reach it
 
 
-def full_agenda(network: Network) -> Agenda:
+def full_agenda(wires: Wires) -> Agenda:
     """For words of which nothing is known."""
-    delays = np.maximum(network.junctions["a_delay"], network.junctions["b_delay"])
+    delays = np.maximum(wires.junctions["a_delay"], wires.junctions["b_delay"])
     return Agenda(np.ones(len(delays), bool), (delays >> WORD_SHIFT) + 1)
 
 
@@ -59,13 +59,13 @@ def _word_from(words: Numbers, stream: Any, slot: int) -> int:
 
 
 @_kernel
-def solve(network: Network, words: Numbers, agenda: Agenda, number: int) -> None:
+def solve(wires: Wires, words: Numbers, agenda: Agenda, number: int) -> None:
     """Correct word `number` of every stream, starting from the junctions that are stale.
 
     A loop shorter than a word feeds on bits that are not known yet, so its junctions are redone
     until nothing changes. Every loop takes at least a slot, so that ends, and in the one true way.
     """
-    junctions, streams, slot = network.junctions, network.streams, number << WORD_SHIFT
+    junctions, streams, slot = wires.junctions, wires.streams, number << WORD_SHIFT
     stale, restart = agenda.stale, 0
     while restart < len(junctions):
         index, restart = restart, len(junctions)
@@ -95,7 +95,7 @@ def solve(network: Network, words: Numbers, agenda: Agenda, number: int) -> None
 
 
 @_kernel
-def run(network: Network, words: Numbers, agenda: Agenda, now: _Longs, end: int) -> None:
+def run(wires: Wires, words: Numbers, agenda: Agenda, now: _Longs, end: int) -> None:
     """Go on to generation `end`. `now` is kept here, so that Ctrl-C cannot part it from `words`.
 
     Each word starts as the stream's last bit repeated. That is right for a junction whose inputs
@@ -103,13 +103,13 @@ def run(network: Network, words: Numbers, agenda: Agenda, now: _Longs, end: int)
     """
     first, last = max(now[0], 0) // PERIOD >> WORD_SHIFT, end // PERIOD >> WORD_SHIFT
     for number in range(first + 1, last + 1):
-        for index in range(len(network.streams)):
-            stream = network.streams[index]
+        for index in range(len(wires.streams)):
+            stream = wires.streams[index]
             words[_place(stream, number)] = words[_place(stream, number - 1)] >> WORD_SLOTS - 1
         for index in range(len(agenda.awake)):
             agenda.stale[index] = agenda.awake[index] > 0
             agenda.awake[index] = max(agenda.awake[index] - 1, 0)
-        solve(network, words, agenda, number)
+        solve(wires, words, agenda, number)
     now[0] = end
 
 

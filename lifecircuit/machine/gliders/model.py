@@ -4,7 +4,7 @@ A stream is all that one output sends, through any reflectors: bit n says whethe
 in slot n. Its recent past is a ring of words, the earliest slot of each word in the lowest bit.
 Slots and generations count from the moment at which the cells were read.
 
-The page gets these same tables; `present/web/streams.js` and `gliders.js` are `kernels.py` again.
+The page gets these same tables; its `streams.js` and `scenery.js` are `kernels.py` again.
 """
 
 from __future__ import annotations
@@ -61,7 +61,9 @@ Records = NDArray[Any]
 Numbers = NDArray[np.int32]
 
 
-class Network(NamedTuple):
+class Wires(NamedTuple):
+    """The timed network, packed for the kernels: a junction is the gates that share two feeds."""
+
     junctions: Records  # in an order in which few streams lead backwards
     streams: Records
 
@@ -75,7 +77,8 @@ class Scenery(NamedTuple):
 
 
 class Model(NamedTuple):
-    network: Network
+    wires: Wires
     scenery: Scenery
     words: Numbers  # the rings at generation 0, with the word of slot 0 still to be worked out
     switches: dict[frozenset[tuple[int, int]], int]  # each eater's cells, and the stream of its b
+    nodes: dict[int, int]  # the stream of each gate of the network

@@ -1,17 +1,15 @@
 """Read a pattern's cells as a model, or decline them.
 
-The prover's design rules do the finding: they show that every cell belongs to a part, a lane or a
+The design rules do the finding: they show that every cell belongs to a part, a lane or a
 still life, and that these will never meet but as their contracts say.
 """
 
 from __future__ import annotations
 
-from dataclasses import replace
 from functools import cache, cached_property
 
 import numpy as np
 
-from lifecircuit.circuit.model import Compiled
 from lifecircuit.diagnostics import LifeCircuitError
 from lifecircuit.engines import Engine, create_engine
 from lifecircuit.engines.choose import choose_engine
@@ -19,12 +17,13 @@ from lifecircuit.library.board import GLIDER_PERIOD
 from lifecircuit.life.gliders import PERIOD, Glider, transform_cells
 from lifecircuit.life.pattern import Cell, Cells
 from lifecircuit.life.sorting import distinct_rows
-from lifecircuit.machine.extract.rules import Extraction, extract
+from lifecircuit.machine.extract.rules import Extraction
 from lifecircuit.machine.extract.sites import Link, Site, Violation
 from lifecircuit.machine.gliders.atlas import Atlas
 from lifecircuit.machine.gliders.looks import Album, looks_of
 from lifecircuit.machine.gliders.model import BUCKET_SHIFT, LANE, SITE, Model, Scenery
 from lifecircuit.machine.gliders.wiring import Tap, Wiring
+from lifecircuit.machine.machine import Machine
 
 _Row = tuple[int, ...]
 
@@ -32,9 +31,9 @@ _Row = tuple[int, ...]
 class Declined(LifeCircuitError):
     """The cells are not ones that the engine can run exactly."""
 
-    def __init__(self, cause: str):
+    def __init__(self, cause: str, engine: str = "gliders"):
         super().__init__(
-            f"the gliders engine declines this pattern: {cause}",
+            f"the {engine} engine declines this pattern: {cause}",
             hint="leave out --engine, or use bitparallel or hashlife, which run any cells",
         )
         self.cause = cause
@@ -43,22 +42,21 @@ class Declined(LifeCircuitError):
 class Reading:
     """A pattern's model. Parts are recognised only at whole slots, so it starts at the next."""
 
-    def __init__(self, compiled: Compiled, memory: int | None = None):
+    def __init__(self, machine: Machine):
+        compiled = machine.compiled
         if not compiled.blueprint.parts and compiled.pattern.population:
             raise Declined("the file does not list its parts")
-        self._start, self._memory = compiled.pattern, memory
+        self._start = compiled.pattern
         self.lead_in = -self._start.generation % PERIOD
-        if self.lead_in:
-            compiled = replace(compiled, pattern=self.cells_after(self.lead_in).pattern())
         try:
-            self.model = _model(extract(compiled))
+            self.model = _model(machine.extraction)
         except Violation as violation:
             raise Declined(violation.message) from None
 
-    def cells_after(self, generations: int) -> Engine:
+    def cells_after(self, generations: int, memory: int | None = None) -> Engine:
         """A cell engine, this far on from the pattern that was given."""
-        name = choose_engine(self._start, generations, self._memory)
-        engine = create_engine(self._start, name, self._memory)
+        name = choose_engine(self._start, generations, memory)
+        engine = create_engine(self._start, name, memory)
         engine.advance(generations)
         return engine
 
@@ -68,14 +66,14 @@ class Reading:
 
 
 def _model(found: Extraction) -> Model:
-    wiring, album = Wiring(found.sites, found.closed), Album()
+    wiring, album = Wiring(found), Album()
     sites = [_site(site, found, wiring, album) for site in found.sites]
     sites += _still_sites(found.decoration, wiring.silence, album)
     lanes = [_lane(link, wiring.starts[link], album) for link in found.links]
     scenery = Scenery(np.array(sites, SITE), np.array(lanes, LANE), *album.tables())
-    network, words = wiring.network()
+    wires, words = wiring.wires()
     switches = {_eater_cells(site): stream for site, stream in wiring.eaters.items()}
-    return Model(network, scenery, words, switches)
+    return Model(wires, scenery, words, switches, wiring.nodes)
 
 
 def _site(site: Site, found: Extraction, wiring: Wiring, album: Album) -> _Row:

@@ -1,8 +1,7 @@
-"""From the traced lanes to streams and junctions, in an order that is quick to work out."""
+"""Pack the streams and junctions for the kernels, in an order that is quick to work out."""
 
 from __future__ import annotations
 
-from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -10,8 +9,9 @@ import networkx as nx
 import numpy as np
 
 from lifecircuit.library.part import Kind
+from lifecircuit.machine.extract.rules import Extraction
 from lifecircuit.machine.extract.sites import Link, Site
-from lifecircuit.machine.gliders.model import JUNCTION, NOBODY, STREAM, WORD_SLOTS, Network, Numbers
+from lifecircuit.machine.gliders.model import JUNCTION, NOBODY, STREAM, WORD_SLOTS, Numbers, Wires
 
 SPARE_SLOTS = 12  # kept beyond a stream's end, for a lamp's memory and for looking a slot back
 
@@ -42,16 +42,17 @@ class _Stream:
 
 
 class Wiring:
-    def __init__(self, sites: list[Site], closed: Collection[Site]):
+    def __init__(self, found: Extraction):
+        sites, closed, legs = found.sites, found.closed, found.folding.streams
+        self.nodes: dict[int, int] = {}
         self._streams: list[_Stream] = []
         self.starts: dict[Link, Tap] = {}
         self.eaters: dict[Site, int] = {}  # for each switch, the stream that says if it is closed
-        legs = _find_streams(sites)
         self._junctions = _ordered(legs)
         self._first_outputs = [0]
         for site in self._junctions:
             for chain in legs[site]:
-                self._add(_Stream(chain[0].when), chain)
+                self.nodes[found.folding.node(chain[0])] = self._add(_Stream(chain[0].when), chain)
             self._first_outputs.append(len(self._streams))
         for site in sites:
             if site.part.kind is Kind.GUN:
@@ -67,8 +68,8 @@ class Wiring:
         b = Tap(self.eaters[site], 0) if site.bit else self._end(site.inputs.get(1))
         return self._end(site.inputs.get(0)), b
 
-    def network(self) -> tuple[Network, Numbers]:
-        """The network, and its words at generation 0."""
+    def wires(self) -> tuple[Wires, Numbers]:
+        """The tables, and the words at generation 0."""
         junctions = []
         for index, site in enumerate(self._junctions):
             a, b = self.taps(site)
@@ -84,8 +85,8 @@ class Wiring:
             streams.append((len(bits) // WORD_SLOTS, wrap, stream.when, stream.reader, stream.lag))
             bits += ring
         words = np.packbits(np.frombuffer(bits, np.uint8), bitorder="little").view("<i4")
-        network = Network(np.array(junctions, JUNCTION), np.array(streams, STREAM))
-        return network, words.astype(np.int32)
+        wires = Wires(np.array(junctions, JUNCTION), np.array(streams, STREAM))
+        return wires, words.astype(np.int32)
 
     def _end(self, link: Link | None) -> Tap:
         if link is None:
@@ -99,21 +100,6 @@ class Wiring:
             stream.past += link.contents[::-1]
         self._streams.append(stream)
         return len(self._streams) - 1
-
-
-def _find_streams(sites: list[Site]) -> dict[Site, list[list[Link]]]:
-    """The sites that start streams, and the lanes of each stream in order."""
-    found: dict[Site, list[list[Link]]] = {}
-    passed: set[Site] = set()
-    # A reflector starts a stream if nothing feeds it, or if only a ring of reflectors does.
-    for site in sorted(sites, key=lambda s: s.part.kind is Kind.REFLECTOR and bool(s.inputs)):
-        if site.outputs and site not in passed:
-            found[site] = [[link] for link in site.outputs.values()]
-            for legs in found[site]:
-                while (sink := legs[-1].sink).part.kind is Kind.REFLECTOR and sink is not site:
-                    passed.add(sink)
-                    legs.append(sink.outputs[0])
-    return found
 
 
 def _ordered(streams: dict[Site, list[list[Link]]]) -> list[Site]:

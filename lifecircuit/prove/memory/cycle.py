@@ -13,13 +13,14 @@ from functools import reduce
 from typing import NamedTuple
 
 from lifecircuit.logic.aig import FALSE, TRUE
+from lifecircuit.machine.network import Feed, Network
+from lifecircuit.machine.state import Held, Home
 from lifecircuit.prove.finding import Finding, ProofStopped, unproved
 from lifecircuit.prove.memory.latches import lags_within, settle
 from lifecircuit.prove.memory.loops import GUN, Stop, WordLoop, follows_from, rotated
 from lifecircuit.prove.memory.selects import Select, as_function
 from lifecircuit.prove.memory.wiring import Strobe, Tap, Wiring
 from lifecircuit.prove.source import Source, Step
-from lifecircuit.prove.timed import Feed, TimedLogic
 from lifecircuit.prove.waves import FOREVER, ON, Simulation, Wave, is_known, steady
 from lifecircuit.prove.words import Address, equal
 
@@ -37,17 +38,40 @@ def _overlap(windows: Iterable[Window]) -> Window:
 class Memories(Wiring):
     """Also guesses, from the clock alone, when each gate on a loop can write in cycle 0."""
 
-    def __init__(self, logic: TimedLogic, source: Source, blind: Simulation, slots: int):
+    def __init__(self, logic: Network, source: Source, blind: Simulation, slots: int):
         super().__init__(logic, source.memories)
         self.source, self.slots, self.stored = source, slots, logic.memories
         self.nodes = set(self.laps)
         self.writes: dict[int, Window] = {}
+        self.spills = False  # whether a write may land in a slot past the last word
         for node, (_, stop) in self.stops.items():
             runs = blind.seen(stop.aside).runs(0, blind.end)
             if start := next((slot + 1 for slot, _, value in runs if value != ON), 0):
                 end = next((slot for slot, _, value in runs if value == ON), blind.end)
                 self.writes[node] = Window(start - 1, end)
         self.latest = max((window.end for window in self.writes.values()), default=0)
+
+    def arrivals(self, loop: WordLoop, stop: Stop) -> list[int]:
+        """When the start of each write of cycle 0 comes round to a gate."""
+        writes, position = self.writes, loop.stops.index(stop)
+        return [
+            writes[other.node].start + stop.offset - other.offset + loop.lap * (index > position)
+            for index, other in enumerate(loop.stops)
+            if other.node in writes
+        ]
+
+    def homes(self) -> list[Home]:
+        homes = []
+        for loop, stop in self.stops.values():
+            memory, size = self.source.memories[loop.memory], self.stored[loop.memory].bank_words
+            words = range(len(memory.start))[loop.bank * size :][:size]
+            bits = range(loop.bit, len(memory.start) * memory.width, memory.width)
+            held = Held(loop.memory, range(len(words)), bits[words.start : words.stop])
+            arrivals = self.arrivals(loop, stop) or [self.slots]
+            window = max(arrivals) - self.slots, min(arrivals)
+            turning = stop.node, stop.negated, loop.lap, stop.offset
+            homes.append(Home(*turning, *window, (held,), loop.contents))
+        return homes
 
     def cycle(self, number: int, step: Step, run: Simulation) -> MemoryCycle:
         return MemoryCycle(self, number, step, run)
@@ -92,12 +116,7 @@ class MemoryCycle:
 
     def _shows_contents(self, feed: Feed, loop: WordLoop, stop: Stop) -> Window:
         """The claim. A word is new from the start of a write on, as it is written in passing."""
-        writes, position = self._memories.writes, loop.stops.index(stop)
-        arrivals = [
-            writes[other.node].start + stop.offset - other.offset + loop.lap * (index > position)
-            for index, other in enumerate(loop.stops)
-            if other.node in writes
-        ]
+        arrivals = self._memories.arrivals(loop, stop)
         start = follows_from(feed, loop.stream(stop), loop.lap)
         if not arrivals:
             return Window(start, FOREVER)
@@ -253,6 +272,7 @@ class MemoryCycle:
         hits = self._hits(strobe.select, (strobe.lag - stop.offset) % loop.lap, loop, words.address)
         if not self._implies(condition, hits):
             raise fail("the select does not keep to the address")
+        memories.spills |= not self._implies(condition, words.exists(words.address))
         return condition
 
 

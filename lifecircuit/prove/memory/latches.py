@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import networkx as nx
 
+from lifecircuit.machine.network import Feed, Gate
 from lifecircuit.prove.memory.loops import rotated
-from lifecircuit.prove.timed import Feed, Gate
 
 _NOTHING = 0, 0
 

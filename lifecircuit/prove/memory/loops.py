@@ -6,9 +6,9 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 from lifecircuit.life.pattern import Cell
+from lifecircuit.machine.network import CONSTANT, Feed, Gate, StoredMemory, Watch
 from lifecircuit.netlist.nodes import Memory
 from lifecircuit.prove.finding import Finding, ProofStopped, unproved
-from lifecircuit.prove.timed import CONSTANT, Feed, Gate, StoredMemory, Watch
 
 GUN = Feed(CONSTANT, negated=True)
 _MOST_GATES = 6  # on one loop

@@ -13,9 +13,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lifecircuit.logic.aig import FALSE, TRUE
+from lifecircuit.machine.network import Feed, Gate
 from lifecircuit.prove.equivalence import Functions
 from lifecircuit.prove.finding import unproved
-from lifecircuit.prove.timed import Feed, Gate
 
 Flags = NDArray[np.bool_]
 _MOST_ENTRIES = 1 << 24

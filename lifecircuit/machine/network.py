@@ -1,4 +1,8 @@
-"""Timed logic: AND gates whose feeds delay one bit a slot, perhaps inverting it."""
+"""The timed network that the cells are: AND gates whose feeds delay a bit a slot, or invert it.
+
+Slots count from the first whole one of the pattern. A junction has a gate for each of its outputs,
+and a switch is a gate of its gun and its input bit, as flipped at the start of the slot.
+"""
 
 from __future__ import annotations
 
@@ -8,9 +12,8 @@ from typing import NamedTuple
 
 import networkx as nx
 
-from lifecircuit.circuit.model import PortMap, Probe
+from lifecircuit.circuit.model import Probe
 from lifecircuit.life.pattern import Cell
-from lifecircuit.machine.extract import network as traced
 
 CONSTANT = 0  # the node that is always 0; its inverse is a gun
 
@@ -84,7 +87,7 @@ class StoredMemory:
 
 
 @dataclass(frozen=True, slots=True)
-class TimedLogic:
+class Network:
     """Every cycle of gates takes at least one slot."""
 
     gates: Mapping[int, Gate]
@@ -92,6 +95,9 @@ class TimedLogic:
     outputs: Mapping[str, tuple[tuple[Feed, Cell], ...]]
     state: tuple[StateBit, ...] = ()
     memories: Mapping[str, StoredMemory] = field(default_factory=dict)
+    # At generation 120 t + phase % 120, a probe's cells are all alive just if its feed brings a 1
+    # in slot t. `inverted` is not applied.
+    probes: Mapping[Probe, Feed] = field(default_factory=dict)
 
     def input_nodes(self) -> list[int]:
         return [node for nodes in self.inputs.values() for node in nodes]
@@ -113,7 +119,7 @@ class TimedLogic:
         graph.add_edges_from((f.source, n) for n, gate in self.gates.items() for f in gate.feeds)
         return graph
 
-    def folded(self) -> TimedLogic:
+    def folded(self) -> Network:
         """Without the gates that nothing probed depends on, or that have a constant feed."""
         aliases: dict[int, Feed] = {}
 
@@ -149,7 +155,7 @@ class TimedLogic:
             for node, gate in self.gates.items()
             if node not in aliases
         }
-        logic = TimedLogic(gates, self.inputs, outputs, state, memories)
+        logic = Network(gates, self.inputs, outputs, state, memories)
         probed = [feed.source for bits in outputs.values() for feed, _ in bits]
         needed = _reached(logic.graph().reverse(copy=False), [*probed, *logic.variable_nodes()])
         return replace(logic, gates={node: gate for node, gate in gates.items() if node in needed})
@@ -158,60 +164,3 @@ class TimedLogic:
 def _reached(graph: nx.DiGraph[int], nodes: Iterable[int]) -> set[int]:
     starts = set(nodes)
     return starts.union(*nx.bfs_layers(graph, list(filter(graph.has_node, starts))))
-
-
-def read_network(network: traced.Network, ports: PortMap) -> TimedLogic:
-    """A gate for each switch and each minterm of a junction."""
-
-    def number(index: int, when: int) -> int:
-        return 4 * (index + 1) + when
-
-    def convert(feed: traced.Feed | None) -> Feed:
-        if feed is None:
-            return Feed(CONSTANT)
-        role = network.nodes[feed.source].role
-        contents = sum(bit << slot for slot, bit in enumerate(feed.contents))
-        if role is traced.Role.GUN:
-            return Feed(CONSTANT, True, feed.latency, contents)
-        when = feed.when if role is traced.Role.JUNCTION else 0
-        return Feed(number(feed.source, when), False, feed.latency, contents)
-
-    def watch(probe: Probe) -> tuple[Feed, Cell]:
-        return convert(network.probes[probe]).inverted(probe.inverted), min(
-            probe.cells, default=(0, 0)
-        )
-
-    gates, switches = {}, {}
-    for index, node in enumerate(network.nodes):
-        if node.role is traced.Role.SWITCH:
-            switches[node.bit] = level = number(index, 1)
-            feeds = convert(node.feeds[0]), Feed(level, node.inverted)
-            gates[number(index, 0)] = Gate(feeds, node.place)
-        elif node.role is traced.Role.JUNCTION:
-            a, b = map(convert, node.feeds)
-            for when in (1, 2, 3):
-                feeds = a.inverted(not when & 1), b.inverted(not when & 2)
-                gates[number(index, when)] = Gate(feeds, node.place)
-    inputs = {
-        name: tuple(switches[name, bit] for bit in range(len(bits)))
-        for name, bits in ports.inputs.items()
-    }
-    outputs = {name: tuple(map(watch, probes)) for name, probes in ports.outputs.items()}
-    state = tuple(
-        StateBit(name, bit, *watch(probe), probe.phase // ports.period if in_memory else None)
-        for in_memory, buses in ((False, ports.registers), (True, ports.words))
-        for name, probes in buses.items()
-        for bit, probe in enumerate(probes)
-        if probe is not None
-    )
-
-    def watches(probes: Iterable[Probe]) -> tuple[Watch, ...]:
-        return tuple(Watch(*watch(probe), probe.phase // ports.period) for probe in probes)
-
-    memories = {
-        name: StoredMemory(
-            m.lap // ports.period, m.bank_words, tuple(map(watches, m.banks)), watches(m.markers)
-        )
-        for name, m in ports.memories.items()
-    }
-    return TimedLogic(gates, inputs, outputs, state, memories)
