@@ -32,3 +32,4 @@ class Home:
     end: int
     holds: tuple[Held, ...]
     spare: int = 0  # by place, the bits of those that hold nothing; they never change
+    junk: int = 0  # by place, those that may change though the design has no such bits

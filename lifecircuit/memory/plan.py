@@ -45,7 +45,7 @@ def warn_of_fall_backs(plans: tuple[Plan, ...]) -> None:
 
 def split_into_columns(netlist: Netlist, plans: tuple[Plan, ...]) -> Netlist:
     """Each column has its own enable, and addresses of just the bits that tell its words apart."""
-    stored = {plan.memory.name: plan for plan in plans if plan.form is Form.LOOPS}
+    stored = {plan.memory.name for plan in plans if plan.form is Form.LOOPS}
     netlist = expand_memories(netlist, lambda memory: memory.name in stored)
     if not netlist.memories:
         return netlist
@@ -71,9 +71,9 @@ def split_into_columns(netlist: Netlist, plans: tuple[Plan, ...]) -> Netlist:
         for bit in range(memory.width):
             name, writes = column_name(memory, bit), []
             if port := masked.get(name):
-                # A slot past the last word may take anything, since reading it gives 0.
+                # Slots past the last word stay as they are, so the words are all the state.
                 address = tuple(new[node] for node in port.address)
-                near = _below(gates, address, 1 << stored[memory.name].address_bits)
+                near = _below(gates, address, len(memory.start))
                 enable = gates.and_(new[port.enable], near)
                 writes.append(WritePort(enable, _low(memory, address), (new[port.data[0]],)))
             ports = tuple(ReadPort(p.address, (p.data[bit],)) for p in reads.get(memory.name, ()))

@@ -165,10 +165,8 @@ class _Induction:
             cycle.memories.check_writes()
             _check_outputs(self._logic, self._ports, self._source, cycle.step, cycle.run, now, 1)
 
-    def homes(self) -> tuple[Home, ...] | None:
+    def homes(self) -> tuple[Home, ...]:
         """The claims, for those who read and set the state."""
-        if self._memories.spills:
-            return None
         homes, slots = self._memories.homes(), self._clock.slots
         for loop in self._loops:
             holds = tuple(

@@ -19,7 +19,7 @@ class Finding:
     place: Cell | None = None
     span: Span | None = None
     inputs: dict[str, int] | None = None  # set at generation 0, these show a fault at `settle`
-    homes: tuple[Home, ...] | None = None  # of the state, if all of it is accounted for
+    homes: tuple[Home, ...] | None = None  # of the state, once a clocked pattern is proved
 
 
 class ProofStopped(Exception):

@@ -165,7 +165,7 @@ def test_ctrl_c_is_quiet(cli, source_file, tmp_path, monkeypatch):
     def interrupt(*_):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(api, "build", interrupt)
+    monkeypatch.setattr(api, "build_machine", interrupt)
     result = cli("compile", source_file("and"), "-o", tmp_path / "out.rle")
     assert (result.exit_code, result.stderr) == (130, "interrupted\n")
     assert not (tmp_path / "out.rle").exists()

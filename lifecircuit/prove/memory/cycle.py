@@ -43,7 +43,7 @@ class Memories(Wiring):
         self.source, self.slots, self.stored = source, slots, logic.memories
         self.nodes = set(self.laps)
         self.writes: dict[int, Window] = {}
-        self.spills = False  # whether a write may land in a slot past the last word
+        self.spilt: set[WordLoop] = set()  # where a write may land past the last word
         for node, (_, stop) in self.stops.items():
             runs = blind.seen(stop.aside).runs(0, blind.end)
             if start := next((slot + 1 for slot, _, value in runs if value != ON), 0):
@@ -70,7 +70,8 @@ class Memories(Wiring):
             arrivals = self.arrivals(loop, stop) or [self.slots]
             window = max(arrivals) - self.slots, min(arrivals)
             turning = stop.node, stop.negated, loop.lap, stop.offset
-            homes.append(Home(*turning, *window, (held,), loop.contents))
+            junk = (1 << size) - (1 << len(words)) if loop in self.spilt else 0
+            homes.append(Home(*turning, *window, (held,), loop.contents, junk))
         return homes
 
     def cycle(self, number: int, step: Step, run: Simulation) -> MemoryCycle:
@@ -272,7 +273,8 @@ class MemoryCycle:
         hits = self._hits(strobe.select, (strobe.lag - stop.offset) % loop.lap, loop, words.address)
         if not self._implies(condition, hits):
             raise fail("the select does not keep to the address")
-        memories.spills |= not self._implies(condition, words.exists(words.address))
+        if not self._implies(condition, words.exists(words.address)):
+            memories.spilt.add(loop)
         return condition
 
 
