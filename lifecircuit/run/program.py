@@ -17,7 +17,7 @@ import networkx as nx
 
 from lifecircuit.circuit.model import Compiled, Probe
 from lifecircuit.diagnostics import LifeCircuitError
-from lifecircuit.frontend.images import read_image
+from lifecircuit.frontend.images import read_image, split_load_address
 from lifecircuit.library.board import unpack
 from lifecircuit.life.gliders import PERIOD, transform_cells
 from lifecircuit.life.pattern import Cells, symmetric_difference
@@ -79,7 +79,8 @@ def _stored(compiled: Compiled, name: str) -> Memory:
 def _words(memory: Memory, image: Image) -> tuple[int, ...]:
     depth = len(memory.start)
     if isinstance(image, str | os.PathLike):
-        return tuple(read_image(Path(image), memory.width, depth))
+        name, load = split_load_address(os.fspath(image))
+        return tuple(read_image(Path(name), memory.width, depth, load=load))
     words: list[int] = []
     for word in map(operator.index, image):
         if len(words) == depth:

@@ -9,6 +9,7 @@ from collections.abc import Mapping, Sequence
 from lifecircuit.diagnostics import LifeCircuitError, Span
 from lifecircuit.frontend.hdl import tree
 from lifecircuit.frontend.hdl.limits import check_number
+from lifecircuit.frontend.images import split_load_address
 from lifecircuit.frontend.syntax import suggestion
 
 
@@ -44,4 +45,5 @@ def _file(name: str, text: str, default: tree.Expression | None, file: Span) -> 
         )
     # A name typed at a prompt means first the file that the shell would find.
     path = text.strip('"')
-    return tree.FileName(file, os.path.abspath(path) if os.path.isfile(path) else path)
+    is_here = os.path.isfile(split_load_address(path)[0])
+    return tree.FileName(file, os.path.abspath(path) if is_here else path)

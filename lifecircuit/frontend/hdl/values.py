@@ -58,6 +58,7 @@ class Image:
     """A file of words. It is read where it is used, because bytes pack by a memory's width."""
 
     path: Path
+    load: int | None = None  # the address in it of the first word
 
 
 @dataclass(frozen=True, slots=True)

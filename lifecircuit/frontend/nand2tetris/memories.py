@@ -7,7 +7,7 @@ from pathlib import Path
 
 from lifecircuit.diagnostics import LifeCircuitError, Span
 from lifecircuit.frontend.hierarchy import find_file
-from lifecircuit.frontend.images import read_image
+from lifecircuit.frontend.images import read_image, split_load_address
 from lifecircuit.frontend.syntax import suggestion
 
 WORD = 16
@@ -41,8 +41,10 @@ def memory_contents(
                     f"`{name}` cannot have {value:,} words", file, f"give 0 to {full:,}, or a file"
                 )
             del contents[name][value:]
-        elif path := find_file(value, [Path(), *folders]):
-            words = read_image(path, WORD, full)
+            continue
+        image, load = split_load_address(value)
+        if path := find_file(image, [Path(), *folders]):
+            words = read_image(path, WORD, full, load=load)
             # A ROM reads 0 past its end, so it need be no longer than its program.
             end = next((n for n in range(full, 1, -1) if words[n - 1]), 1) if name == ROM else full
             contents[name] = words[:end]
