@@ -95,7 +95,7 @@ def in_worker(driver: Any, function: str, argument: Any) -> Any:
 
 def plane_design(compiled: Compiled) -> dict[str, Any]:
     """As much of the page's data as a `Plane` reads."""
-    bare = {"period": PERIOD, "torus": None, "probes": [], "levels": []}
+    bare = {"period": PERIOD, "torus": None}
     return bare | plane_data(compiled) | {"generation": compiled.pattern.generation}
 
 

@@ -6,8 +6,6 @@ What comes by the thousand is a flat list of numbers, with so many to a row.
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Mapping, Sequence
-from dataclasses import replace
-from pathlib import PureWindowsPath
 from typing import Any, Generic, TypeVar
 
 from lifecircuit.circuit.model import Blueprint, Compiled, PortMap, Probe
@@ -15,13 +13,12 @@ from lifecircuit.diagnostics import Span
 from lifecircuit.life.gliders import PERIOD
 from lifecircuit.life.pattern import Cell, Pattern
 from lifecircuit.netlist.nodes import Memory, Netlist
+from lifecircuit.netlist.quoting import quotable
 from lifecircuit.present.regions import Region, least_scale
-from lifecircuit.present.scene import Scene, build_scene, read_levels, stretch_count
-from lifecircuit.present.shapes import Point, lane_ends
-from lifecircuit.run.running import RunningCircuit
+from lifecircuit.present.scene import Scene, build_scene
+from lifecircuit.present.shapes import Point
 
 _FIRST_LAP = 17 * PERIOD  # of the memories in `PortMap.words`
-_LONGEST_LINE = 200
 _PACE_WITH_KEYS = 4  # clock cycles a second
 
 _Key = TypeVar("_Key", bound=Hashable)
@@ -40,43 +37,48 @@ class _Places(_Numbering[tuple[str, int, str, str]]):
     def of(self, span: Span | None) -> int:
         if span is None:
             return -1
-        file, text = PureWindowsPath(span.file).name, span.text.strip()[:_LONGEST_LINE].strip()
-        return self[file, span.line, text, span.instance]
+        span = quotable(span)
+        return self[span.file, span.line, span.text, span.instance]
+
+
+class _Probes:
+    """Rows of shape, x, y, phase, period and inversion, for `web/probes.js`."""
+
+    def __init__(self) -> None:
+        self.shapes = _Numbering[tuple[Cell, ...]]()
+        self.rows: list[int] = []
+
+    def add(self, probe: Probe, lap: int | None = None) -> int:
+        left, top = probe.cells[0] if probe.cells else (0, 0)
+        shape = self.shapes[tuple((x - left, y - top) for x, y in probe.cells)]
+        row = shape, left, top, probe.phase, lap or probe.period, int(probe.inverted)
+        self.rows += row
+        return len(self.rows) // len(row) - 1
+
+    def word(self, bits: Sequence[Probe | None], lap: int | None = None) -> list[int] | None:
+        """None, unless optimisation has left every bit."""
+        return [self.add(bit, lap) for bit in bits if bit] if all(bits) else None
 
 
 def describe_design(subject: Compiled | Pattern) -> dict[str, Any]:
     if not isinstance(subject, Compiled):
         nothing = PortMap(PERIOD, 0, None, {}, {}), Netlist("", (), {}, {}), Blueprint()
         return describe_design(Compiled(subject, *nothing)) | {"settle": None, "settled": False}
-    ports, scene = subject.ports, build_scene(subject)
-    # The page draws with the first of these, which it finds by their places in the list.
-    probes = [glow.probe for glow in scene.glows] + [stretch.probe for stretch in scene.stretches]
-    described = _ports(subject, probes)
-    levels = {}
-    if probes:
-        levels = dict(read_levels(RunningCircuit(subject.pattern, ports, "bitparallel"), probes))
-    described["memories"] = [
-        _memory(subject, memory, probes) for memory in subject.netlist.memories
-    ]
-    return (
-        described
-        | _overlay(subject, scene)
-        | {
-            "probes": _pack_probes(probes),
-            "levels": [int(levels.get(probe, False)) for probe in probes],
-            "firstLaneProbe": len(scene.glows),
-            "drawnProbes": len(scene.glows) + len(scene.stretches),
-        }
-    )
+    probes = _Probes()
+    return {
+        **_ports(subject, probes),
+        "memories": [_memory(subject, memory, probes) for memory in subject.netlist.memories],
+        **_overlay(subject, build_scene(subject), probes),
+        "probes": {"shapes": list(map(_flat, probes.shapes)), "rows": probes.rows},
+    }
 
 
-def _ports(compiled: Compiled, probes: list[Probe]) -> dict[str, Any]:
+def _ports(compiled: Compiled, probes: _Probes) -> dict[str, Any]:
     ports, netlist = compiled.ports, compiled.netlist
 
     def buses(named: Mapping[str, Sequence[Probe | None]]) -> list[dict[str, Any]]:
-        """Those of which optimisation has left every bit."""
         return [
-            _format(netlist, name) | {"bits": [_add(probes, probe) for probe in bits if probe]}
+            _format(netlist, name) | {"bits": probes.word(bits)}
             for name, bits in named.items()
             if all(bits)
         ]
@@ -85,6 +87,7 @@ def _ports(compiled: Compiled, probes: list[Probe]) -> dict[str, Any]:
         "period": ports.period,
         "settle": ports.settle,
         "clock": ports.clock,
+        "unproved": ports.unproved,
         # A file that has been run, or whose clock has yet to meet its inputs, may be in mid-change.
         "settled": not (
             compiled.pattern.generation or (ports.clock and any(ports.values.values()))
@@ -129,38 +132,35 @@ def _format(netlist: Netlist, name: str) -> dict[str, Any]:
     return {"name": name, "signed": shown.signed, "names": names, "element": shown.element}
 
 
-def _memory(compiled: Compiled, memory: Memory, probes: list[Probe]) -> dict[str, Any]:
-    """Each slot of a lap lists the bits that pass in it, as rows of address, bit and probe."""
-    ports = compiled.ports
-    slots: dict[int, list[int]] = {}
-    stored, numbers, unseen = ports.memories.get(memory.name), _Numbering[Probe](), []
-    looped = f"{memory.name}[0]" in ports.words  # if not, nor stored, it is built of registers
-    for address in range(len(memory.start) if memory.writes else 0):
-        name = f"{memory.name}[{address}]"
-        if stored:
-            bits: Sequence[Probe | None] = stored.word(address)
-        else:
-            bits = ports.words.get(name) or ports.registers.get(name) or (None,)
-        if not all(bits):
-            unseen.append(address)
-        for bit, probe in enumerate(bits):
-            if probe:
-                slot, phase = divmod(probe.phase, PERIOD)
-                row = address, bit, len(probes) + numbers[replace(probe, phase=phase)]
-                slots.setdefault(slot, []).extend(row)
-    probes += numbers
-    return _format(compiled.netlist, memory.name) | {
+def _memory(compiled: Compiled, memory: Memory, probes: _Probes) -> dict[str, Any]:
+    """A bank is the probes of its first word. Each further word passes `stride` later."""
+    ports, depth = compiled.ports, len(memory.start)
+    described = _format(compiled.netlist, memory.name) | {
         "width": memory.width,
-        "start": [hex(word) for word in memory.start],
+        "depth": depth,
         "writable": bool(memory.writes),
-        "unseen": unseen,
-        "lap": stored.lap if stored else _FIRST_LAP if looped else PERIOD,
-        "opens": stored.shown if stored else ports.settle,
-        "slots": sorted(slots.items()),
     }
+    if stored := ports.memories.get(memory.name):
+        second = stored.word(min(stored.bank_words, depth, 2) - 1)
+        return described | {
+            "bankWords": stored.bank_words,
+            "banks": [
+                probes.word(stored.word(first), stored.lap)
+                for first in range(0, depth, stored.bank_words)
+            ],
+            "stride": (second[0].phase - stored.word(0)[0].phase) % stored.lap,
+            "opens": stored.shown,
+        }
+    if not memory.writes:  # it was built as logic
+        return described | {"fixed": list(map(hex, memory.start))}
+    # It was built of registers or, by version 0.1, of loops with a probe for each word.
+    names = [f"{memory.name}[{address}]" for address in range(depth)]
+    words, lap = (ports.words, _FIRST_LAP) if names[0] in ports.words else (ports.registers, None)
+    banks = [probes.word(words.get(name, (None,)), lap) for name in names]
+    return described | {"bankWords": 1, "banks": banks, "stride": 0, "opens": ports.settle}
 
 
-def _overlay(compiled: Compiled, scene: Scene) -> dict[str, Any]:
+def _overlay(compiled: Compiled, scene: Scene, probes: _Probes) -> dict[str, Any]:
     ports, blueprint = compiled.ports, compiled.blueprint
     places, words, hulls = _Places(), _Numbering[str](), _Numbering[tuple[Point, ...]]()
     homes = {
@@ -175,8 +175,8 @@ def _overlay(compiled: Compiled, scene: Scene) -> dict[str, Any]:
         named = words[part.name], words[part.role], places.of(part.span), homes.get(id(part), -1)
         parts += hull, part.x, part.y, *named
     lanes: list[float] = []
-    for lane in blueprint.lanes:
-        lanes += *_flat(lane_ends(lane)), stretch_count(lane), words[lane.signal]
+    for beam in scene.beams:
+        lanes += *beam.start, *beam.end, beam.count, probes.add(beam.probe), words[beam.signal]
     netlist = compiled.netlist
     declared = {("register", r.name): places.of(r.span) for r in netlist.registers}
     declared |= {("memory", m.name): places.of(m.span) for m in netlist.memories}
@@ -194,7 +194,7 @@ def _overlay(compiled: Compiled, scene: Scene) -> dict[str, Any]:
         ],
         "path": [[places.of(span), time] for span, time in blueprint.critical_path],
         "places": list(places),
-        "glows": [{"points": _flat(glow.points)} for glow in scene.glows],
+        "glows": [{"points": _flat(g.points), "probe": probes.add(g.probe)} for g in scene.glows],
         "terminals": [
             {
                 "points": terminal.centre,
@@ -227,22 +227,6 @@ def _region(regions: Sequence[Region], region: Region) -> dict[str, Any]:
         "isLandmark": region.is_landmark,
         "leastZoom": least_scale(regions, region),
     }
-
-
-def _add(probes: list[Probe], probe: Probe) -> int:
-    probes.append(probe)
-    return len(probes) - 1
-
-
-def _pack_probes(probes: Iterable[Probe]) -> dict[str, Any]:
-    """Rows of shape, x, y, phase and inversion."""
-    shapes = _Numbering[tuple[Cell, ...]]()
-    rows: list[int] = []
-    for probe in probes:
-        left, top = probe.cells[0] if probe.cells else (0, 0)
-        shape = shapes[tuple((x - left, y - top) for x, y in probe.cells)]
-        rows += shape, left, top, probe.phase, int(probe.inverted)
-    return {"shapes": list(map(_flat, shapes)), "rows": rows}
 
 
 def _flat(points: Iterable[Point]) -> list[float]:

@@ -9,6 +9,7 @@ import re
 import zlib
 from pathlib import Path
 from string import Template
+from typing import Any
 
 from lifecircuit.circuit.model import Compiled
 from lifecircuit.life.gliders import PERIOD
@@ -25,46 +26,55 @@ _IMPORT = re.compile(r'^import \{[^}]*\} from "\./(\w+)\.js";\n', re.MULTILINE)
 
 
 def page_html(subject: Compiled | Pattern, title: str) -> str:
+    design = page_data(subject, title)
+    # Base 64 holds nothing that HTML acts on, whatever the names in the design.
+    packed = zlib.compress(json.dumps(design, separators=(",", ":")).encode())
+    colours = design["colours"].items()
+    return Template(_read("page.html")).substitute(
+        title=html.escape(title.encode(errors="replace").decode()),
+        colours="".join(f"--{name.replace('_', '-')}:{value};" for name, value in colours),
+        style="".join(_read(f"{sheet}.css") for sheet in _STYLE_SHEETS),
+        design=base64.b64encode(packed).decode(),
+        worker=bundle("worker"),
+        script=bundle("main"),
+    )
+
+
+def page_data(subject: Compiled | Pattern, title: str) -> dict[str, Any]:
+    """What the page's scripts call the design."""
     pattern = subject.pattern if isinstance(subject, Compiled) else subject
-    plane = plane_data(subject)
-    colours = {name.lower(): value for name, value in vars(palette).items() if name.isupper()}
-    design = {
+    return {
         "title": title,
         "remarks": "" if isinstance(subject, Compiled) else _remarks(pattern),
-        "colours": colours,
+        "colours": {name.lower(): value for name, value in vars(palette).items() if name.isupper()},
         "generation": pattern.generation % (_LARGEST_GENERATION // PERIOD * PERIOD),
         "box": pattern.box,
         "torus": pattern.torus,
-        **plane,
+        **plane_data(subject),
         "reach": MAX_COORDINATE,
         **describe_design(subject),
     }
-    # Base 64 holds nothing that HTML acts on, whatever the names in the design.
-    packed = zlib.compress(json.dumps(design, separators=(",", ":")).encode())
-    return Template(_read("page.html")).substitute(
-        title=html.escape(title.encode(errors="replace").decode()),
-        colours="".join(f"--{name.replace('_', '-')}:{value};" for name, value in colours.items()),
-        style="".join(_read(f"{sheet}.css") for sheet in _STYLE_SHEETS),
-        design=base64.b64encode(packed).decode(),
-        worker=_bundle("worker", set()),
-        script=_bundle("main", set()),
-    )
+
+
+def bundle(*modules: str) -> str:
+    """Join modules and those they import into one script: a page on disk can load no others."""
+    included: set[str] = set()
+
+    def with_imports(module: str) -> str:
+        if module in included:
+            return ""
+        included.add(module)
+        text = _read(f"{module}.js")
+        needed = "".join(map(with_imports, _IMPORT.findall(text)))
+        return needed + re.sub(r"(?m)^export ", "", _IMPORT.sub("", text))
+
+    return "".join(map(with_imports, modules))
 
 
 def _remarks(pattern: Pattern) -> str:
     """The file's comments for people, with their paragraphs joined up for a narrow column."""
     lines = [line.strip() for line in pattern.comments if "[[" not in line]
     return re.sub(r"(?<=\S)\n(?=[a-z(])", " ", "\n".join(lines)).strip()[:_LONGEST_REMARKS]
-
-
-def _bundle(module: str, included: set[str]) -> str:
-    """Join a module and those it imports into one script: a page on disk can load no others."""
-    if module in included:
-        return ""
-    included.add(module)
-    text = _read(f"{module}.js")
-    needed = "".join(_bundle(name, included) for name in _IMPORT.findall(text))
-    return needed + re.sub(r"(?m)^export ", "", _IMPORT.sub("", text))
 
 
 def _read(name: str) -> str:

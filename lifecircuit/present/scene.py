@@ -5,8 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cache
-from itertools import pairwise
+from functools import cache, cached_property
 
 import numpy as np
 
@@ -23,8 +22,8 @@ from lifecircuit.present.shapes import (
     Point,
     body_hull,
     footprint_hull,
-    glider_point,
     lamp_body,
+    lane_ends,
     placed,
 )
 from lifecircuit.run.running import RunningCircuit
@@ -41,6 +40,26 @@ class Stretch:
     start: Point
     end: Point
     probe: Probe
+
+
+@dataclass(frozen=True, slots=True)
+class Beam:
+    """A lane in equal stretches. The probe is the first one's; the others' are a glider apart."""
+
+    start: Point
+    end: Point
+    count: int
+    probe: Probe
+    signal: str
+
+    def stretches(self) -> Iterator[Stretch]:
+        (left, top), (right, bottom), probe = self.start, self.end, self.probe
+        across, down = (right - left) / self.count, (bottom - top) / self.count
+        dx, dy = (int(math.copysign(PERIOD // GLIDER_PERIOD, way)) for way in (across, down))
+        for n in range(self.count):
+            cells = tuple((x + n * dx, y + n * dy) for x, y in probe.cells)
+            x, y = left + n * across, top + n * down
+            yield Stretch((x, y), (x + across, y + down), Probe(cells, phase=probe.phase))
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,15 +87,21 @@ class Terminal:
     probe: Probe | None
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Scene:
-    stretches: tuple[Stretch, ...] = ()
+    beams: tuple[Beam, ...] = ()
     outlines: tuple[Outline, ...] = ()
     glows: tuple[Glow, ...] = ()
     terminals: tuple[Terminal, ...] = ()
     labels: tuple[Label, ...] = ()
     lettered: bool = False  # whether the cells spell out the labels themselves
     regions: tuple[Region, ...] = ()
+
+    @cached_property
+    def stretches(self) -> tuple[Stretch, ...]:
+        if sum(beam.count for beam in self.beams) > _MOST_STRETCHES:
+            raise LifeCircuitError("the circuit has too many lanes to draw", hint="use --plain")
+        return tuple(stretch for beam in self.beams for stretch in beam.stretches())
 
     @property
     def probes(self) -> list[Probe]:
@@ -86,12 +111,10 @@ class Scene:
 
 def build_scene(compiled: Compiled) -> Scene:
     blueprint = compiled.blueprint
-    if sum(abs(lane.length) for lane in blueprint.lanes) > _MOST_STRETCHES * _STRETCH_UNITS:
-        raise LifeCircuitError("the circuit has too many lanes to draw", hint="use --plain")
     known = [(place, parts()[place.name]) for place in blueprint.parts if place.name in parts()]
     glows = tuple(_glow(place, part) for place, part in known if part.kind is Kind.LAMP)
     return Scene(
-        tuple(stretch for lane in blueprint.lanes for stretch in _stretches(lane)),
+        tuple(_beam(lane) for lane in blueprint.lanes if lane.length > 0),
         tuple(Outline(placed(footprint_hull(part), place), place) for place, part in known),
         glows,
         terminals(compiled),
@@ -128,19 +151,12 @@ def read_levels(running: RunningCircuit, probes: Sequence[Probe]) -> Mapping[Pro
     return {probe: levels[shifted] for probe, shifted in zip(probes, due, strict=True)}
 
 
-def stretch_count(lane: Lane) -> int:
-    return max(-(-lane.length // _STRETCH_UNITS), 0)
-
-
-def _stretches(lane: Lane) -> Iterator[Stretch]:
-    count = stretch_count(lane)
-    marks = [lane.length * index // count for index in range(count + 1)] if count else []
-    for first, last in pairwise(marks):
-        middle = lane.start.ahead((first + last) // 2)
-        generation = middle.time - middle.time % GLIDER_PERIOD  # few phases are quick to read
-        probe = Probe(_glider_cells(middle, generation), phase=generation % PERIOD)
-        start, end = glider_point(lane.start.ahead(first)), glider_point(lane.start.ahead(last))
-        yield Stretch(start, end, probe)
+def _beam(lane: Lane) -> Beam:
+    count = max(round(lane.length / _STRETCH_UNITS), 1)
+    middle = lane.start.ahead((lane.length - (count - 1) * _STRETCH_UNITS) // 2)
+    generation = middle.time - middle.time % GLIDER_PERIOD  # few phases are quick to read
+    probe = Probe(_glider_cells(middle, generation), phase=generation % PERIOD)
+    return Beam(*lane_ends(lane), count, probe, lane.signal)
 
 
 def _glider_cells(glider: Glider, generation: int) -> tuple[Cell, ...]:

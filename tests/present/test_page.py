@@ -8,6 +8,7 @@ import pytest
 from lifecircuit.life.pattern import Pattern, as_cells, symmetric_difference
 from lifecircuit.netlist.formats import Format
 from lifecircuit.netlist.nodes import Display
+from lifecircuit.netlist.quoting import quotable
 from lifecircuit.present.notebook import notebook_html
 from lifecircuit.present.scene import build_scene
 
@@ -149,8 +150,9 @@ def test_names_stay_text(visit, awkwardly_named, awkward_name):
     ).perform()
     assert page.text("h1") == page.text(".name") == page.text("#tip strong") == awkward_name
     page.click("#tree .entry")
-    quoted = page.text("#selected"), page.text("#source code"), page.text("#path code")
-    assert quoted == (awkward_name,) * 3
+    line = quotable(awkwardly_named.blueprint.parts[0].span).text
+    assert page.text("#selected") == awkward_name
+    assert "<b>" in line and page.text("#source code") == page.text("#path code") == line
     assert not page.has("b")
 
 

@@ -40,8 +40,7 @@ def play(browse):
     page = browse(Pattern(as_cells([])))
 
     def compare(moves, torus=None):
-        design = dict.fromkeys(["cells", "probes", "levels"], ())
-        design |= {"period": 120, "settle": None, "clock": None, "generation": 0, "torus": torus}
+        design = {"cells": [], "period": 120, "generation": 0, "torus": torus}
         moves = [(length, wrap(as_cells(cells), torus).tolist()) for length, cells in moves]
         results = page.driver.execute_script(PLAY, design | {"reach": 10**9}, moves)
         reference = create_engine(Pattern(as_cells([]), torus=torus), "reference")

@@ -8,6 +8,7 @@ import pytest
 
 from lifecircuit.life.pattern import Pattern, as_cells, symmetric_difference
 from lifecircuit.present import plane
+from lifecircuit.present.page import page_data
 
 pytestmark = pytest.mark.slow
 
@@ -19,7 +20,7 @@ WANDER = """(Plane, [design, switches]) => {
   const look = (plane) => {
     const cells = [];
     plane.forEachCell(-Infinity, -Infinity, Infinity, Infinity, (x, y) => cells.push([x, y]));
-    const levels = design.probes.map((_, index) => plane.level(index));
+    const levels = plane.sample(unpackProbes(design.probes));
     cells.sort((a, b) => a[0] - b[0] || a[1] - b[1]);
     const beside = cells.map(([x, y]) => plane.alive(x + 1, y));
     return JSON.stringify([plane.generation, plane.population, cells, levels, beside]);
@@ -95,14 +96,8 @@ def test_the_sweep_sees_wrong_cells(sweep, driver, compiled, tmp_path, monkeypat
 
 def test_changing_method_changes_nothing(sweep, driver, compiled):
     circuit = compiled("counter2")
-    ports = circuit.ports
-    probes = [bit for bus in (*ports.outputs.values(), *ports.registers.values()) for bit in bus]
-    design = sweep.plane_design(circuit) | {
-        "all": plane.plane_data(circuit.pattern)["cells"],
-        "probes": [[p.phase, int(p.inverted), *as_cells(p.cells).ravel().tolist()] for p in probes],
-        "levels": [0] * len(probes),
-    }
-    switches = [bit.toggle for bit in ports.inputs["enable"]]
+    design = page_data(circuit, "") | {"all": plane.plane_data(circuit.pattern)["cells"]}
+    switches = [bit.toggle for bit in circuit.ports.inputs["enable"]]
     assert sweep.in_worker(driver, WANDER, [design, switches]) == ["cells", "gliders"]
 
 

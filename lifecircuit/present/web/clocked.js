@@ -1,167 +1,96 @@
-// A circuit with a clock. Its switches may be flipped only at the start of a cycle, so an input
-// that is changed in a paused cycle winds the cells back to that start, as the test bench does.
+// A circuit with a clock. Its switches may be flipped only at the start of a cycle, so when the
+// inputs of the present cycle change, the cells are wound back to that start, as in a test bench.
 
 import { Machine } from "./machine.js";
+import { sameValues } from "./timeline.js";
 
-const MOST_QUEUED = 8; // cycles for which quick changes of one input are held back
-const MOST_NEWS = 4096; // readings that wait for the page
+const MOST_NEWS = 10000; // readings that wait for the page: as many as the waveform keeps
 
 export class ClockedMachine extends Machine {
-  constructor(design) {
-    super(design);
+  constructor(design, plane) {
+    super(design, plane);
     this.cycle = Math.floor(this.generation / design.clock);
-    this.start = null; // this cycle's, to wind back to
-    this.agenda = []; // [generation, action], the soonest last
-    this.queue = []; // the inputs of the coming cycles
-    this.news = []; // readings that the waveform has not had
-    this.rams = design.memories.filter(({ slots }) => slots.length > 0);
-    this.memory = null; // {cycle, words by name}
-    this.hurried = false; // whether memories go unread
-    Object.assign(this.reading, { cycle: design.settled ? this.cycle : -1, inputs: this.inputs });
-    if (design.settled) this.news.push(this.reading);
-    this.#beginOrJoin();
+    this.start = null; // this cycle's, unless the file was saved in the middle of it
+    this.unread = true; // whether this run of the cycle has yet to reach its outputs
+    if (this.generation % design.clock === 0) this.#begin();
+    Object.assign(this.reading, { cycle: this.cycle, inputs: design.settled ? this.inputs : null });
+    this.startOfReading = this.start;
+    this.news = design.settled ? [this.reading] : []; // readings that the page has not had
   }
 
   get settled() {
     const { cycle, inputs } = this.reading;
-    return cycle === this.cycle && inputs.every((value, port) => value === this.wanted[port]);
+    return cycle === this.cycle && inputs !== null && sameValues(inputs, this.inputs);
   }
 
-  /** Whether the present cycle stops to read the memories. */
-  get readsMemory() {
-    return this.rams.length > 0 && this.start?.hurried === false;
+  get atRest() {
+    return !this.unread && !(this.waiting && this.#canWindBack);
   }
 
-  get settleDistance() {
-    return Math.max(this.#restingPoint - this.generation, 0);
+  /** How many edges must pass before the switches have the latest inputs. */
+  get edgesToWait() {
+    return this.timeline.backlog + (this.waiting && !this.#canWindBack ? 1 : 0);
   }
 
-  get #restingPoint() {
-    return this.cycle * this.design.clock + this.design.settle;
+  /** Winding back would rub out what was drawn since. */
+  get #canWindBack() {
+    return this.#atStart || (this.start?.drawings === this.drawings && this.strokes.size === 0);
   }
 
-  /** While it plays, a change waits for the next cycle, and lasts for one cycle at least. */
-  setInput(port, value, playing) {
-    const { queue } = this;
-    const change = this.wanted[port] ^ value;
-    this.wanted[port] = value;
-    if (!playing) return this.prepare();
-    const before = queue.at(-2) ?? this.inputs;
-    const undoes = queue.length > 0 && (queue.at(-1)[port] ^ before[port]) & change;
-    if (!undoes || queue.length === MOST_QUEUED) queue.pop();
-    queue.push([...this.wanted]);
+  get #atStart() {
+    return this.generation === this.cycle * this.design.clock;
   }
 
-  setCell(x, y, alive) {
-    super.setCell(x, y, alive);
-    if (this.strokes.size) this.start = null; // winding back would rub the drawing out
-  }
-
-  /** Let the present cycle have the wanted inputs, if it can be run again. */
-  prepare() {
-    this.queue = [];
-    const unread = this.rams.length > 0 && this.start?.hurried;
-    this.hurried = false;
-    if (!this.waiting && !unread) return;
-    if (this.start) {
-      const { plane, inputs, agenda } = this.start;
-      if (this.generation === this.cycle * this.design.clock) this.flipSwitches(inputs);
-      else this.plane.restore(plane);
-      Object.assign(this, { inputs, agenda: [...agenda] });
-    } else if (this.generation !== this.cycle * this.design.clock) return;
-    if (this.reading.cycle === this.cycle) this.reading = { ...this.reading, cycle: -1 };
-    this.#begin();
-  }
-
-  /** Whether it has come to the generation at which the outputs of `cycle` are right. */
-  reached(cycle) {
-    const whole = this.generation % this.design.period === 0;
-    return whole && this.cycle === cycle && this.generation >= this.#restingPoint;
+  takeInputs() {
+    if (!this.waiting || !this.#canWindBack) return;
+    if (!this.#atStart) {
+      this.plane.restore(this.start.plane);
+      this.inputs = this.start.inputs;
+    }
+    this.flipSwitches();
+    this.unread = true;
   }
 
   run(limit, fast) {
-    const { clock } = this.design;
+    const { clock, settle, period } = this.design;
+    this.takeInputs();
     // A cycle begins only when it is entered: with settle equal to clock, the last one rests here.
-    if (this.generation === (this.cycle + 1) * clock) {
-      this.cycle++;
-      this.#begin();
-    }
-    const stops = [this.#restingPoint, (this.cycle + 1) * clock, this.agenda.at(-1)?.[0]];
-    const stop = Math.min(...stops.filter((at) => at > this.generation));
-    this.advance(Math.min(limit, stop - this.generation), fast);
-    this.#attend();
+    if (this.generation === (this.cycle + 1) * clock) this.#passEdge();
+    const opened = this.cycle * clock;
+    const due = Math.max(opened + settle, Math.ceil(this.generation / period) * period);
+    const distance = (this.unread ? due : opened + clock) - this.generation;
+    if (distance > 0) this.advance(Math.min(limit, distance), fast);
+    if (this.unread && this.generation === due) this.#takeReading();
   }
 
-  /** Registers and memories show later than outputs: run on until they are read, and come back. */
-  rest() {
-    if (this.agenda.length === 0) return;
-    const here = this.plane.save();
-    while (this.agenda.length) {
-      this.plane.run(this.agenda.at(-1)[0] - this.generation, true);
-      this.#attend();
-    }
-    this.plane.restore(here);
+  /** A write may be under way, so look from the start of the cycle that was read. */
+  readMemory(memory, addresses) {
+    if (!memory.writable) return super.readMemory(memory, addresses);
+    if (!this.startOfReading) return addresses.map(() => null);
+    const present = this.plane.save();
+    this.plane.restore(this.startOfReading.plane);
+    const words = super.readMemory(memory, addresses, this.generation + memory.opens);
+    this.plane.restore(present);
+    return words;
   }
 
-  #attend() {
-    while (this.agenda.at(-1)?.[0] <= this.generation) this.agenda.pop()[1]();
-  }
-
-  /** A file that was saved in mid-cycle cannot be wound back to the cycle's start. */
-  #beginOrJoin() {
-    if (this.generation % this.design.clock === 0) this.#begin();
-    else this.#plan();
+  /** From here on, the cycle of `reading` is never run again. */
+  #passEdge() {
+    this.timeline.edge(this.inputs);
+    this.cycle++;
+    this.#begin();
   }
 
   #begin() {
-    const { inputs, agenda, hurried } = this;
-    const plane = this.strokes.size ? null : this.plane.save();
-    this.start = plane && { plane, inputs, agenda: [...agenda], hurried };
-    this.flipSwitches(this.queue.shift() ?? this.wanted);
-    this.#plan();
+    this.start = { plane: this.plane.save(), inputs: this.inputs, drawings: this.drawings };
+    this.flipSwitches();
+    this.unread = true;
   }
 
-  #plan() {
-    const { design, cycle, inputs, rams } = this;
-    const { period, clock, outputs, registers } = design;
-    let planned = [];
-    planned.push([
-      Math.max(this.#restingPoint, Math.ceil(this.generation / period) * period) + period,
-      () => {
-        this.reading = {
-          cycle,
-          inputs,
-          outputs: this.read(outputs),
-          registers: this.read(registers),
-        };
-        if (this.news.push(this.reading) > 2 * MOST_NEWS) this.news.splice(0, MOST_NEWS);
-      },
-    ]);
-    const opening = ({ opens }) => cycle * clock + opens;
-    if (rams.length && !this.hurried && rams.every((ram) => opening(ram) >= this.generation)) {
-      const words = new Map(rams.map(({ name, start }) => [name, start.map(() => 0n)]));
-      const reads = rams.flatMap((ram) => this.#lap(ram, opening(ram), words.get(ram.name)));
-      const last = reads.reduce((latest, [at]) => Math.max(latest, at), 0);
-      planned = planned.concat(reads, [[last, () => this.#remember({ cycle, words })]]);
-    }
-    // The sort is stable, so of two actions at one generation the first planned is done first.
-    this.agenda = [...planned.reverse(), ...this.agenda].sort((a, b) => b[0] - a[0]);
-  }
-
-  #remember(memory) {
-    this.memory = memory;
-  }
-
-  /** Read each bit of a memory as it passes, in the lap that opens at a generation. */
-  #lap({ lap, slots }, opens, words) {
-    const { period } = this.design;
-    return slots.map(([slot, bits]) => [
-      opens + ((((slot * period - opens) % lap) + lap) % lap) + period,
-      () => {
-        for (let n = 0; n < bits.length; n += 3) {
-          if (this.plane.level(bits[n + 2])) words[bits[n]] |= 1n << BigInt(bits[n + 1]);
-        }
-      },
-    ]);
+  #takeReading() {
+    this.reading = { ...this.read(), cycle: this.cycle, inputs: this.inputs };
+    this.startOfReading = this.start;
+    this.unread = false;
+    if (this.news.push(this.reading) > 2 * MOST_NEWS) this.news.splice(0, MOST_NEWS);
   }
 }

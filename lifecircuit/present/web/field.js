@@ -15,7 +15,7 @@ export class Field {
       ...{ autocomplete: "off", autocapitalize: "off", spellcheck: false, enterKeyHint: "done" },
       ariaLabel: label,
       oninput: () => this.#mark("pending"),
-      onblur: () => this.#commit(),
+      onblur: () => this.commit(),
       onfocus: () => this.input.select(),
       onkeydown: (event) => this.#press(event),
       // A click would put its caret in the text that focusing has just selected.
@@ -41,7 +41,8 @@ export class Field {
     write(this.note, { pending: PENDING, refused: `Refused. ${this.hint}` }[state] ?? "");
   }
 
-  #commit() {
+  /** Apply the text that was typed, if any was. */
+  commit() {
     if (this.state !== "pending") return;
     const value = this.parse(this.input.value);
     if (value === null) {
@@ -55,7 +56,7 @@ export class Field {
   /** Enter and Esc both give the keyboard back to the page. */
   #press({ key }) {
     if (key === "Escape") this.set(this.value);
-    else if (key === "Enter") this.#commit();
+    else if (key === "Enter") this.commit();
     else return;
     if (this.state === "refused") this.input.select();
     else this.input.blur();

@@ -68,7 +68,7 @@ export class Keyboard {
     for (const { port } of this.design.keys.filter((binding) => binding.key === key)) {
       const own = this.design.keys.filter((binding) => binding.port === port);
       const last = down.flatMap((held) => own.filter((binding) => binding.key === held)).at(-1);
-      this.panel.inputs[port].choose(BigInt(last?.value ?? 0));
+      this.panel.inputs[port].choose(BigInt(last?.value ?? 0), true);
     }
   }
 

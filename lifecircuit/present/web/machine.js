@@ -1,19 +1,19 @@
 // A running pattern with its ports: switches are flipped only at safe generations, and every
 // value shown is read from the cells.
 
-import { Plane } from "./plane.js";
+import { probesOfWord, readWords } from "./probes.js";
+import { sameValues, Timeline } from "./timeline.js";
 
 /** A plain pattern, or a circuit without a clock. */
 export class Machine {
-  constructor(design) {
-    this.design = design;
-    this.plane = new Plane(design);
+  constructor(design, plane) {
+    Object.assign(this, { design, plane });
     this.inputs = design.inputs.map((port) => BigInt(port.value)); // as the switches stand
-    this.wanted = [...this.inputs];
-    this.reading = { outputs: this.read(design.outputs), registers: this.read(design.registers) };
+    this.timeline = new Timeline(this.inputs);
+    this.reading = this.read();
     this.settlesAt = design.settled ? this.generation : this.#settleTime();
     this.strokes = new Set(); // the cells drawn since the last step
-    this.wrecked = false; // whether it has run with drawn cells
+    this.drawings = 0; // how often it has run with newly drawn cells
   }
 
   get generation() {
@@ -22,22 +22,29 @@ export class Machine {
 
   /** Whether some input is still to reach its switch. */
   get waiting() {
-    return this.wanted.some((value, port) => value !== this.inputs[port]);
+    return !sameValues(this.inputs, this.timeline.present);
   }
 
   /** Whether the cells may no longer be the circuit that was compiled. */
   get edited() {
-    return this.design.settle !== null && (this.wrecked || this.strokes.size > 0);
+    return this.design.settle !== null && (this.drawings > 0 || this.strokes.size > 0);
   }
 
-  /** Whether the reading belongs to the inputs that the user chose. */
+  /** Whether the reading belongs to the present inputs. */
   get settled() {
     return !this.waiting && this.strokes.size === 0 && this.generation >= this.settlesAt;
   }
 
-  setInput(port, value) {
-    this.wanted[port] = value;
-    if (this.generation % this.design.period === 0) this.#takeInputs();
+  /** Whether running on would bring nothing new, short of a clock edge. */
+  get atRest() {
+    return this.settled;
+  }
+
+  /** Give the switches the timeline's present inputs, if that is safe now. */
+  takeInputs() {
+    if (!this.waiting || this.generation % this.design.period !== 0) return;
+    this.flipSwitches();
+    this.settlesAt = this.#settleTime();
   }
 
   setCell(x, y, alive) {
@@ -49,24 +56,25 @@ export class Machine {
 
   /** Run at least one generation and at most `limit`. With `fast`, by any exact method. */
   run(limit, fast) {
-    const { period, outputs } = this.design;
+    const { period } = this.design;
     this.advance(Math.min(limit, period - (this.generation % period)), fast);
     if (this.generation % period !== 0) return;
-    this.reading = { outputs: this.read(outputs), registers: [] };
+    this.reading = this.read();
     if (this.design.settle === null && this.plane.periodic) this.settlesAt = this.generation;
-    this.#takeInputs();
+    this.takeInputs();
   }
 
   advance(limit, fast) {
     if (this.strokes.size) {
-      this.wrecked = true;
+      this.drawings++;
       this.settlesAt = this.#settleTime();
       this.strokes.clear();
     }
     this.plane.run(limit, fast);
   }
 
-  flipSwitches(values) {
+  flipSwitches() {
+    const values = this.timeline.present;
     this.design.inputs.forEach(({ bits }, port) => {
       const change = this.inputs[port] ^ values[port];
       if (!change) return;
@@ -74,24 +82,25 @@ export class Machine {
         if ((change >> BigInt(bit)) & 1n) this.plane.flip(cells);
       });
     });
-    this.inputs = [...values];
+    this.inputs = values;
   }
 
-  read(buses) {
-    return buses.map(({ bits }) =>
-      bits.reduceRight((value, probe) => (value << 1n) | BigInt(this.plane.level(probe)), 0n),
-    );
+  /** The outputs and registers, when their probes are next due. */
+  read() {
+    const { outputs, registers, probes } = this.design;
+    const buses = [...outputs, ...registers].map(({ bits }) => bits.map((bit) => probes[bit]));
+    const values = readWords(this.plane, buses);
+    return { outputs: values.slice(0, outputs.length), registers: values.slice(outputs.length) };
   }
 
-  #takeInputs() {
-    if (!this.waiting) return;
-    this.flipSwitches(this.wanted);
-    this.settlesAt = this.#settleTime();
+  /** The words at some addresses of a memory, as they were at the time of `reading`. */
+  readMemory(memory, addresses, from = this.generation) {
+    const words = addresses.map((address) => probesOfWord(memory, this.design.probes, address));
+    return readWords(this.plane, words, from);
   }
 
-  /** The outputs are read in the slot that follows the settle time. */
   #settleTime() {
     const { settle, period } = this.design;
-    return (Math.ceil((this.generation + (settle ?? Infinity)) / period) + 1) * period;
+    return Math.ceil((this.generation + (settle ?? Infinity)) / period) * period;
   }
 }

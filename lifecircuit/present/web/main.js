@@ -16,7 +16,6 @@ const SPEEDS = [2, 8, 30, 60, 240, 960, 3840, 15360, 61440, 245760, 983040, Infi
 const KEY_ZOOM = 1.6;
 const MOST_PIXEL_RATIO = 2;
 const EMPTY_BOX = [-20, -20, 20, 20];
-const STEADY_MS = 700; // in play, values that are read this often would only flicker if dimmed
 
 const isPressed = (id) => byId(id).ariaPressed === "true";
 const pixelRatio = () => Math.min(devicePixelRatio, MOST_PIXEL_RATIO);
@@ -42,8 +41,6 @@ class Viewer {
     this.asking = false;
     this.stale = true; // whether the worker's picture is out of date
     this.unpainted = false;
-    this.readAt = 0; // when the last clock cycle was read
-    this.memoryCycle = design.generation ? -1 : 0;
 
     const source = new Blob([byId("worker").textContent], { type: "text/javascript" });
     this.worker = new Worker(URL.createObjectURL(source));
@@ -57,12 +54,17 @@ class Viewer {
     this.painter = new Painter(this.canvas, this.camera, this.overlay, design);
     this.panel = new Panel(
       design,
-      (port, value) => this.#send("input", port, value, byId("follow").checked),
+      (port, value, byKey) => {
+        const follow = byId("follow").checked && !this.panel.refused;
+        this.#send("input", port, value, { byKey, follow });
+      },
       () => this.#send("pause"),
     );
     this.keyboard = new Keyboard(design, this.panel, this.camera);
     byId("hexadecimal").checked = !design.memories.some((m) => m.signed || m.names.length);
-    this.memories = design.memories.map((memory) => new MemoryTable(memory));
+    this.memories = design.memories.map(
+      (memory, index) => new MemoryTable(memory, index, () => this.#ask()),
+    );
     this.waveform = design.clock ? new Waveform(design) : null;
     this.inspector = new Inspector(design, this.overlay, (shape, box) => {
       this.painter.selected = shape;
@@ -81,6 +83,11 @@ class Viewer {
   #send(...command) {
     this.worker.postMessage(command);
     this.sent++;
+    this.#ask();
+  }
+
+  /** Have the worker send a new frame. */
+  #ask() {
     this.stale = true;
     document.body.ariaBusy = "true";
   }
@@ -96,8 +103,8 @@ class Viewer {
   #reset() {
     this.#send("reset");
     this.resets++;
-    this.memoryCycle = this.design.generation ? -1 : 0;
     for (const view of [this.panel, this.waveform, ...this.memories]) view?.reset();
+    if (this.design.clock && this.design.keys.length) this.#send("play");
   }
 
   #resize() {
@@ -114,10 +121,9 @@ class Viewer {
     const { camera, painter } = this;
     if (camera.glide(now - before)) this.stale = this.unpainted = true;
     if (!this.asking && (this.stale || this.state.playing || this.state.busy)) {
-      this.worker.postMessage([
-        "frame",
-        { ...camera.view(pixelRatio()), lanes: painter.showsLanes },
-      ]);
+      const pages = this.memories.flatMap((table) => table.wanted);
+      const view = { ...camera.view(pixelRatio()), lanes: painter.showsLanes, pages };
+      this.worker.postMessage(["frame", view]);
       this.asking = true;
       this.stale = false;
     }
@@ -145,37 +151,29 @@ class Viewer {
     write(byId("population"), count(state.population));
     this.panel.show(state.reading);
     this.waveform?.add(state.readings);
-    if (state.readings.length) this.readAt = performance.now();
-    if (!state.memory) return;
-    this.memoryCycle = state.memory.cycle;
-    for (const table of this.memories) {
-      const words = state.memory.words.get(table.memory.name);
-      if (words) table.show(words);
-    }
+    for (const page of state.pages) this.memories[page.memory].show(page, state.reading.cycle);
   }
 
   #report(state) {
-    const { design, memoryCycle } = this;
+    const { design } = this;
     const { refused } = this.panel;
-    const stale = refused ? "out of date" : staleness(state, design);
-    const steady = state.playing && !state.edited && performance.now() - this.readAt < STEADY_MS;
+    // While a clock runs, the values are the newest there are, and would blink if they were dimmed.
+    const steady = design.clock && (state.playing || state.busy) && !state.edited;
+    const stale = refused ? "out of date" : steady ? "" : staleness(state, design);
     const mark = (id, why) => {
-      byId(id).classList.toggle("stale", Boolean(why) && !steady);
+      byId(id).classList.toggle("stale", Boolean(why));
       write(byId(id).querySelector(".age"), why);
     };
     mark("outputs", stale);
     mark("registers", stale);
-    const age = memoryCycle < 0 ? "not read yet" : `from cycle ${count(memoryCycle)}`;
-    const behind = design.clock && memoryCycle !== state.cycle;
-    const writable = design.memories.some((memory) => memory.writable);
-    mark("memories", !writable ? "" : state.edited ? stale : behind ? age : "");
+    mark("memories", design.memories.some((memory) => memory.writable) ? stale : "");
     const refusal = refused && `The text for ${refused.label} was refused. Mend it, or press Esc.`;
     write(byId("status"), refusal ?? statusText(state, design));
     write(byId("method"), methodText(state));
     const alarming = refused || state.failure || state.edited;
-    byId("status").className = alarming ? "alarming" : stale && !steady ? "waiting" : "";
-    byId("play").ariaPressed = `${state.playing || state.busy}`;
-    document.body.ariaBusy = `${state.busy}`;
+    byId("status").className = alarming ? "alarming" : stale ? "waiting" : "";
+    byId("play").ariaPressed = `${state.playing || (state.busy && design.settle === null)}`;
+    document.body.ariaBusy = `${state.busy || this.memories.some((table) => table.unread)}`;
   }
 
   #wireControls() {
@@ -217,6 +215,7 @@ class Viewer {
     const facts = [`${count(right - left + 1)} × ${count(bottom - top + 1)} cells`];
     if (design.clock) facts.push(`a clock cycle takes ${count(design.clock)} generations`);
     else if (isCircuit) facts.push(`settles within ${count(design.settle)} generations`);
+    if (design.unproved) facts.push("not proved");
     write(byId("facts"), facts.join(", "));
     write(byId("remarks"), design.remarks);
     byId("remarks").hidden = !design.remarks;

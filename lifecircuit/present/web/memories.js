@@ -1,4 +1,4 @@
-// The words of each memory, a page at a time.
+// The words of each memory, a page at a time. Only the page on show is read from the cells.
 
 import { byId, element, write } from "./dom.js";
 import { Field } from "./field.js";
@@ -9,62 +9,93 @@ const ROW_CHARACTERS = 24;
 const PLAIN_FORMAT = { signed: false, names: [], element: 0 };
 
 export class MemoryTable {
-  constructor(memory) {
-    const { name, width, start, writable } = memory;
-    this.memory = memory;
-    this.unseen = new Set(memory.unseen);
-    this.first = 0; // the address at the top
-    this.grid = element("div", { className: "words", role: "group", ariaLabel: name });
-    const size = element("small", {}, `${writable ? "RAM" : "ROM"}, ${start.length} × ${width}`);
-    const title = element("summary", {}, element("span", { className: "name" }, name), size);
-    const box = element("details", { open: writable, className: writable ? "ram" : "rom" }, title);
-    if (start.length > PAGE_WORDS) box.append(...this.#pager());
-    box.append(this.grid);
-    byId("memories").append(box);
-    byId("memories").hidden = false;
+  /** `ask()` is called when other words come on show. */
+  constructor(memory, index, ask) {
+    const { name, width, depth, writable } = memory;
+    Object.assign(this, { memory, index, ask });
     this.hexadecimal = byId("hexadecimal");
     this.hexadecimal.addEventListener("change", () => this.#layOut());
-    this.reset();
+    this.grid = element("div", { className: "words", role: "group", ariaLabel: name });
+    const size = element("small", {}, `${writable ? "RAM" : "ROM"}, ${depth} × ${width}`);
+    const title = element("summary", {}, element("span", { className: "name" }, name), size);
+    const className = writable ? "ram" : "rom";
+    this.box = element("details", { open: writable, className, ontoggle: ask }, title);
+    if (depth > PAGE_WORDS) this.box.append(...this.#pager());
+    this.box.append(this.grid);
+    byId("memories").append(this.box);
+    byId("memories").hidden = false;
+    this.#turnTo(0);
+  }
+
+  /** What to ask of the worker. */
+  get wanted() {
+    const { box, memory, index, addresses } = this;
+    return box.open && !memory.fixed ? [{ memory: index, addresses }] : [];
+  }
+
+  get unread() {
+    return this.box.open && this.words === null;
   }
 
   reset() {
-    this.words = this.before = this.memory.start.map(BigInt);
-    this.#layOut();
-  }
-
-  show(words) {
-    [this.before, this.words] = [this.words, words];
+    this.cycle = this.before = null;
+    this.words = this.memory.fixed ? this.addresses.map((n) => BigInt(this.memory.fixed[n])) : null;
     this.#fill();
   }
 
+  show({ addresses, words }, cycle) {
+    if (addresses[0] !== this.addresses[0]) return;
+    if (cycle !== this.cycle) this.before = this.words;
+    Object.assign(this, { words, cycle });
+    this.#fill();
+  }
+
+  /** Show the page that holds an address. */
+  #turnTo(address) {
+    const { depth } = this.memory;
+    const within = Math.min(Math.max(address, 0), depth - 1);
+    const first = within - (within % PAGE_WORDS);
+    this.addresses = Array.from(
+      { length: Math.min(PAGE_WORDS, depth - first) },
+      (_, n) => first + n,
+    );
+    this.sought = null;
+    this.cells = [];
+    this.reset();
+    this.#layOut();
+    this.ask();
+  }
+
   #pager() {
-    const depth = this.memory.start.length;
-    const turnTo = (address) => {
-      this.first = Math.min(Math.max(address, 0), depth - 1);
-      field.set(this.first);
-      this.#layOut();
-    };
-    const field = new Field({
-      label: `First address of ${this.memory.name}`,
-      hint: `Type an address from 0 to ${depth - 1}.`,
+    const { name, depth } = this.memory;
+    this.field = new Field({
+      label: `Address in ${name}`,
       parse: (text) => {
-        const address = parseValue(PLAIN_FORMAT, text, 48);
+        const inHex = this.hexadecimal.checked && !/^\s*0x/i.test(text);
+        const address = parseValue(PLAIN_FORMAT, inHex ? `0x${text.trim()}` : text, 48);
         return address !== null && address < depth ? Number(address) : null;
       },
-      format: String,
-      apply: turnTo,
+      format: (address) => this.#addressText(address),
+      apply: (address) => {
+        this.#turnTo(address);
+        this.sought = address;
+        this.#layOut();
+      },
     });
-    field.set(0);
     const turner = (text, ariaLabel, way) => {
-      const onclick = () => turnTo(this.first + way * PAGE_WORDS);
+      const onclick = () => this.#turnTo(this.addresses[0] + way * PAGE_WORDS);
       return element("button", { type: "button", ariaLabel, onclick }, text);
     };
     const controls = [
       turner("‹", "Lower addresses", -1),
-      field.input,
+      this.field.input,
       turner("›", "Higher addresses", 1),
     ];
-    return [element("div", { className: "pager" }, "from", ...controls), field.note];
+    return [element("div", { className: "pager" }, "at", ...controls, this.field.note)];
+  }
+
+  #addressText(address) {
+    return this.hexadecimal.checked ? `0x${address.toString(16)}` : `${address}`;
   }
 
   #text(word) {
@@ -74,29 +105,33 @@ export class MemoryTable {
   }
 
   #layOut() {
-    const { width, start, names } = this.memory;
+    const { addresses, field } = this;
+    const { name, width, depth, names } = this.memory;
     const extremes = [(1n << BigInt(width)) - 1n, 1n << BigInt(width - 1)];
     const samples = [...extremes, ...names.map(([, code]) => BigInt(code))];
     const longest = Math.max(...samples.map((word) => this.#text(word).length));
     const columns = [8, 4, 2].find((n) => n * (longest + 1) <= ROW_CHARACTERS) ?? 1;
     this.grid.style.gridTemplateColumns = `auto repeat(${columns}, minmax(0, 1fr))`;
-    this.cells = Array.from({ length: Math.min(PAGE_WORDS, start.length - this.first) }, (_, n) =>
-      element("span", { title: `${this.memory.name}[${this.first + n}]` }),
+    this.cells = addresses.map((address) =>
+      element("span", { title: `${name}[${address}]`, ariaCurrent: `${address === this.sought}` }),
     );
-    const base = this.hexadecimal.checked ? 16 : 10;
-    const heading = (n) => element("small", {}, (this.first + n).toString(base));
+    const heading = (n) => element("small", {}, this.#addressText(addresses[n]));
     this.grid.replaceChildren(
       ...this.cells.flatMap((cell, n) => (n % columns ? [cell] : [heading(n), cell])),
     );
+    if (field) {
+      field.hint = `Type an address from 0 to ${this.#addressText(depth - 1)}.`;
+      field.set(this.sought ?? addresses[0]);
+    }
     this.#fill();
   }
 
   #fill() {
     this.cells.forEach((cell, n) => {
-      const [word, before] = [this.words[this.first + n], this.before[this.first + n]];
-      const unseen = this.unseen.has(this.first + n);
-      write(cell, unseen ? "?" : this.#text(word));
-      cell.className = unseen ? "zero" : word !== before ? "changed" : word ? "" : "zero";
+      const word = this.words?.[n] ?? null;
+      const changed = word !== (this.before?.[n] ?? word);
+      write(cell, word !== null ? this.#text(word) : this.words ? "?" : "·");
+      cell.className = changed ? "changed" : word ? "" : "zero";
     });
   }
 }

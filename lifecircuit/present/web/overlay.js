@@ -62,13 +62,10 @@ export class Overlay {
       for (let region = part.region; region; region = region.outer) region.parts.push(part);
       return part;
     });
-    let probe = design.firstLaneProbe;
-    this.lanes = rowsOf(design.lanes, 6, (x0, y0, x1, y1, stretches, signal) => {
-      probe += stretches;
-      const [points, firstProbe] = [[x0, y0, x1, y1], probe - stretches];
-      return boxed({ is: "lane", points, stretches, firstProbe, signal: words[signal] });
-    });
-    this.glows = design.glows.map((glow, index) => boxed({ ...glow, probe: index }));
+    this.lanes = rowsOf(design.lanes, 7, (x0, y0, x1, y1, _stretches, _probe, signal) =>
+      boxed({ is: "lane", points: [x0, y0, x1, y1], signal: words[signal] }),
+    );
+    this.glows = design.glows.map((glow) => boxed({ ...glow }));
     this.terminals = design.terminals.map((terminal) => boxed({ ...terminal, is: "terminal" }));
     this.labels = design.labels.map(boxed);
     // Steps of the critical path that follow one another on a line are one step.

@@ -135,30 +135,21 @@ export class Painter {
     }
   }
 
-  #lanes({ levels }) {
+  #lanes({ lights }) {
     const { colours, overlay } = this;
     const { zoom } = this.camera;
     const lanes = this.#visible(overlay.lanes);
-    const lit = [];
-    for (const { points, stretches, firstProbe } of lanes) {
-      const along = (n, axis) => points[axis] + ((points[axis + 2] - points[axis]) * n) / stretches;
-      for (let first = 0, end = 1; first < stretches; first = end++) {
-        if (!levels[firstProbe + first]) continue;
-        while (end < stretches && levels[firstProbe + end]) end++;
-        lit.push([along(first, 0), along(first, 1), along(end, 0), along(end, 1)]);
-      }
-    }
     const line = Math.min(Math.max(zoom * 1.6, 0.9), 1.5);
     // From afar, lanes at full strength would hide the regions.
     const strength = overlay.regions.length ? Math.min(Math.max(1.1 * zoom, 0.3), 1) : 1;
     this.#outline(lanes);
     this.#stroke(colours.lane_off, strength, line);
-    this.#trace(lit);
+    this.#trace(lights.lanes);
     if (zoom > LEGIBLE_ZOOM) this.#stroke(colours.lane_on, 0.13 * strength, 6 * zoom);
     this.#stroke(colours.lane_on, 0.8 * strength, line);
   }
 
-  #parts({ levels }) {
+  #parts({ lights }) {
     const { colours, overlay } = this;
     const { zoom } = this.camera;
     if (zoom >= OUTLINE_ZOOM) {
@@ -171,7 +162,7 @@ export class Painter {
     const lamps = this.#visible(overlay.glows);
     this.#outline(lamps);
     this.#fill(colours.output, 0.09);
-    this.#outline(lamps.filter(({ probe }) => levels[probe]));
+    this.#outline(lights.lamps.map((lamp) => overlay.glows[lamp]));
     this.pen.shadowColor = colours.output;
     this.pen.shadowBlur = Math.min(22 * zoom, MOST_BLUR) * this.pen.getTransform().a;
     this.#fill(colours.output, zoom < OUTLINE_ZOOM ? 0.62 : 0.25);

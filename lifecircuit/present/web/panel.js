@@ -62,12 +62,13 @@ class InputRow {
   }
 
   flip(bit) {
+    this.field.commit(); // a finger on the picture leaves the focus where it was
     this.choose(this.field.value ^ (1n << BigInt(bit)));
   }
 
-  choose(value) {
+  choose(value, byKey = false) {
     this.show(BigInt.asUintN(this.width, value));
-    this.change(this.field.value);
+    this.change(this.field.value, byKey);
   }
 
   show(value) {
@@ -118,11 +119,11 @@ function outputRow(section, port, display) {
 }
 
 export class Panel {
-  /** `change(port, value)` is called when an input gets a new value, and `refuse()` when not. */
+  /** `change(port, value, byKey)` is called for a new value, and `refuse()` for a bad one. */
   constructor(design, change, refuse) {
     this.design = design;
     this.inputs = design.inputs.map(
-      (port, index) => new InputRow(port, (value) => change(index, value), refuse),
+      (port, index) => new InputRow(port, (...choice) => change(index, ...choice), refuse),
     );
     const display = ({ name }) => design.displays.find(({ output }) => output === name);
     this.outputs = design.outputs.map((port) => outputRow(byId("outputs"), port, display(port)));

@@ -1,9 +1,10 @@
-// The cells of a pattern, and what its probes last read.
+// The cells of a pattern, and what probes read from them.
 //
 // A circuit runs cell by cell when it is watched closely, and otherwise glider by glider. Its
 // streams keep pace either way, so it can change over at any generation. They know nothing of
 // cells that were drawn, so after a drawing it stays with the cells.
 
+import { nextTime, readProbe } from "./probes.js";
 import { Scenery } from "./scenery.js";
 import { Streams, WORD_SLOTS } from "./streams.js";
 import { onTorus, stepTorus } from "./torus.js";
@@ -35,11 +36,6 @@ export class Plane {
       this.scenery = new Scenery(gliders, this.streams, period);
       this.switches = new Map(gliders.switches.map(([cell, stream]) => [`${cell}`, stream]));
     }
-    this.levels = Uint8Array.from(design.levels);
-    this.probesByStride = Array.from({ length: period / STRIDE }, () => []);
-    design.probes.forEach(([phase], index) => {
-      this.probesByStride[Math.floor(phase / STRIDE)].push(index);
-    });
   }
 
   /** Why a circuit cannot run glider by glider, if it cannot. */
@@ -73,13 +69,29 @@ export class Plane {
     if (this.#followed) this.streams.reach(this.#slot);
   }
 
-  /** What a probe read when its phase last came, before the present generation. */
-  level(index) {
-    const { probes, period } = this.design;
-    const probe = probes[index];
-    const time = this.#time - 1 - ((this.#time + period - 1 - probe[0]) % period);
-    if (this.current || time < 0) return this.levels[index];
-    return readProbe(probe, (x, y) => this.scenery.alive(time, x, y));
+  /** What each probe will read when it is next due. The cells are left as they are now. */
+  sample(probes, from = this.generation) {
+    const due = new Map();
+    probes.forEach((probe, index) => {
+      const time = nextTime(probe, from);
+      if (!due.get(time)?.push(index)) due.set(time, [index]);
+    });
+    const levels = new Uint8Array(probes.length);
+    let present = null;
+    for (const time of [...due.keys()].sort((a, b) => a - b)) {
+      while (!this.#foresees(time)) {
+        present ??= this.save();
+        this.run(time - this.generation, true);
+      }
+      const ahead = time - this.generation;
+      const isAlive =
+        this.current && ahead < STRIDE
+          ? (x, y) => this.universe.alive(x, y, ahead)
+          : (x, y) => this.scenery.alive(time - this.origin, x, y);
+      for (const index of due.get(time)) levels[index] = readProbe(probes[index], isAlive);
+    }
+    if (present) this.restore(present);
+    return levels;
   }
 
   alive(x, y) {
@@ -112,17 +124,15 @@ export class Plane {
     return {
       fields: { generation, method, damaged },
       drawn: [...this.drawn],
-      levels: this.levels.slice(),
       edition: this.current && this.edition,
       streams: this.streams?.save(),
       tiles: this.#followed ? null : this.universe.save(),
     };
   }
 
-  restore({ fields, drawn, levels, edition, streams, tiles }) {
+  restore({ fields, drawn, edition, streams, tiles }) {
     Object.assign(this, fields);
     this.drawn = new Set(drawn);
-    this.levels.set(levels);
     this.streams?.restore(streams);
     this.current = tiles !== null || edition === this.edition;
     if (tiles) this.#editCells().restore(tiles);
@@ -141,10 +151,15 @@ export class Plane {
     return Boolean(this.streams) && !this.declined && this.#time >= 0;
   }
 
+  /** Whether the cells of a coming generation are known without running. */
+  #foresees(generation) {
+    if (!this.#followed) return generation - this.generation < STRIDE;
+    return this.streams.knows(Math.floor((generation - this.origin) / this.design.period));
+  }
+
   /** The universe, brought up to date for a change. */
   #editCells() {
     if (!this.current) {
-      this.levels = this.levels.map((_, index) => this.level(index));
       const universe = new Universe();
       this.forEachCell(-Infinity, -Infinity, Infinity, Infinity, (x, y) => universe.toggle(x, y));
       this.universe = universe;
@@ -155,27 +170,14 @@ export class Plane {
   }
 
   #runCells(limit) {
-    const { torus, mostTiles, probes, period } = this.design;
+    const { torus, mostTiles } = this.design;
     const universe = this.#editCells();
     if (universe.tiles.size > mostTiles) {
       throw new Error("The pattern has grown too large for a browser. Golly can run it further.");
     }
     const generations = Math.min(limit, STRIDE - (this.generation % STRIDE));
-    const now = this.generation % period;
-    for (const index of this.probesByStride[Math.floor(now / STRIDE)]) {
-      const ahead = probes[index][0] - now;
-      if (ahead < 0 || ahead >= generations) continue;
-      this.levels[index] = readProbe(probes[index], (x, y) => universe.alive(x, y, ahead));
-    }
     if (torus) stepTorus(universe, torus, generations);
     else universe.step(generations);
     this.generation += generations;
   }
-}
-
-/** A probe is its phase, whether it is inverted, and then x and y for each of its cells. */
-function readProbe(probe, isAlive) {
-  let alive = true;
-  for (let n = 2; alive && n < probe.length; n += 2) alive = isAlive(probe[n], probe[n + 1]);
-  return alive ^ probe[1];
 }

@@ -7,22 +7,26 @@ export function staleness({ edited, settled, reading, cycle }, { clock, settle }
   if (settle === null) return "";
   if (edited) return "cells edited";
   if (settled) return "";
-  return clock && reading.cycle >= 0 && reading.cycle < cycle
+  return clock && reading.inputs && reading.cycle < cycle
     ? `from cycle ${count(reading.cycle)}`
     : "out of date";
 }
 
 export function statusText(state, { clock, settle }) {
-  const { failure, edited, waiting, settled, cycle } = state;
+  const { failure, edited, edgesToWait, settled, cycle } = state;
   const running = state.playing || state.busy;
   if (failure) return failure;
   if (settle === null) return settled ? "Periodic" : running ? "Running" : "Paused";
   if (edited) return "Edited: this may no longer be the circuit. Reset restores it.";
   if (!clock) return settled ? "Settled" : running ? "Settling" : "Paused before it has settled";
-  if (running) return `Running cycle ${count(cycle)}${waiting ? "; inputs wait for the next" : ""}`;
-  return settled
-    ? `Settled in cycle ${count(cycle)}`
-    : `Paused in cycle ${count(cycle)}, not settled`;
+  const stage = running ? "Running cycle" : settled ? "Settled in cycle" : "Paused in cycle";
+  const edges = `${count(edgesToWait)} clock ${edgesToWait === 1 ? "edge" : "edges"}`;
+  const rest = edgesToWait
+    ? `; inputs wait for ${edges}`
+    : running || settled
+      ? ""
+      : ", not settled";
+  return `${stage} ${count(cycle)}${rest}`;
 }
 
 export function methodText({ method, declined, edited }) {

@@ -33,11 +33,15 @@ export class Streams {
     return (low >>> slot) | ((high << 1) << ~slot);
   }
 
+  knows(slot) {
+    return slot < (this.number + 1) * WORD_SLOTS;
+  }
+
   /** Work out every stream as far as this slot. A word starts as the last bit repeated. */
   reach(slot) {
     const { stale, awake, words } = this;
     const { ring, wrap } = this.streams;
-    while ((this.number + 1) * WORD_SLOTS <= slot) {
+    while (!this.knows(slot)) {
       const number = ++this.number | 0;
       for (let stream = 0; stream < ring.length; stream++) {
         const before = words[ring[stream] + ((number - 1) & wrap[stream])];
@@ -59,13 +63,13 @@ export class Streams {
   }
 
   save() {
-    return { words: this.words.slice(), number: this.number };
+    return { words: this.words.slice(), awake: this.awake.slice(), number: this.number };
   }
 
-  restore({ words, number }) {
+  restore({ words, awake, number }) {
     this.words.set(words);
+    this.awake.set(awake);
     this.number = number;
-    this.awake.set(this.longestWait);
   }
 
   #solveAll() {
