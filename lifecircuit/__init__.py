@@ -6,7 +6,7 @@ import importlib
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from lifecircuit.api import Circuit, compile, load, logic_bench, logic_graph
+    from lifecircuit.api import Circuit, compile, load, logic_bench, logic_graph, truth_table
     from lifecircuit.diagnostics import LifeCircuitError, LifeCircuitWarning
     from lifecircuit.run.runs import Run
     from lifecircuit.testbench.bench import Bench
@@ -22,6 +22,7 @@ __all__ = [
     "load",
     "logic_bench",
     "logic_graph",
+    "truth_table",
 ]
 
 _HOMES = {

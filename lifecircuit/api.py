@@ -35,6 +35,7 @@ from lifecircuit.run.runs import Run, run_circuit
 from lifecircuit.run.signals import checked_inputs
 from lifecircuit.testbench.bench import Bench, LogicBench
 from lifecircuit.testbench.cells import CellBench
+from lifecircuit.testbench.truth import TruthTable
 from lifecircuit.verify.sample import sample
 from lifecircuit.verify.simulation import Verification, simulate
 
@@ -174,7 +175,7 @@ def compile(
     effort: Effort = "normal",
     seed: int = 0,
 ) -> Circuit:
-    """Compile one or more source files, or HDL given as `text`."""
+    """Compile one or more source files, or a source in any format given as `text`."""
     for value, choices in ((goal, get_args(Goal)), (effort, get_args(Effort))):
         if value not in choices:
             raise LifeCircuitError(f"{value!r} is not one of {', '.join(choices)}")
@@ -213,13 +214,25 @@ def logic_graph(
     return to_graph(_read(source, text, top=top, defines=defines, include=include))
 
 
+def truth_table(
+    source: Paths | None = None,
+    *,
+    text: str | None = None,
+    top: str | None = None,
+    defines: Mapping[str, int | str] | None = None,
+    include: Paths = (),
+) -> TruthTable:
+    """A small design's outputs for all its inputs and states. Nothing is laid out."""
+    return TruthTable(_read(source, text, top=top, defines=defines, include=include))
+
+
 def _read(source: Paths | None, text: str | None, **settings: Any) -> Netlist:
     if text is not None and source is None:
         return parse_design(text, **settings).netlist
     if source is None or text is not None:
         raise TypeError("give either a source file or text=")
-    if isinstance(source, str) and "{" in source and not os.path.exists(source):
-        raise LifeCircuitError("this looks like HDL, not a file name", hint="pass it as text=")
+    if isinstance(source, str) and set(source) & set("{=;\n") and not os.path.exists(source):
+        raise LifeCircuitError("this looks like a source, not a file name", hint="pass it as text=")
     return load_design(source, **settings).netlist
 
 

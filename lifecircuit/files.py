@@ -19,9 +19,20 @@ PATTERN_SUFFIXES = (".rle", ".mc", ".zip", ".rle.gz", ".mc.gz")  # those that ke
 PICTURE_SUFFIXES = (".png", ".svg", ".gif")
 VERILOG_SUFFIXES = (".v", ".sv", ".vh", ".svh")
 PROJECT_SUFFIXES = (".yaml", ".yml")  # Tiny Tapeout's info.yaml
-_NETLIST_SUFFIXES = (".json", ".bench", ".blif", ".aig", ".aag")
-SOURCE_SUFFIXES = (".hdl", *VERILOG_SUFFIXES, *PROJECT_SUFFIXES, *_NETLIST_SUFFIXES)
-SCHEMATIC_SUFFIXES = (".circ", ".dig")  # not read, but known well enough to say what to do
+_NETLIST_SUFFIXES = (".json", ".bench", ".blif", ".aig", ".aag", ".pla")
+TABLE_SUFFIXES = (".csv", ".tsv")
+SOURCE_SUFFIXES = (
+    ".hdl",
+    *VERILOG_SUFFIXES,
+    *PROJECT_SUFFIXES,
+    *_NETLIST_SUFFIXES,
+    *TABLE_SUFFIXES,
+)
+# Designs that are not read, but known well enough to say what to do.
+VHDL_SUFFIXES = (".vhd", ".vhdl")
+PYTHON_SUFFIXES = (".py", ".ipynb")
+WORKBOOK_SUFFIXES = (".xlsx", ".xls", ".ods", ".numbers")
+UNREAD_SUFFIXES = (".circ", ".dig", *VHDL_SUFFIXES, *PYTHON_SUFFIXES, *WORKBOOK_SUFFIXES)
 
 PathName = str | os.PathLike[str]
 

@@ -39,6 +39,7 @@ COMMANDS = {
     "verify": "Simulate a compiled pattern and compare it with its design.",
     "prove": "Prove a compiled pattern right for all inputs.",
     "info": "Describe a design or a pattern.",
+    "table": "Print or save a small design's truth table.",
     "run": "Run any Life pattern.",
     "read": "Read the outputs of a pattern saved from Golly.",
     "view": "Play with a design or pattern in the browser.",

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from lifecircuit.cli.arguments import Sources
 from lifecircuit.cli.output import progress_bar
 from lifecircuit.diagnostics import LifeCircuitError, Span
-from lifecircuit.files import SCHEMATIC_SUFFIXES, SOURCE_SUFFIXES
+from lifecircuit.files import SOURCE_SUFFIXES, UNREAD_SUFFIXES
 from lifecircuit.options import Options
 
 if TYPE_CHECKING:
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 def is_source(sources: Sources) -> bool:
     """Pattern files are told apart by content and may have any name, so go by the sources'."""
     suffix = sources.paths[0].suffix.lower()
-    return len(sources.paths) > 1 or suffix in SOURCE_SUFFIXES + SCHEMATIC_SUFFIXES
+    return len(sources.paths) > 1 or suffix in SOURCE_SUFFIXES + UNREAD_SUFFIXES
 
 
 def build(netlist: Netlist, options: Options, values: Mapping[str, int] | None = None) -> Compiled:

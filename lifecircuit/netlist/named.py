@@ -35,7 +35,7 @@ class NamedSignals:
 
     def declare_inputs(self, declared: Iterable[Declared]) -> None:
         """Call once with every input: `a[3]` becomes bit 3 of the port `a`."""
-        for port, bits in _group_bits(declared).items():
+        for port, bits in group_bits(declared).items():
             self._builder.span = bits[0][2]
             bus = self._builder.input(port, max(index for index, _, _ in bits) + 1)
             for index, name, self._builder.span in bits:
@@ -43,7 +43,7 @@ class NamedSignals:
 
     def declare_outputs(self, declared: Iterable[Declared]) -> None:
         """Call once with every output. Bits that a port skips are 0."""
-        for port, bits in _group_bits(declared).items():
+        for port, bits in group_bits(declared).items():
             nodes = {}
             for index, name, self._builder.span in bits:
                 nodes[index] = self[name]
@@ -51,7 +51,7 @@ class NamedSignals:
             self._builder.output(port, [nodes.get(i, ZERO) for i in range(max(nodes) + 1)])
 
 
-def _group_bits(declared: Iterable[Declared]) -> dict[str, list[tuple[int, str, Span | None]]]:
+def group_bits(declared: Iterable[Declared]) -> dict[str, list[tuple[int, str, Span | None]]]:
     """Beside a plain `a`, the name `a[3]` stays a port of its own."""
     declared = list(declared)
     names = {name for name, _ in declared}

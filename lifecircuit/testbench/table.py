@@ -3,14 +3,18 @@
 from __future__ import annotations
 
 import csv
+import html
 import io
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import islice
 from pathlib import Path
 
 from lifecircuit.files import write_atomically
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+_MOST_SHOWN = 1024  # rows, in a notebook
+ARROW = "->"
 
 
 class Table(list[dict[str, int]]):
@@ -21,13 +25,33 @@ class Table(list[dict[str, int]]):
 
     def to_csv(self, path: str | os.PathLike[str]) -> None:
         """Write a file that spreadsheets open and `lifecircuit test --vectors` reads."""
-        text = io.StringIO()
-        writer = csv.writer(text)
-        for row in self[:1]:
-            # The apostrophe keeps a spreadsheet from running a name as a formula.
-            writer.writerow("'" * name.startswith(_FORMULA_STARTS) + name for name in row)
-        writer.writerows(row.values() for row in self)
-        write_atomically(Path(path), text.getvalue().encode())
+        write_csv(Path(path), self.heading(), (row.values() for row in self))
+
+    def heading(self) -> list[str]:
+        return list(self[0]) if self else []
+
+    def cells(self) -> Iterator[list[str]]:
+        """The rows as people read them."""
+        return (list(map(str, row.values())) for row in self)
+
+    def _repr_html_(self) -> str:
+        def line(tag: str, cells: Iterable[str]) -> str:
+            return f"<tr>{''.join(f'<{tag}>{html.escape(cell)}</{tag}>' for cell in cells)}</tr>"
+
+        body = "".join(line("td", row) for row in islice(self.cells(), _MOST_SHOWN))
+        more = f"<p>and {len(self) - _MOST_SHOWN:,} more rows</p>" * (len(self) > _MOST_SHOWN)
+        head = line("th", self.heading())
+        return f"<table><thead>{head}</thead><tbody>{body}</tbody></table>{more}"
+
+
+def write_csv(path: Path, heading: Sequence[str], rows: Iterable[Iterable[object]]) -> None:
+    text = io.StringIO()
+    writer = csv.writer(text)
+    if heading:
+        # The apostrophe keeps a spreadsheet from running a name as a formula.
+        writer.writerow("'" * (n != ARROW and n.startswith(_FORMULA_STARTS)) + n for n in heading)
+    writer.writerows(rows)
+    write_atomically(path, text.getvalue().encode())
 
 
 def table_row(

@@ -191,7 +191,7 @@ def test_a_closed_pipe_is_quiet(pattern_file):
         ("compile and.rle -o out.rle", "and.rle", "this is a Life pattern"),
         ("test and.hdl and.csv", "and.csv", "--vectors"),
         ("compile and.tst -o a.rle", "and.tst", "give it alone"),
-        ("export and.hdl and.v -o out.blif", "and.v", "different formats"),
+        ("export and.csv and.v -o out.blif", "and.v", "different formats"),
     ],
 )
 def test_a_file_of_the_wrong_kind_is_named_as_such(

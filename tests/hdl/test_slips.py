@@ -129,5 +129,5 @@ def test_sound_code_is_quiet(body):
 )
 def test_a_habit_gets_the_form_to_use(text, words):
     with pytest.raises(LifeCircuitError) as caught:
-        parse_design(text)
+        parse_design(text, "source.hdl")
     assert words in caught.value.hint

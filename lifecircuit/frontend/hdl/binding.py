@@ -2,20 +2,26 @@
 
 from __future__ import annotations
 
+import os
+import re
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from lifecircuit.diagnostics import LifeCircuitError, Span
 from lifecircuit.frontend.hdl import tree
 from lifecircuit.frontend.hdl.context import Context
 from lifecircuit.frontend.hdl.expressions import Evaluator
+from lifecircuit.frontend.hdl.foreign import Foreign
 from lifecircuit.frontend.hdl.limits import MAX_INSTANCE_DEPTH
 from lifecircuit.frontend.hdl.scope import Scope
-from lifecircuit.frontend.hdl.values import Known, settled
+from lifecircuit.frontend.hdl.values import Image, Known, settled
 from lifecircuit.frontend.syntax import suggestion
 
 if TYPE_CHECKING:
     from lifecircuit.frontend.hdl.instance import Instance
+
+_CLOCK = re.compile(r"(?i)(?:^|_)(?:clk|clock)(?:_i|_in)?$")
 
 
 def bind(
@@ -31,6 +37,7 @@ def bind(
         name = named.text if named else names[position]
         if name not in names:
             hint = suggestion(name, names, usage)
+            hint = f"leave it out: the clock is implicit; {usage}" if _CLOCK.search(name) else hint
             raise LifeCircuitError(f"`{module}` has no {kind} `{name}`", span, hint)
         if name in bound:
             raise LifeCircuitError(f"the {kind} `{name}` is given twice", span, usage)
@@ -41,6 +48,24 @@ def bind(
             f"`{module}` is not given its input `{missing[0]}`", call.span, usage
         )
     return bound
+
+
+def foreign_parameters(
+    call: tree.Call, module: Foreign, evaluator: Evaluator
+) -> dict[str, int | str]:
+    """Its reader checks the names, since one may also be a macro's."""
+    named = [argument.name.text for argument in call.parameters if argument.name]
+    names = list(dict.fromkeys([*module.parameters, *named]))
+    values: dict[str, int | str] = {}
+    for name, node in bind(call, call.parameters, names, "parameter").items():
+        if isinstance(node, tree.FileName):  # it may be any text
+            beside = Path(node.span.file).parent / node.path
+            values[name] = os.path.abspath(beside) if os.path.isfile(beside) else node.path
+        elif isinstance(value := evaluator.constant(node), Image):
+            values[name] = os.path.abspath(value.path)
+        else:
+            values[name] = evaluator.integer(node)
+    return values
 
 
 def parameter_scope(

@@ -10,6 +10,7 @@ from pathlib import Path
 from lifecircuit.diagnostics import LifeCircuitError, Span
 from lifecircuit.frontend import hierarchy
 from lifecircuit.frontend.hdl import tree
+from lifecircuit.frontend.hdl.foreign import Foreign
 from lifecircuit.frontend.hdl.limits import Budget
 from lifecircuit.frontend.hdl.scope import Scope, Symbol
 from lifecircuit.frontend.hdl.slips import Slips
@@ -35,14 +36,18 @@ class _NoGates(Builder):
 
 class Context:
     def __init__(
-        self, builder: Builder, modules: Mapping[str, tree.Module], include: Sequence[Path]
+        self,
+        builder: Builder,
+        modules: Mapping[str, tree.Module | Foreign],
+        include: Sequence[Path],
     ) -> None:
         self.builder = builder
         self.modules = modules
         self.globals = Scope()
         self.budget = Budget()
         self.slips = Slips()
-        self.declared: list[tuple[tree.Module, Symbol, str]] = []  # with its name in the netlist
+        # Each symbol with its module, unless that is foreign, and its name in the netlist.
+        self.declared: list[tuple[tree.Module | None, Symbol, str]] = []
         self.passes: dict[tuple[Scope, int], list[Scope]] = {}  # of each comprehension
         self._include = include
         self._names: Counter[str] = Counter()
@@ -52,6 +57,12 @@ class Context:
         """The same context, for logic that is no part of the design."""
         other = copy.copy(self)
         other.builder = builder
+        return other
+
+    def trial(self) -> Context:
+        """A context with the same modules and constants, whose logic is thrown away."""
+        other = Context(Builder(self.builder.name), self.modules, self._include)
+        other.globals = self.globals
         return other
 
     def measuring(self) -> Context:

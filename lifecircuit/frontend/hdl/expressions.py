@@ -15,6 +15,7 @@ from lifecircuit.frontend.hdl.indexing import index_value, slice_value
 from lifecircuit.frontend.hdl.limits import EXPRESSION_WORK
 from lifecircuit.frontend.hdl.operators import Operators
 from lifecircuit.frontend.hdl.patterns import Arms
+from lifecircuit.frontend.hdl.results import Results
 from lifecircuit.frontend.hdl.scope import Scope, Symbol, in_dependency_order
 from lifecircuit.frontend.hdl.values import (
     Image,
@@ -34,7 +35,7 @@ from lifecircuit.frontend.syntax import suggestion
 from lifecircuit.netlist.gates import ONE, ZERO
 from lifecircuit.netlist.nodes import Bus, NodeId, Op
 
-Instantiate = Callable[[tree.Call, "Evaluator"], Sequence[Signal]]
+Instantiate = Callable[[tree.Call, "Evaluator"], Results]
 _SMALL_NUMBER_BITS = 64
 
 
@@ -160,7 +161,7 @@ class Evaluator:
     def operators(self, span: Span, target: int | None = None) -> Operators:
         return Operators(self.context, span, target)
 
-    def outputs(self, call: tree.Call) -> Sequence[Signal]:
+    def results(self, call: tree.Call) -> Results:
         """Make an instance of a module."""
         name = call.name.text
         if name not in self.context.modules:
@@ -333,18 +334,18 @@ class Evaluator:
         name = call.name.text
         if name in FUNCTIONS and name not in self.context.modules:
             return call_function(self, call, target)
-        outputs = self.outputs(call)
+        outputs = self.results(call).outputs
         if len(outputs) != 1:
-            names = ", ".join(port.name.text for port in self.context.modules[name].outputs)
+            names = ", ".join(outputs)
             raise LifeCircuitError(
                 f"`{name}` has {len(outputs)} outputs, so it is not one value",
                 call.span,
                 f"write `({names}) = {name}(...);`",
             )
-        return outputs[0]
+        return next(iter(outputs.values()))
 
 
-def no_instance(call: tree.Call, _: Evaluator) -> Sequence[Signal]:
+def no_instance(call: tree.Call, _: Evaluator) -> Results:
     raise LifeCircuitError(
         f"the module `{call.name.text}` cannot be used here",
         call.span,

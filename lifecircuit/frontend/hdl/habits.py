@@ -5,15 +5,18 @@ from __future__ import annotations
 import re
 
 from lifecircuit.diagnostics import LifeCircuitError
+from lifecircuit.frontend.syntax import nearest
 
 _MODULE = "`module name(a, b[8]) -> (y[8]) { ... }`"
 _BLOCK = "a block goes in braces: `if (a) { ... } else { ... }`"
 _LOOP = "a loop is `for i in 0..8 { ... }`, which runs from 0 to 7"
 _MATCH = "write `match (x) { 0 => y = a; 1, 2 => y = b; _ => y = 0; }`"
 _LOGIC = "write `&&`, `||` and `!` for conditions, or `&`, `|`, `^` and `~` for bits"
+_ALGEBRA = "write `~a` for NOT, `a & b` for AND, `a | b` for OR and `a ^ b` for XOR"
 _WIRE = "write `wire name[8] = ...;` for a value, or `reg name[8];` for state"
 _NAME = r"[^\W\d]\w*"
 _START = r"(?:^|[;{})])\s*"  # of a statement
+_KEYWORDS = ("module", "import", "const", "enum", "test")
 _REACH = 400  # characters each side of an error
 
 # No form may match a correct statement, unless it is too rare to matter. The first match wins.
@@ -45,6 +48,7 @@ _FORMS = (
     (rf"{_START}while\b", f"a circuit has a fixed size, so {_LOOP}; a test can `tick until done;`"),
     (rf"{_START}signed\s+\w", "write `wire signed x[8];` or `reg signed x[8];`"),
     (rf"{_START}(?:logic|bit|int|integer|bool|char|unsigned|u?int\d+_t|let|var)\s+\w", _WIRE),
+    (r"(?<![\w'])[^\W\d]\w*['\u2019]|\)['\u2019]|[\u00ac\u00b7\u2227\u2228\u2295]", _ALGEBRA),
     (r"\d*'[sS]?[bBhHdDoO]?[0-9a-fA-FxXzZ]", "numbers look like 12, 0b1100 or 0xc"),
     (r"\b(?:case[xz]?|switch)\s*\(|\bcase\s+\w|\bendcase\b|\bdefault\s*:|\bbreak\s*;", _MATCH),
     (r"\bfor\b[^;{}]*\bif\s[^;{}]*[)\]]\s*;", "to leave out terms, write `sum(c ? x : 0 for ...)`"),
@@ -114,7 +118,9 @@ def explained(error: LifeCircuitError, lines: list[str]) -> LifeCircuitError:
         for form, hint in _FORMS
         if re.search(form, text, re.MULTILINE)
     )
-    hint = next(hints, error.hint)
+    word = lines[span.line - 1][: span.column - 1].strip()  # it was taken for an equation's target
+    keyword = word.isalpha() and "expected `=`" in error.hint and nearest(word, _KEYWORDS)
+    hint = next(hints, f"did you mean `{keyword}`?" if keyword else error.hint)
     if any(line.strip() == "endmodule" for line in lines):
         hint += "; a file of Verilog is read as it stands if its name ends in .v"
     return LifeCircuitError(error.message, error.spans, hint)

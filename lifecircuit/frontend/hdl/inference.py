@@ -31,7 +31,7 @@ class Driver(NamedTuple):
     scope: Scope
     target: tree.Expression
     value: tree.Expression
-    position: int | None = None  # which output of the instance, if it is unpacked
+    pick: int | tree.Name | None = None  # which output of the instance, if it is unpacked
 
 
 def drivers(placed: Placed) -> Iterator[Driver]:
@@ -41,10 +41,10 @@ def drivers(placed: Placed) -> Iterator[Driver]:
             yield from (Driver(placed.scope, i.name, i.value) for i in items if i.value)
         case tree.Assignment(target=target, value=value):
             yield Driver(placed.scope, target, value)
-        case tree.Unpacking(targets=targets, value=call):
-            for position, target in enumerate(targets):
+        case tree.Unpacking(targets=targets, value=call, picks=picks):
+            for target, pick in zip(targets, picks, strict=True):
                 if not tree.is_ignored(target):
-                    yield Driver(placed.scope, target, call, position)
+                    yield Driver(placed.scope, target, call, pick)
 
 
 def declare_new_wires(block: Sequence[Placed]) -> Iterator[Symbol]:
@@ -164,8 +164,7 @@ def _all_drivers(block: Sequence[Placed]) -> Iterator[Driver]:
 
 
 def _value(evaluator: Evaluator, driver: Driver) -> Signal:
-    if driver.position is None:
+    if driver.pick is None:
         return as_signal(evaluator.scalar(driver.value), driver.value.span)
     assert isinstance(driver.value, tree.Call)
-    outputs = evaluator.outputs(driver.value)
-    return outputs[min(driver.position, len(outputs) - 1)]  # unpacking checks the count later
+    return evaluator.results(driver.value).pick(driver.pick)

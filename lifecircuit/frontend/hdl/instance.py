@@ -8,20 +8,28 @@ from dataclasses import replace
 
 from lifecircuit.diagnostics import LifeCircuitError, Span
 from lifecircuit.frontend.hdl import declarations, inference, panel, tree
-from lifecircuit.frontend.hdl.binding import bind, check_recursion, parameter_scope
+from lifecircuit.frontend.hdl.binding import (
+    bind,
+    check_recursion,
+    foreign_parameters,
+    parameter_scope,
+)
 from lifecircuit.frontend.hdl.context import Context
 from lifecircuit.frontend.hdl.declarations import Shape
 from lifecircuit.frontend.hdl.effects import Change, Effects
 from lifecircuit.frontend.hdl.expressions import Evaluator
+from lifecircuit.frontend.hdl.foreign import Foreign, outline
 from lifecircuit.frontend.hdl.limits import INSTANCE_WORK
+from lifecircuit.frontend.hdl.results import Results
 from lifecircuit.frontend.hdl.scope import Scope, Symbol
 from lifecircuit.frontend.hdl.statements import Statements
 from lifecircuit.frontend.hdl.unroll import Placed, unroll
-from lifecircuit.frontend.hdl.values import Known, Signal, fit, is_signed
+from lifecircuit.frontend.hdl.values import Known, Mem, Signal, fit, is_signed
 from lifecircuit.frontend.syntax import nearest
 from lifecircuit.netlist.formats import PLAIN, Format
 from lifecircuit.netlist.gates import ONE
-from lifecircuit.netlist.nodes import Bus, NodeId
+from lifecircuit.netlist.inline import inline
+from lifecircuit.netlist.nodes import Bus, Netlist, NodeId
 
 
 class Instance:
@@ -47,6 +55,7 @@ class Instance:
         self._unbuilt: deque[tuple[Instance, tree.Call]] = deque()
         self._argument_reader: Evaluator | None = None  # its caller's, at the call
         self._effects = Effects(self._builder, self._names)
+        self.inner: dict[str, Signal] = {}  # what a caller may read beside the outputs
         self.inputs = {port.name.text: self._port(port, "input") for port in module.inputs}
         self.outputs = {port.name.text: self._port(port, "output") for port in module.outputs}
 
@@ -82,22 +91,26 @@ class Instance:
     def _evaluator(self, scope: Scope) -> Evaluator:
         return Evaluator(self._context, scope, self._instantiate)
 
-    def _instantiate(self, call: tree.Call, evaluator: Evaluator) -> Sequence[Signal]:
+    def _instantiate(self, call: tree.Call, evaluator: Evaluator) -> Results:
         """Arguments are evaluated last, so that an instance's result may feed its own inputs."""
         key = evaluator.scope, id(call)
         if key not in self._children:
             self._context.budget.spend(INSTANCE_WORK, call.span)
             module = self._context.modules[call.name.text]
-            names = [name.text for name, _ in module.parameters]
-            given = bind(call, call.parameters, names, "parameter")
-            values = {name: evaluator.constant(node) for name, node in given.items()}
             prefix = self._context.unique(f"{evaluator.scope.prefix}{call.name.text}") + "."
             callers = (*self._callers, (self, call.span))
-            self._children[key] = Instance(self._context, module, values, prefix, callers)
+            if isinstance(module, Foreign):
+                netlist = module.load(foreign_parameters(call, module, evaluator), call.span)
+                self._children[key] = Inlined(self._context, netlist, call.name, prefix, callers)
+            else:
+                names = [name.text for name, _ in module.parameters]
+                given = bind(call, call.parameters, names, "parameter")
+                values = {name: evaluator.constant(node) for name, node in given.items()}
+                self._children[key] = Instance(self._context, module, values, prefix, callers)
             check_recursion(self._children[key], callers)
             self._unbuilt.append((self._children[key], call))
         self._children[key]._argument_reader = evaluator
-        return list(self._children[key].outputs.values())
+        return Results(call.name.text, self._children[key].outputs, self._children[key].inner)
 
     def _present(self, evaluator: Evaluator, statement: tree.Show | tree.Key | tree.Pace) -> None:
         if isinstance(statement, tree.Show):
@@ -175,7 +188,7 @@ class Instance:
         built = {}
         for symbol, value, driver in inference.infer_shapes(self._unsized, placed, self._evaluator):
             wire = self._wire(symbol, Shape(len(value.bits), value.stride, value.format))
-            if driver and driver.position is None:
+            if driver and driver.pick is None:
                 built[driver.scope, id(driver.value)] = value
                 if isinstance(driver.value, tree.Ternary | tree.Selection):
                     # The zeros that widen a choice to one that was never built may be dropped.
@@ -220,3 +233,37 @@ class Instance:
             if slip := nearest(output.text, made):
                 hint += f" or is `{slip}` a slip for it?"
             raise LifeCircuitError(f"the output `{name}` is undriven", output.span, hint)
+
+
+class Inlined(Instance):
+    """An instance of a module of another format. Its insides exist at once."""
+
+    def __init__(
+        self,
+        context: Context,
+        netlist: Netlist,
+        name: tree.Name,
+        prefix: str = "",
+        callers: tuple[tuple[Instance, Span], ...] = (),
+    ) -> None:
+        super().__init__(context, outline(netlist, name), {}, prefix, callers)
+        context.budget.spend(len(netlist.nodes), name.span)
+        new = inline(context.builder, netlist, {n: s.bits for n, s in self.inputs.items()}, prefix)
+        for port, signal in self.outputs.items():
+            self.drive(signal.bits, tuple(new[node] for node in netlist.outputs[port]), name.span)
+        states = {register.name: register.state for register in netlist.registers}
+        symbols = []
+        for inner, bus in {**states, **netlist.signals}.items():
+            form = netlist.format(inner)
+            self.inner[inner] = Signal.whole(tuple(new[n] for n in bus), form.element or 1, form)
+            if inner in states or inner not in self.scope.symbols:
+                kind = "register" if inner in states else "wire"
+                symbols.append(Symbol(name._replace(text=inner), kind, self.inner[inner]))
+        for memory in netlist.memories:
+            shape = len(memory.start), memory.width, netlist.format(memory.name)
+            words = Mem(prefix + memory.name, *shape)
+            symbols.append(Symbol(name._replace(text=memory.name), "memory", words))
+        context.declared += [(None, symbol, prefix + symbol.name.text) for symbol in symbols]
+
+    def build(self) -> None:
+        pass

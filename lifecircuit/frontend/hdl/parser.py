@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from lark import ParseTree, Token, Tree
@@ -54,8 +55,32 @@ def parse_hdl(text: str, file: str) -> tuple[tree.Item, ...]:
         root = parse("hdl", text, file)
     except LifeCircuitError as error:
         raise habits.explained(error, lines) from None
-    items: tuple[tree.Item, ...] = _convert(root, _Source(file, text, lines), 0)
-    return items
+    return _with_equations(_convert(root, _Source(file, text, lines), 0), file)
+
+
+def _with_equations(items: tuple[Any, ...], file: str) -> tuple[tree.Item, ...]:
+    """Statements outside any module make one, which is named after the file."""
+    equations = tuple(item for item in items if isinstance(item, tree.Assignment | tree.Unpacking))
+    if not equations:
+        return items
+    if any(isinstance(item, tree.Module) for item in items):
+        raise LifeCircuitError(
+            "this statement is outside the file's modules",
+            equations[0].span,
+            "move it into one; a constant is written `const NAME = 8;`",
+        )
+    name = module_name(file)
+    name += "_top" * (
+        any(isinstance(n, tree.Call) and n.name.text == name for n in tree.nodes(equations))
+    )
+    module = tree.Module(tree.Name(equations[0].span, name), (), (), (), equations, bare=True)
+    return module, *(
+        item for item in items if not isinstance(item, tree.Assignment | tree.Unpacking)
+    )
+
+
+def module_name(file: str) -> str:
+    return re.sub(r"\W|^(?=\d)", "_", Path(file).stem)
 
 
 def _convert(node: ParseTree, source: _Source, depth: int) -> Any:
@@ -137,8 +162,8 @@ def _build(rule: str, span: Span, parts: list[Any]) -> Any:
             return tree.Until(span, claim, within)
         case "sweep", [*inputs, samples, body]:
             return tree.Sweep(span, tuple(inputs), samples, body)
-        case "unpacking", [*targets, call]:
-            return tree.Unpacking(span, tuple(targets), call)
+        case "unpacking", [*receivers, call]:
+            return _unpacking(span, receivers, call)
         case "conditional", [*flat, otherwise]:
             branches = tuple(zip(flat[::2], flat[1::2], strict=True))
             return tree.Conditional(span, branches, otherwise or ())
@@ -161,6 +186,14 @@ def _build(rule: str, span: Span, parts: list[Any]) -> Any:
         case "table", [heading, *rows]:
             return tree.Table(span, heading.inputs, heading.outputs, tuple(rows))
     return tuple(parts)
+
+
+def _unpacking(span: Span, receivers: list[Any], call: tree.Call) -> tree.Unpacking:
+    names, targets = zip(*receivers, strict=True)
+    if any(names) and not all(names):
+        hint = "write `output => wire` for each, or for none"
+        raise LifeCircuitError("only some of these outputs are named", span, hint)
+    return tree.Unpacking(span, targets, call, names if all(names) else tuple(range(len(names))))
 
 
 def _enumeration(span: Span, name: tree.Name, members: list[Any]) -> list[tree.Constant]:

@@ -2,50 +2,68 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from os.path import realpath
-from pathlib import Path
 
-from lifecircuit.files import read_text
+from lifecircuit.diagnostics import LifeCircuitError, Span
+from lifecircuit.files import decode_text, read_bytes
+from lifecircuit.frontend.formats import Request, format_of
 from lifecircuit.frontend.hdl import tree
-from lifecircuit.frontend.hdl.limits import MAX_SOURCE_BYTES
+from lifecircuit.frontend.hdl.context import find_file
+from lifecircuit.frontend.hdl.foreign import ForeignFile, foreign_modules
 from lifecircuit.frontend.hdl.parser import parse_hdl
+from lifecircuit.frontend.strangers import refuse_file
 from lifecircuit.netlist.testcases import Design
 
 
-def read_hdl(
-    texts: Mapping[str, str],
-    top: str | None,
-    defines: Mapping[str, int | str],
-    include: Sequence[Path],
-    fold: bool,
-) -> Design:
-    files = {name: parse_hdl(text, name) for name, text in texts.items()}
+def read_hdl(request: Request) -> Design:
+    gathering = _Gathering(request)
+    for name, data in request.files.items():
+        gathering.add(name, data)
 
     from lifecircuit.frontend.hdl.design import build_design
 
-    return build_design(dict(_with_imports(files, include)), top, defines, include, fold)
+    modules = foreign_modules(gathering.foreign, request)
+    design = build_design(gathering.files, modules, request)
+    used = {name for module in modules.values() if module.loaded for name in module.request.files}
+    for file in gathering.foreign:
+        if file.name in request.files and file.name not in used:
+            raise LifeCircuitError(
+                f"`{design.netlist.name}` uses nothing in this file",
+                Span(file.name),
+                "give --top, or leave it out; test vectors go after --vectors",
+            )
+    return design
 
 
-def _with_imports(
-    named: Mapping[str, Sequence[tree.Item]], include: Sequence[Path]
-) -> Iterator[tuple[str, Sequence[tree.Item]]]:
+class _Gathering:
     """Every file once, after the files that it imports."""
-    from lifecircuit.frontend.hdl.context import find_file
 
-    seen: set[str] = set()
-    for root, root_items in named.items():
-        if realpath(root) in seen:
-            continue
-        seen.add(realpath(root))
-        stack = [(root, root_items, iter(root_items))]
-        while stack:
-            item = next((item for item in stack[-1][2] if isinstance(item, tree.Import)), None)
+    def __init__(self, request: Request) -> None:
+        self.files: dict[str, Sequence[tree.Item]] = {}
+        self.foreign: list[ForeignFile] = []
+        self._include, self._seen = request.include, set[str]()
+        self._stack: list[tuple[str, Sequence[tree.Item], Iterator[tree.Item]]] = []
+
+    def add(self, name: str, data: bytes) -> None:
+        if realpath(name) not in self._seen:
+            self._open(name, data, Span(name))
+        while self._stack:
+            item = next((i for i in self._stack[-1][2] if isinstance(i, tree.Import)), None)
             if item is None:
-                yield stack.pop()[:2]
-                continue
-            path = find_file(item.path, item.span, include)
-            if realpath(path) not in seen:
-                seen.add(realpath(path))
-                items = parse_hdl(read_text(path, MAX_SOURCE_BYTES), str(path))
-                stack.append((str(path), items, iter(items)))
+                name, self.files[name], _ = self._stack.pop()
+            elif realpath(path := find_file(item.path, item.span, self._include)) not in self._seen:
+                self._open(str(path), read_bytes(path), item.span)
+
+    def _open(self, name: str, data: bytes, span: Span) -> None:
+        self._seen.add(realpath(name))
+        text = decode_text(data)
+        try:
+            refuse_file(name, text)
+        except LifeCircuitError as error:
+            raise LifeCircuitError(error.message, span, error.hint) from None
+        if kind := format_of(name, text):
+            self.foreign.append(ForeignFile(name, data, kind, span))
+        else:
+            items = parse_hdl(text, name)
+            self._stack.append((name, items, iter(items)))

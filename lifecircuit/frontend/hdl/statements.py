@@ -124,16 +124,9 @@ class Statements:
                 effects.change(bit, Change(place.when, data, left.span))
 
     def _unpack(self, evaluator: Evaluator, statement: tree.Unpacking, effects: Effects) -> None:
-        outputs = evaluator.outputs(statement.value)
-        if len(outputs) != len(statement.targets):
-            module = self._context.modules[statement.value.name.text]
-            raise LifeCircuitError(
-                f"`{module.name.text}` has {len(outputs)} outputs, not {len(statement.targets)}",
-                statement.span,
-                f"they are ({', '.join(port.name.text for port in module.outputs)}); "
-                "write `_` for one that you do not need",
-            )
-        for left, value in zip(statement.targets, outputs, strict=True):
+        results = evaluator.results(statement.value)
+        results.check_count(statement)
+        for left, value in zip(statement.targets, map(results.pick, statement.picks), strict=True):
             if not tree.is_ignored(left):
                 self._store(resolve_target(evaluator, left, False), left, value, left.span, effects)
 

@@ -167,6 +167,7 @@ class Unpacking(NamedTuple):
     span: Span
     targets: tuple[Expression, ...]
     value: Call
+    picks: tuple[int | Name, ...]  # what each target takes: an output by position, or a name
 
 
 class Update(NamedTuple):
@@ -293,6 +294,7 @@ class Module(NamedTuple):
     inputs: tuple[Declarator, ...]
     outputs: tuple[Declarator, ...]
     body: Block
+    bare: bool = False  # a file's equations, whose ports are yet to be worked out
 
 
 class Test(NamedTuple):
@@ -326,14 +328,15 @@ def walk(expression: Expression | Range) -> Iterator[Name | Call | Comprehension
             pending.extend(reversed(node))
 
 
-def names(expressions: Iterable[object]) -> list[str]:
-    """Every name in these expressions, at any depth, once each."""
-    found: dict[str, None] = {}
+def nodes(expressions: Iterable[object]) -> Iterator[object]:
+    """Every part of these expressions, at any depth, the last first."""
     pending: list[object] = list(expressions)
     while pending:
-        node = pending.pop()
-        if isinstance(node, Name):
-            found[node.text] = None
-        elif isinstance(node, tuple):
+        yield (node := pending.pop())
+        if isinstance(node, tuple) and not isinstance(node, Name):
             pending.extend(node)
-    return list(found)
+
+
+def names(expressions: Iterable[object]) -> list[str]:
+    """Every name in these expressions, at any depth, once each."""
+    return list({node.text: None for node in nodes(expressions) if isinstance(node, Name)})

@@ -14,6 +14,8 @@ def judge_unused(context: Context, tests: Iterable[tree.Test]) -> None:
     watched = {name.rpartition(".")[2] for name in tree.names(tests)}
     uses: dict[str, _Uses] = {}
     for module, symbol, _ in context.declared:
+        if module is None:
+            continue
         if module.name.text not in uses:
             uses[module.name.text] = _Uses(module)
         if symbol.name.text not in watched or symbol.kind != "wire":
