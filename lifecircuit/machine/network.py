@@ -53,6 +53,7 @@ class StateBit:
     feed: Feed
     place: Cell
     slot: int | None = None
+    lap: int | None = None  # of a serial register, whose spare slots may hold anything
 
     @property
     def label(self) -> str:

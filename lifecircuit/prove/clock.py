@@ -1,4 +1,4 @@
-"""The part of a pattern that runs by itself: the clock, and the pulses that are made from it."""
+"""The part of a pattern that runs by itself: the clock and its pulses, and rings of constants."""
 
 from __future__ import annotations
 
@@ -10,10 +10,21 @@ from lifecircuit.machine.network import CONSTANT, Network
 from lifecircuit.prove.equivalence import Functions
 from lifecircuit.prove.finding import unproved
 from lifecircuit.prove.free import FreeRun
-from lifecircuit.prove.waves import FOREVER, OFF, UNKNOWN, Wave, delayed, steady
+from lifecircuit.prove.waves import (
+    FOREVER,
+    OFF,
+    UNKNOWN,
+    Wave,
+    Word,
+    brought,
+    delayed,
+    follows_from,
+    steady,
+)
 
 LOOK_AHEAD = 4  # the proof of a cycle may look this many cycles on from its start
 _MOST_CYCLES = 128
+_LONGEST_FRAME = 1 << 20  # slots
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,18 +34,35 @@ class Clock:
     slots: int  # in a cycle
     nodes: set[int]
     waves: dict[int, Wave]  # of those that other gates read
+    rings: dict[int, Word]  # instead, of those that repeat in each frame
     cycles: int  # at the start of this cycle everything is as at the start of an earlier one
 
 
+def free_nodes(logic: Network) -> set[int]:
+    """The gates that no input or state reaches."""
+    return set(logic.gates) - logic.downstream(logic.variable_nodes())
+
+
+def find_rings(logic: Network, functions: Functions, frame: int) -> dict[int, Word]:
+    """The markers and constants of serial words, and what is made of them alone."""
+    if frame > _LONGEST_FRAME:
+        raise unproved(f"the port map's frame is longer than {_LONGEST_FRAME:,} slots")
+    return FreeRun(logic.gates, free_nodes(logic), functions.check_time).rings(frame)
+
+
 def run_clock(
-    logic: Network, functions: Functions, slots: int, laps: Collection[int] = ()
-) -> Clock:
-    """Run the gates that no input or state reaches. Loops of the `laps` must come round too."""
-    free = set(logic.gates) - logic.downstream(logic.variable_nodes())
+    logic: Network, functions: Functions, slots: int, rings: dict[int, Word],
+    laps: Collection[int] = (),
+) -> Clock:  # fmt: skip
+    """Run the free gates until they repeat. Loops of the `laps` must come round too."""
+    free = free_nodes(logic)
     # The pulses on their way to other gates are part of what must repeat.
     feeds = {feed for node, gate in logic.gates.items() if node not in free for feed in gate.feeds}
     feeds |= {feed for bits in logic.outputs.values() for feed, _ in bits}
-    leaving = [feed for feed in feeds if feed.source in free or feed.source == CONSTANT]
+    rings = {node: word for node, word in rings.items() if len(word) > 1}
+    from_rings = {feed for feed in feeds if feed.source in rings}
+    regular = max((follows_from(f, brought(rings[f.source], f)) for f in from_rings), default=0)
+    leaving = [f for f in feeds - from_rings if f.source in free or f.source == CONSTANT]
     waves = {feed.source: Wave() for feed in leaving} | {CONSTANT: steady(OFF, 0, FOREVER)}
     run, lap, states = FreeRun(logic.gates, free, functions.check_time), lcm(*laps), set()
 
@@ -47,11 +75,11 @@ def run_clock(
     for cycle in range(_MOST_CYCLES + 1):
         now = cycle * slots
         arriving = (delayed(waves[f.source], f, now, now + f.latency) for f in leaving)
-        in_flight = tuple((*(s - now for s in wave.slots), *wave.values) for wave in arriving)
-        if (state := (now % lap, run.state(), in_flight)) in states:
+        in_flight = tuple((*(s - now for s in wave.slots), *wave.words) for wave in arriving)
+        if (state := (now % lap, min(now, regular), run.state(), in_flight)) in states:
             for later in range(cycle, cycle + LOOK_AHEAD):
                 advance(later)
-            return Clock(slots, free, waves, cycle)
+            return Clock(slots, free, waves, rings, cycle)
         states.add(state)
         advance(cycle)
     raise unproved(

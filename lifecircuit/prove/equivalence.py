@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import time
 
+from lifecircuit.logic.aig import FALSE
 from lifecircuit.logic.sweep import Sweeper
 from lifecircuit.prove.finding import Finding, ProofStopped
 
@@ -23,6 +24,12 @@ class Functions(Sweeper):
         if time.monotonic() >= self._deadline:
             message = "the time limit ran out before the logic was compared with the source"
             raise ProofStopped(Finding("timeout", message))
+
+    def implies(self, condition: int, consequence: int) -> bool:
+        """Whether that is quickly shown. It makes no function if simulation refutes it."""
+        if self._value(condition) & self._value(consequence ^ 1):
+            return False
+        return self.both(condition, consequence ^ 1) == FALSE
 
     def difference(self, one: int, other: int) -> list[bool] | None:
         """Values of the variables for which the two differ, or None if they never do."""

@@ -10,7 +10,8 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 from lifecircuit.machine.network import CONSTANT, Feed, Gate
-from lifecircuit.prove.waves import OFF, ON, Wave, add_bits, in_order
+from lifecircuit.prove.simulation import in_order
+from lifecircuit.prove.waves import OFF, ON, Wave, Word, add_bits, word_of
 
 _LEAF = 512  # slots
 
@@ -23,6 +24,11 @@ class Stretch:
     level: bool | None  # None unless it is steady
     bits: int = 0  # of a leaf
     halves: tuple[Stretch, Stretch] | None = None
+
+    def as_bits(self) -> int:
+        if self.halves is None:
+            return self.bits
+        return self.halves[0].as_bits() | self.halves[1].as_bits() << self.halves[0].length
 
     def add_to(self, wave: Wave, start: int, poll: Callable[[], None]) -> None:
         if self.level is not None:
@@ -115,3 +121,17 @@ class FreeRun:
             outputs = group.run(slots, [shown[source] for source in group.sources])
             shown.update(zip(group.nodes, outputs, strict=True))
         return shown
+
+    def rings(self, frame: int) -> dict[int, Word]:
+        """Run for a frame. The gates that are then as they were repeat a word for ever."""
+        before, shown, words = self.state(), self.advance(frame), {CONSTANT: word_of(0, 1)}
+        for group, state in zip(self._groups, before, strict=True):
+            if group.state == state and all(source in words for source in group.sources):
+                words |= {node: _shortest_word(shown[node]) for node in group.nodes}
+        return words
+
+
+def _shortest_word(stretch: Stretch) -> Word:
+    bits = stretch.as_bits()
+    digits = f"{bits:0{stretch.length}b}"
+    return word_of(bits, (2 * digits).index(digits, 1))

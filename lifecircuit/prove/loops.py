@@ -13,7 +13,8 @@ from lifecircuit.machine.network import Feed, Network, StateBit
 from lifecircuit.prove.clock import LOOK_AHEAD, Clock
 from lifecircuit.prove.equivalence import Functions
 from lifecircuit.prove.finding import unproved
-from lifecircuit.prove.waves import ON, Simulation, Wave, in_order
+from lifecircuit.prove.simulation import Simulation, in_order
+from lifecircuit.prove.waves import ON, Wave
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,6 +35,18 @@ class Loop:
     contents: list[int]  # of each place, at generation 0
     holds: dict[int, tuple[StateBit, bool]] = field(default_factory=dict)  # place: bit, negated
 
+    @property
+    def is_serial(self) -> bool:
+        return any(bit.lap for bit, _ in self.holds.values())
+
+    @property
+    def is_uniform(self) -> bool:
+        """Whether every place holds the same bit, so that it does not matter which comes first."""
+        return len(self.holds) == len(self.contents) and len(set(self.holds.values())) == 1
+
+    def spare_places(self) -> list[int]:
+        return [place for place in range(len(self.contents)) if place not in self.holds]
+
 
 def find_loops(logic: Network, blind: Simulation, clock: Clock) -> list[Loop]:
     """The loop behind each state bit's probe, and which of its places hold the bit."""
@@ -47,6 +60,9 @@ def find_loops(logic: Network, blind: Simulation, clock: Clock) -> list[Loop]:
                     raise unproved(f"the loop of `{bit.label}` runs into another one", bit.place)
         loop, station = homes[bit.feed.source]
         length = len(loop.contents)
+        if bit.lap not in (None, length):
+            message = f"the loop of `{bit.label}` is {length} slots long, not {bit.lap}"
+            raise unproved(message, bit.place)
         places: Sequence[int] = range(length)
         if bit.slot is not None:
             places = [(bit.slot - bit.feed.latency - station.offset) % length]
@@ -61,7 +77,7 @@ def find_loops(logic: Network, blind: Simulation, clock: Clock) -> list[Loop]:
 def run_blind(logic: Network, functions: Functions, clock: Clock) -> Simulation:
     """What the clock alone forces on every gate, whatever the inputs and the state are."""
     end = (clock.cycles + LOOK_AHEAD) * clock.slots
-    run = Simulation(logic.gates, functions, 0, end, at_generation_zero=True)
+    run = Simulation(logic.gates, functions, 0, end, at_generation_zero=True, rings=clock.rings)
     run.waves = {node: Wave() for node in logic.variable_nodes()} | clock.waves
     for group in in_order(logic.gates, set(logic.gates) - set(run.waves) - clock.nodes):
         run.waves.update(run.solve(group))
@@ -83,7 +99,7 @@ def _shortest_loop(
         # No state reaches the clock's gates, so no way through them leads back.
         feeds = logic.gates[node].feeds if node in logic.gates and node not in clock.nodes else ()
         for along, aside in zip(feeds, reversed(feeds), strict=True):
-            if along.source not in onward and ON in blind.seen(aside).values:
+            if along.source not in onward and any(ON in word for word in blind.seen(aside).words):
                 onward[along.source] = node, along, aside
                 waiting.append(along.source)
     if home not in onward:

@@ -40,9 +40,12 @@ class Source:
         self._check_ports(logic)
         self._aig = from_netlist(self._netlist)
         written = sum(memory.width for memory in self._netlist.memories)
-        self.functions = Functions(self._aig.inputs + written, time_limit)
+        serial = [bit for bit in logic.state if bit.lap]
+        junk = max(sum({bit.feed.source: bit.lap or 0 for bit in serial}.values()) - len(serial), 0)
+        self.functions = Functions(self._aig.inputs + written + junk, time_limit)
         variables = iter(self.functions.inputs())
         self.inputs, self._any_state = _split(variables, netlist.inputs, self._widths)
+        self.junk = list(islice(variables, junk))  # one for each spare slot of a serial register
         self._spare = list(variables)
         self._any_step: Step | None = None
 

@@ -1,4 +1,4 @@
-"""Symbolic simulation of timed gates, slot by slot but only where something changes.
+"""What is known of a stream: stretches of time, in each of which a word repeats.
 
 A value is a pair of functions: when the bit is surely 1, and when it is surely 0. So a bit that
 nothing is known about is (0, 0), and every value is true of the real pattern whatever that bit is.
@@ -6,23 +6,19 @@ nothing is known about is (0, 0), and every value is true of the real pattern wh
 
 from __future__ import annotations
 
-import heapq
 from bisect import bisect_left, bisect_right
-from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import count
-
-import networkx as nx
+from math import lcm
 
 from lifecircuit.logic.aig import FALSE
-from lifecircuit.machine.network import Feed, Gate
-from lifecircuit.prove.equivalence import Functions
+from lifecircuit.machine.network import Feed
 
 Value = tuple[int, int]
+Word = tuple[Value, ...]  # slot t shows value t % len(word); a level is a word of one value
 UNKNOWN: Value = (FALSE, FALSE)
+NOTHING: Word = (UNKNOWN,)
 FOREVER = 1 << 62
-_EVENTS_BETWEEN_POLLS = 4096
 
 
 def known(literal: int) -> Value:
@@ -36,37 +32,112 @@ def is_known(value: Value) -> bool:
 OFF, ON = known(0), known(1)
 
 
+def is_constant(word: Word) -> bool:
+    return {OFF, ON}.issuperset(word)
+
+
+def word_of(bits: int, length: int) -> Word:
+    return tuple(known(bits >> slot & 1) for slot in range(length))
+
+
+def later(word: Word, slots: int) -> Word:
+    turn = -slots % len(word)
+    return word[turn:] + word[:turn]
+
+
+def brought(word: Word, feed: Feed) -> Word:
+    """A word as it arrives at the end of a feed."""
+    if feed.negated:
+        word = tuple([(off, on) for on, off in word])
+    return later(word, feed.latency)
+
+
+def follows_from(feed: Feed, word: Word) -> int:
+    """The slot from which the gliders that a feed starts with agree with a word's constants."""
+    for slot in reversed(range(feed.latency)):
+        if word[slot % len(word)] == known(~feed.contents >> slot & 1):
+            return slot + 1
+    return 0
+
+
 @dataclass(slots=True)
 class Wave:
-    """Each value lasts from its slot until the next. Before the first, nothing is known."""
+    """Each word repeats from its slot until the next. Before the first, nothing is known."""
 
     slots: list[int] = field(default_factory=list)
-    values: list[Value] = field(default_factory=list)
+    words: list[Word] = field(default_factory=list)
+
+    def repeat(self, slot: int, word: Word) -> None:
+        """Take `word` from `slot` on, which is not before the last change."""
+        if word.count(word[0]) == len(word):
+            word = word[:1]
+        if self.slots and self.slots[-1] == slot:
+            del self.slots[-1], self.words[-1]
+        if word != (self.words[-1] if self.words else NOTHING):
+            self.slots.append(slot)
+            self.words.append(word)
 
     def change(self, slot: int, value: Value) -> None:
-        """Take `value` from `slot` on, which is not before the last change."""
-        if self.slots and self.slots[-1] == slot:
-            del self.slots[-1], self.values[-1]
-        if value != (self.values[-1] if self.values else UNKNOWN):
-            self.slots.append(slot)
-            self.values.append(value)
+        self.repeat(slot, (value,))
+
+    def extend(self, start: int, values: Sequence[Value], period: int) -> None:
+        """Go on with a value for each slot, in as few words of the `period` as will do."""
+        word = self.words[-1] if self.words else NOTHING
+        for slot, value in enumerate(values, start):
+            if value != word[slot % len(word)]:
+                word = tuple(values[slot - start : slot - start + period])
+                filler = value if word.count(value) == len(word) else UNKNOWN
+                word = later(word + (filler,) * (period - len(word)), slot)
+                self.repeat(slot, word)
+
+    def stretches(self, start: int, end: int) -> Iterator[tuple[int, int, Word]]:
+        """The first slot, the end and the word of each stretch from `start` to `end`."""
+        first, last = bisect_right(self.slots, start), bisect_left(self.slots, end)
+        word = self.words[first - 1] if first else NOTHING
+        for index in range(first, last):
+            yield start, self.slots[index], word
+            start, word = self.slots[index], self.words[index]
+        if start < end:
+            yield start, end, word
 
     def runs(self, start: int, end: int) -> Iterator[tuple[int, int, Value]]:
-        """The first slot, the end and the value of each steady stretch from `start` to `end`."""
-        first, last = bisect_right(self.slots, start), bisect_left(self.slots, end)
-        value = self.values[first - 1] if first else UNKNOWN
-        for index in range(first, last):
-            yield start, self.slots[index], value
-            start, value = self.slots[index], self.values[index]
-        if start < end:
-            yield start, end, value
+        """The same for values. A word that is not a level is spelt out slot by slot."""
+        for first, last, word in self.stretches(start, end):
+            if len(word) == 1:
+                yield first, last, word[0]
+            else:
+                yield from ((slot, slot + 1, word[slot % len(word)]) for slot in range(first, last))
+
+    def samples(self, start: int, end: int, period: int = 1) -> Iterator[tuple[int, Value]]:
+        """Enough slots, with their values, to compare the wave with any word of the `period`."""
+        for first, last, word in self.stretches(start, end):
+            for slot in range(first, min(last, first + lcm(period, len(word)))):
+                yield slot, word[slot % len(word)]
+
+    def word_at(self, slot: int) -> Word:
+        index = bisect_right(self.slots, slot)
+        return self.words[index - 1] if index else NOTHING
 
     def at(self, slot: int) -> Value:
-        return next(self.runs(slot, slot + 1))[2]
+        word = self.word_at(slot)
+        return word[slot % len(word)]
+
+    def since(self, slot: int) -> int:
+        """When the stretch began that a slot lies in."""
+        index = bisect_right(self.slots, slot)
+        return self.slots[index - 1] if index else 0
+
+
+def repeating(word: Word, start: int, end: int) -> Wave:
+    wave = Wave()
+    if start < end:
+        wave.repeat(start, word)
+        wave.repeat(end, NOTHING)
+    return wave
 
 
 def steady(value: Value, start: int, end: int) -> Wave:
-    return Wave([start, end], [value, UNKNOWN]) if start < end else Wave()
+    return repeating((value,), start, end)
 
 
 def add_bits(wave: Wave, start: int, bits: int, length: int) -> None:
@@ -82,103 +153,6 @@ def delayed(source: Wave, feed: Feed, start: int, end: int) -> Wave:
     """What a feed brings from `start` to `end`, if its source is known from generation 0 on."""
     wave, last = Wave(), min(end, feed.latency)
     add_bits(wave, start, feed.contents >> min(start, last), max(last - start, 0))
-    for slot, _, value in source.runs(max(start - feed.latency, 0), end - feed.latency):
-        wave.change(slot + feed.latency, value[::-1] if feed.negated else value)
+    for slot, _, word in source.stretches(max(start - feed.latency, 0), end - feed.latency):
+        wave.repeat(slot + feed.latency, brought(word, feed))
     return wave
-
-
-def in_order(gates: Mapping[int, Gate], nodes: Collection[int]) -> list[list[int]]:
-    """The nodes in groups that read only themselves and earlier groups. A loop is one group."""
-    graph: nx.DiGraph[int] = nx.DiGraph()
-    graph.add_nodes_from(sorted(nodes))
-    graph.add_edges_from(
-        (feed.source, node) for node in graph for feed in gates[node].feeds if feed.source in graph
-    )
-    groups = nx.condensation(graph)
-    return [sorted(groups.nodes[group]["members"]) for group in nx.topological_sort(groups)]
-
-
-def is_loop(gates: Mapping[int, Gate], group: list[int]) -> bool:
-    return len(group) > 1 or any(feed.source == group[0] for feed in gates[group[0]].feeds)
-
-
-@dataclass(slots=True)
-class Simulation:
-    """The waves of some nodes over the slots from `start` to `end`.
-
-    The bits in flight at `start` are unknown, unless the simulation begins `at_generation_zero`,
-    or they come from the clock. Its waves, in `free_running`, are known from generation 0 on.
-    """
-
-    gates: Mapping[int, Gate]
-    functions: Functions
-    start: int
-    end: int
-    at_generation_zero: bool = False
-    waves: dict[int, Wave] = field(default_factory=dict)
-    free_running: Mapping[int, Wave] = field(default_factory=dict)
-
-    def seen(self, feed: Feed, source: Wave | None = None) -> Wave:
-        """What arrives at the end of a feed, from `source` if it is given."""
-        if feed.source in self.free_running:
-            return delayed(self.free_running[feed.source], feed, self.start, self.end)
-        wave = Wave()
-        # The bits in flight behind a changing input stay unknown, or they would mix with new ones.
-        origin = self.waves.get(feed.source)
-        if self.at_generation_zero and (origin is None or origin.at(0) in (OFF, ON)):
-            add_bits(wave, 0, feed.contents, feed.latency)
-        source = self.waves[feed.source] if source is None else source
-        for slot, _, value in source.runs(self.start, self.end - feed.latency):
-            wave.change(slot + feed.latency, value[::-1] if feed.negated else value)
-        return wave
-
-    def solve(
-        self, group: list[int], pasts: Mapping[int, tuple[Wave, int]] | None = None
-    ) -> dict[int, Wave]:
-        """The waves of a group of nodes. `pasts` gives some of them up to a slot."""
-        self.functions.check_time()
-        pasts = pasts or {}
-        waves = {node: Wave() for node in group}
-        readers: dict[int, list[tuple[int, int, Feed]]] = defaultdict(list)
-        events: list[tuple[int, int, int, int, Value]] = []  # slot, node, serial, side, value
-        serial = count()
-        for node in group:
-            for side, feed in enumerate(self.gates[node].feeds):
-                if feed.source in waves:
-                    readers[feed.source].append((node, side, feed))
-                wave = self.seen(feed, waves.get(feed.source))
-                changes = zip(wave.slots, wave.values, strict=True)
-                events += [(slot, node, next(serial), side, value) for slot, value in changes]
-        for node, (past, until) in pasts.items():
-            events += [(s, node, next(serial), 2, v) for s, _, v in past.runs(self.start, until)]
-            events.append((until, node, next(serial), 2, UNKNOWN))
-        heapq.heapify(events)
-        arrived = {node: [UNKNOWN, UNKNOWN, UNKNOWN] for node in group}  # two feeds and the past
-        last: dict[int, Value] = {}
-        while events and events[0][0] < self.end:
-            slot, node, number, side, value = heapq.heappop(events)
-            if not number % _EVENTS_BETWEEN_POLLS:
-                self.functions.check_time()
-            arrived[node][side] = value
-            if events and events[0][0] == slot and events[0][1] == node:
-                continue
-            left, right, value = arrived[node]
-            if node not in pasts or slot >= pasts[node][1]:
-                value = self._both(left, right, in_loop=bool(readers))
-            if value != last.get(node):
-                last[node] = value
-                waves[node].change(slot, value)
-                for reader, side, feed in readers.get(node, ()):
-                    passed = value[::-1] if feed.negated else value
-                    heapq.heappush(
-                        events, (slot + feed.latency, reader, next(serial), side, passed)
-                    )
-        return waves
-
-    def _both(self, left: Value, right: Value, in_loop: bool) -> Value:
-        if OFF in (left, right):
-            return OFF
-        # Only a loop can build on partial knowledge; elsewhere it would breed useless functions.
-        if not in_loop and UNKNOWN in (left, right):
-            return UNKNOWN
-        return self.functions.both(left[0], right[0]), self.functions.either(left[1], right[1])

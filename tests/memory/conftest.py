@@ -27,7 +27,7 @@ from lifecircuit.mapping.prepare import prepare
 from lifecircuit.netlist.simulate import Simulator
 from lifecircuit.options import Options
 from lifecircuit.prove.behaviour import check_logic
-from lifecircuit.prove.waves import in_order
+from lifecircuit.prove.simulation import in_order
 
 GUN = Feed(CONSTANT, negated=True)
 HOLD = 70  # slots on the way out of every register, which no write outlasts

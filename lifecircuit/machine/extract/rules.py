@@ -65,6 +65,11 @@ def network_of(found: Extraction, ports: PortMap) -> Network:
     def watches(probes: Iterable[Probe], label: str) -> tuple[Watch, ...]:
         return tuple(Watch(*watch(probe, label), probe.phase // PERIOD) for probe in probes)
 
+    def state_bit(name: str, bit: int, probe: Probe, in_memory: bool) -> StateBit:
+        lap = probe.period // PERIOD if probe.period > PERIOD else None
+        slot = probe.phase // PERIOD if in_memory or lap else None
+        return StateBit(name, bit, *watch(probe, f"{name}[{bit}]"), slot, lap)
+
     switches = {site.bit: site for site in found.sites if site.bit}
     inverted = {
         site
@@ -80,9 +85,7 @@ def network_of(found: Extraction, ports: PortMap) -> Network:
         for name, bus in ports.outputs.items()
     }
     state = tuple(
-        StateBit(
-            name, bit, *watch(probe, f"{name}[{bit}]"), probe.phase // PERIOD if in_memory else None
-        )
+        state_bit(name, bit, probe, in_memory)
         for in_memory, buses in ((False, ports.registers), (True, ports.words))
         for name, bus in buses.items()
         for bit, probe in enumerate(bus)

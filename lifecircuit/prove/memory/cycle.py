@@ -20,8 +20,9 @@ from lifecircuit.prove.memory.latches import lags_within, settle
 from lifecircuit.prove.memory.loops import GUN, Stop, WordLoop, follows_from, rotated
 from lifecircuit.prove.memory.selects import Select, as_function
 from lifecircuit.prove.memory.wiring import Strobe, Tap, Wiring
+from lifecircuit.prove.simulation import Simulation
 from lifecircuit.prove.source import Source, Step
-from lifecircuit.prove.waves import FOREVER, ON, Simulation, Wave, is_known, steady
+from lifecircuit.prove.waves import FOREVER, ON, Wave, is_known, steady
 from lifecircuit.prove.words import Address, equal
 
 

@@ -10,7 +10,7 @@ from lifecircuit.netlist.nodes import Memory
 from lifecircuit.prove.finding import unproved
 from lifecircuit.prove.memory.loops import Stop, WordLoop, find_loops, marker_stream
 from lifecircuit.prove.memory.selects import Select, find_select
-from lifecircuit.prove.waves import is_loop
+from lifecircuit.prove.simulation import is_loop
 
 
 @dataclass(frozen=True, slots=True)
