@@ -34,6 +34,8 @@ class _Blueprint(Record):
     owned: list[Count]  # for each part, its owner counted from 1, or 0
     owners: list[tuple[str, str]]
     words: list[str]  # the names that the columns give by number
+    critical_route: tuple[tuple[Number, Number, Number], ...] = ()
+    critical_rest: tuple[tuple[str, Number], ...] = ()
 
 
 def encode_blueprint(blueprint: Blueprint) -> dict[str, Any]:

@@ -130,6 +130,9 @@ class Blueprint:
     lanes: tuple[Lane, ...] = ()
     labels: tuple[Label, ...] = ()
     critical_path: tuple[tuple[Span, int], ...] = ()  # source lines, with generations of arrival
+    # The corners of its lanes: x, y, and the generation at which it reaches that wire's end.
+    critical_route: tuple[tuple[int, int, int], ...] = ()
+    critical_rest: tuple[tuple[str, int], ...] = ()  # see circuit/critical.py
 
 
 @dataclass(frozen=True, slots=True, eq=False)

@@ -64,6 +64,17 @@ def test_the_critical_path_names_its_source_lines(logic):
     assert path == [(1, 0), (3, 21 * PERIOD)]
 
 
+@pytest.mark.parametrize(("late", "pulse"), [(1, 0), (31, -30)])
+def test_the_rest_of_the_cycle_is_put_down_to_its_causes(shift, late, pulse):
+    network, clocking, data = shift
+    level = dict(timed(network, {data: 100}).critical_rest(100))["pulse"]
+    timing = timed(network, {data: 100, clocking: late})
+    rest = dict(timing.critical_rest(timing.schedule().period + 7))
+    assert (rest["pulse"] - level, rest["rounding"]) == (pulse * PERIOD, 7 * PERIOD)
+    total = timing.critical_path()[-1][1] + sum(rest.values())
+    assert total == (timing.schedule().period + 7) * PERIOD
+
+
 def test_setup_sets_the_clock_period(shift):
     network, _, data = shift
     assert [timed(network, {data: slots}).schedule().period for slots in (100, 150)] == [100, 150]

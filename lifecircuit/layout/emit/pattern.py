@@ -74,6 +74,8 @@ def emit(layout: Layout, panel: Panel, timing: Timing, period: int, netlist: Net
         tuple(_lanes(assembly, flights, left, top)),
         tuple(replace(label, x=label.x - left, y=label.y - top) for label in panel.labels),
         timing.critical_path(),
+        tuple(_critical_route(assembly, flights, timing, left, top)),
+        timing.critical_rest(schedule.period),
     )
     return Compiled(Pattern(cells - corner), ports, netlist, blueprint)
 
@@ -230,3 +232,15 @@ def _lanes(assembly: Assembly, flights: Sequence[Flight], left: int, top: int) -
             start.heading, start.i - left - top, start.j - left + top, start.time % PERIOD
         )
         yield Lane(moved, length, names.get(source, ""))
+
+
+def _critical_route(
+    assembly: Assembly, flights: Sequence[Flight], timing: Timing, left: int, top: int
+) -> Iterator[tuple[int, int, int]]:
+    by_source = {flight.source: flight for flight in flights}
+    for number, (wire, time) in enumerate(timing.critical_wires()):
+        lanes = [by_source[end] for end, _ in assembly.legs[wire] if end in by_source]
+        corners = [(lane.start, 0) for lane in lanes[:1] if number == 0]
+        corners += [(lane.start.ahead(units), time) for lane in lanes for units in (0, lane.length)]
+        for point, when in corners:
+            yield (point.i + point.j) // 2 - left, (point.i - point.j) // 2 - top, when

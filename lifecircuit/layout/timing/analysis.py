@@ -202,26 +202,53 @@ class Timing:
             share_blame(graph, delays, arrivals, self._flights, self._order, flows, softness)
         return np.maximum(flows, 0), max(longest, PERIOD)
 
-    def critical_path(self) -> tuple[tuple[Span, int], ...]:
-        """The source lines along the slowest path, with the generations since its start."""
+    def critical_wires(self) -> list[tuple[int, int]]:
+        """The wires of the slowest path, with the generations from its start to their ends."""
         graph, nodes = self._graph, self._timer.network.nodes
         arrivals, ends, lengths = self._lateness()
-        wire = ends[lengths.argmax()] if lengths.max(initial=-inf) > -inf else NONE
-        steps = []
-        while wire != NONE:
+        if lengths.max(initial=-inf) == -inf:
+            return []
+        wires = [ends[lengths.argmax()]]
+        while True:
+            wire = wires[-1]
             source = graph.sources[wire]
-            steps.append((nodes[graph.sinks[wire]].span, arrivals[wire]))
             feeds = [w for w in graph.inputs[source] if w != NONE and graph.plain[w]]
             feeds = [feed for feed in feeds if arrivals[feed] > -inf]
             if not feeds or nodes[source].role is Role.REGISTER:
-                steps.append((nodes[source].span, arrivals[wire] - self._flights[wire]))
                 break
             through = self._delays[source, MOST, :, graph.sides[wire]]
-            wire = max(feeds, key=lambda w: arrivals[w] + through[nodes[source].inputs.index(w)])
+            pins = nodes[source].inputs
+            wires.append(max(feeds, key=lambda w: arrivals[w] + through[pins.index(w)]))
+        start = arrivals[wire] - self._flights[wire]
+        return [(int(w), PERIOD * int((arrivals[w] - start) // PERIOD)) for w in reversed(wires)]
+
+    def critical_path(self) -> tuple[tuple[Span, int], ...]:
+        """The source lines along the slowest path, with the generations since its start."""
+        graph, nodes, wires = self._graph, self._timer.network.nodes, self.critical_wires()
+        steps = [(graph.sources[wire], 0) for wire, _ in wires[:1]]
         path: list[tuple[Span, int]] = []
-        for span, time in reversed(steps):
-            if span is not None:
+        for node, time in steps + [(graph.sinks[wire], time) for wire, time in wires]:
+            if span := nodes[node].span or (path and path[-1][0]):
                 if path and (path[-1][0].file, path[-1][0].line) == (span.file, span.line):
                     path.pop()
-                path.append((span, PERIOD * int((time - steps[-1][1]) // PERIOD)))
+                path.append((span, time))
         return tuple(path)
+
+    def critical_rest(self, period: int) -> tuple[tuple[str, int], ...]:
+        """What fills a clock cycle of `period` slots besides the slowest path, in generations."""
+        network, wires = self._timer.network, self.critical_wires()
+        if not (network.clock and wires):
+            return ()
+        (last, total), schedule = wires[-1], self.schedule()
+        arrivals, _, lengths = self._lateness()
+        rest = {}
+        if last in self._sampled:
+            rest["pulse"] = PERIOD * int(np.ceil(lengths.max() / PERIOD)) - total
+            owner = network.nodes[self._graph.sinks[last]].owner
+            stored = network.memories.get(owner.name) if owner and owner.kind == "memory" else None
+            if stored and PERIOD * stored.lap <= rest["pulse"]:
+                rest = {"write": PERIOD * stored.lap, "pulse": rest["pulse"] - PERIOD * stored.lap}
+        elif arrivals[last] == self._changes["last_clocked"][last]:
+            rest["start"] = PERIOD * (int(arrivals[last] // PERIOD) + schedule.launch) - total
+        rest["ports"] = PERIOD * schedule.period - total - sum(rest.values())
+        return (*rest.items(), ("rounding", PERIOD * (period - schedule.period)))
