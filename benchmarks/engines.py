@@ -229,17 +229,13 @@ def play(driver: Any, clock: int) -> tuple[float, float]:
     )
 
 
-def page(compiled: Compiled, other: Path | None) -> None:
+def page(compiled: Compiled) -> None:
     clock = compiled.ports.clock or compiled.ports.settle
-    print(f"\n{compiled.netlist.name} in the page\n{'opening':>35}{'a second':>10}{'ratio':>8}")
+    print(f"\n{compiled.netlist.name} in the page\n{'opening':>35}{'a second':>10}")
     with browser() as driver, tempfile.TemporaryDirectory() as folder:
         open_page(driver, compiled, Path(folder))
-        results = {"this page": play(driver, clock)}
-        if other:
-            driver.get(other.resolve().as_uri())
-            results[other.name] = play(driver, clock)
-    for name, (opening, rate) in results.items():
-        print(f"  {name:24}{opening:9.3f}{rate:10.2f}{results['this page'][1] / rate:8.1f}")
+        opening, rate = play(driver, clock)
+    print(f"{opening:35.3f}{rate:10.2f}")
 
 
 def with_random_inputs(compiled: Compiled) -> Pattern:
@@ -297,14 +293,13 @@ def main() -> None:
     parser.add_argument("--settling", type=Path, help="a combinational circuit, such as c432")
     parser.add_argument("--clocked", type=Path, help="a sequential circuit, such as s298")
     parser.add_argument("--computer", type=Path, default=COMPUTER, help="for `computer` and `page`")
-    parser.add_argument("--old-page", type=Path, help="the same pattern's page from version 0.1.0")
     jobs = {
         "soup": soup,
         "turing-machine": turing_machine,
         "gosper-gun": gosper_gun,
         "twin-primes": twin_primes,
         "computer": lambda: computer(load_circuit(options.computer)),
-        "page": lambda: page(load_circuit(options.computer), options.old_page),
+        "page": lambda: page(load_circuit(options.computer)),
     }
     parser.add_argument("jobs", nargs="*", help=f"some of {', '.join(jobs)}; default: all")
     options = parser.parse_args()

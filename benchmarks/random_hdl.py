@@ -1,29 +1,27 @@
 """Compare random HDL with an independent model of the width rules.
 
-python benchmarks/random_hdl.py 5000
+python -m benchmarks.random_hdl 5000
 """
 
 import random
-import runpy
 import sys
 import warnings
-from pathlib import Path
 
 from lifecircuit.diagnostics import LifeCircuitWarning
 from lifecircuit.frontend.load import parse_design
 from lifecircuit.netlist.simulate import Simulator
+from tests.hdl import width_model
 
-MODEL = runpy.run_path(str(Path(__file__).resolve().parents[1] / "tests/hdl/width_model.py"))
 VECTORS = 24
 
 
 def disagreement(seed: int) -> str | None:
     rng = random.Random(seed)
-    source, outputs = MODEL["design"](rng)
+    source, outputs = width_model.design(rng)
     with warnings.catch_warnings(action="ignore", category=LifeCircuitWarning):
         simulator = Simulator(parse_design(source, fold=bool(seed % 2)).netlist)
     for _ in range(VECTORS):
-        inputs = {name: rng.getrandbits(width) for name, (width, _) in MODEL["PORTS"].items()}
+        inputs = {name: rng.getrandbits(width) for name, (width, _) in width_model.PORTS.items()}
         for name, bits in inputs.items():
             simulator.set(name, bits)
         for name, wanted in outputs(inputs).items():

@@ -1,4 +1,3 @@
-import runpy
 from dataclasses import replace
 from random import Random
 
@@ -9,19 +8,20 @@ from lifecircuit.engines import create_engine
 from lifecircuit.life.gliders import PERIOD
 from lifecircuit.life.pattern import Box
 from lifecircuit.machine.gliders.engine import GliderEngine
+from tests.prove.workbench import Workbench
+from tests.prove.workbench import around as part_alone
 
 
 @pytest.fixture(scope="session")
-def workbench(checkout):
+def workbench():
     """The prover's bench for placing parts by hand."""
-    return runpy.run_path(str(checkout / "tests/prove/conftest.py"))["Workbench"]
+    return Workbench
 
 
 @pytest.fixture(scope="session")
-def around(checkout, workbench):
+def around(workbench):
     """`around(name, time)` is one part, with switches before it and eaters behind."""
-    build = runpy.run_path(str(checkout / "tests/prove/test_rules.py"))["around"]
-    return lambda name, time: build(workbench(), name, time)
+    return lambda name, time: part_alone(workbench(), name, time)
 
 
 @pytest.fixture(scope="session")

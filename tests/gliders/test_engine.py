@@ -1,6 +1,5 @@
 """The gliders engine has the cells of a cell engine, or declines."""
 
-import runpy
 from contextlib import suppress
 from dataclasses import replace
 from random import Random
@@ -8,6 +7,7 @@ from random import Random
 import numpy as np
 import pytest
 
+from benchmarks.mutations import MUTATIONS
 from lifecircuit.circuit.model import Blueprint
 from lifecircuit.diagnostics import LifeCircuitError
 from lifecircuit.engines import create_engine
@@ -120,18 +120,17 @@ def test_another_edit_is_read_afresh_or_declined(compiled):
     assert after(engine, 1000) == after(cells, 1000)
 
 
-def test_damage_is_declined_or_run_exactly(compiled, checkout):
+def test_damage_is_declined_or_run_exactly(compiled):
     circuit, random = compiled("counter2"), Random(0)
-    mutations = runpy.run_path(str(checkout / "benchmarks/mutations.py"))["MUTATIONS"]
     accepted = 0
-    for mutate in mutations * 6:
+    for mutate in MUTATIONS * 6:
         mutant = mutate(circuit, random)
         with suppress(Declined):
             ours, cells = GliderEngine(mutant), create_engine(mutant.pattern, "bitparallel")
             assert after(ours, 61) == after(cells, 61)
             assert after(ours, 9000) == after(cells, 9000)
             accepted += 1
-    assert 0 < accepted < 3 * len(mutations)
+    assert 0 < accepted < 3 * len(MUTATIONS)
 
 
 def test_a_spark_that_dies_before_the_next_slot_is_still_shown(compiled):

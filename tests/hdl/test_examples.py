@@ -2,18 +2,17 @@
 
 import math
 import random
-import runpy
 from pathlib import Path
 
 import pytest
 
+from examples.assemble import assemble
 from lifecircuit.diagnostics import LifeCircuitError
 from lifecircuit.frontend.load import load_design, parse_design
 from lifecircuit.netlist.simulate import Simulator
 from lifecircuit.testbench.bench import LogicBench
 
 EXAMPLES = Path(__file__).resolve().parents[2] / "examples"
-assemble = runpy.run_path(str(EXAMPLES / "assemble.py"))["assemble"]
 LIT = ["abcdef", "bc", "abdeg", "abcdg", "bcfg", "acdfg", "acdefg", "abc", "abcdefg", "abcdfg"]
 DIGITS = [sum(1 << "abcdefg".index(segment) for segment in lit) for lit in LIT]
 

@@ -1,23 +1,17 @@
 """The width rules, against a model of them."""
 
-import runpy
-
 import pytest
 
+from benchmarks.random_hdl import disagreement
 from lifecircuit.frontend.load import parse_design
 from lifecircuit.netlist import arithmetic
 
 
-@pytest.fixture(scope="module")
-def disagreement(checkout):
-    return runpy.run_path(str(checkout / "benchmarks/random_hdl.py"))["disagreement"]
-
-
-def test_random_designs_agree_with_the_model(disagreement):
+def test_random_designs_agree_with_the_model():
     assert [text for text in map(disagreement, range(60)) if text] == []
 
 
-def test_the_model_notices_a_wrong_operator(disagreement, monkeypatch):
+def test_the_model_notices_a_wrong_operator(monkeypatch):
     monkeypatch.setattr(arithmetic, "multiply_signed", arithmetic.multiply)
     assert any(map(disagreement, range(200)))
 

@@ -1,13 +1,13 @@
 """Loop memories on their cells, and new contents for them."""
 
 import json
-import runpy
 from dataclasses import replace
 from random import Random
 
 import numpy as np
 import pytest
 
+from benchmarks import mutations
 from lifecircuit.circuit.storage import load_compiled
 from lifecircuit.diagnostics import LifeCircuitError
 from lifecircuit.life.pattern import as_cells, symmetric_difference
@@ -143,14 +143,11 @@ def test_what_cannot_be_programmed_is_explained(compiled):
             program(subject, images)
 
 
-def test_no_damaged_memory_is_proved(compiled, checkout):
-    mutations, circuit = (
-        runpy.run_path(str(checkout / "benchmarks" / "mutations.py")),
-        compiled(RAM),
-    )
-    outcomes = set(mutations["experiment"]([circuit], 33))
+def test_no_damaged_memory_is_proved(compiled):
+    circuit = compiled(RAM)
+    outcomes = set(mutations.experiment([circuit], 33))
     assert {"failed"} <= {outcome for _, outcome in outcomes} <= {"failed", "proved and right"}
-    for damage in (mutations["flip_slot"], mutations["lengthen_line"]):  # many do no harm
+    for damage in (mutations.flip_slot, mutations.lengthen_line):  # many do no harm
         assert not all(prove(damage(circuit, Random(seed))) for seed in range(30))
 
 

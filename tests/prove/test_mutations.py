@@ -1,16 +1,15 @@
 """No damaged pattern that simulation shows to be wrong is called proved."""
 
-import runpy
 from collections import Counter
 
 import pytest
 
+from benchmarks.mutations import experiment
 from lifecircuit.prove.prover import Verdict
 
 
 @pytest.fixture(scope="module")
-def outcomes(checkout):
-    experiment = runpy.run_path(str(checkout / "benchmarks" / "mutations.py"))["experiment"]
+def outcomes():
     return lambda *arguments, **options: Counter(
         outcome for _, outcome in experiment(*arguments, **options)
     )

@@ -23,8 +23,8 @@ from lifecircuit.machine.extract.stages import Schedule
 from lifecircuit.machine.extract.tables import NEIGHBOURHOOD
 from lifecircuit.machine.machine import Machine
 from lifecircuit.machine.network import CONSTANT, Feed
+from tests.prove.workbench import EAST, around
 
-EAST = Glider(0, 0, 0, 0)
 BLOCK = np.array([(0, 0), (0, 1), (1, 0), (1, 1)])
 
 
@@ -75,21 +75,6 @@ def follow(compiled, slots, seed=0):
         engine.advance(PERIOD)
     for slot, network in enumerate(networks):
         assert list(predict(network, inputs[slot:])) == seen[slot:]
-
-
-def around(bench, name, time):
-    """One part with a switch or a gun on each input, and a probe on each output."""
-    part = parts()[name]
-    ports = bench.fit(name, 0, Glider(time % 4, time // 4 % 2, 0, time))
-    for side, stream in enumerate(ports[: len(part.inputs)]):
-        if part.needs_a and side == 0:
-            bench.gun(stream, 60)
-        else:
-            bench.input("ab"[side], stream, 200 - 130 * side)
-    for number, stream in enumerate(ports[len(part.inputs) :]):
-        # Staggered, because a fork's outputs run side by side.
-        bench.output(f"y{number}", stream.ahead(10 + 60 * number))
-    return bench.build()
 
 
 def test_the_network_foretells_the_cells(gates):
