@@ -14,7 +14,8 @@ from typing import TYPE_CHECKING, Any, get_args
 from lifecircuit.circuit import storage
 from lifecircuit.circuit.encoding import describe_ports
 from lifecircuit.circuit.model import Compiled
-from lifecircuit.diagnostics import LifeCircuitError
+from lifecircuit.circuit.privacy import without_source_lines
+from lifecircuit.diagnostics import LifeCircuitError, warn
 from lifecircuit.files import (
     PATTERN_SUFFIXES,
     PICTURE_SUFFIXES,
@@ -90,7 +91,8 @@ class Circuit:
     def save(self, path: PathName, *, embed: bool = True, demo: Demo = ()) -> None:
         """Write a pattern, a bundle for Golly, a page or a picture, as the suffix says.
 
-        Without `embed`, a pattern holds no port map, netlist or source lines. `demo` lists new
+        Without `embed`, a pattern holds no port map, netlist or source lines, and a page no
+        source lines. `demo` lists new
         values of inputs, for LifeViewer to play one step or clock cycle after another.
         """
         save(self._compiled, Path(path), embed, demo)
@@ -182,7 +184,13 @@ def compile(
     clock = None if clock is None else operator.index(clock)
     netlist = _read(source, text, top=top, defines=defines, include=include, fold=optimise)
     machine = build_machine(netlist, Options(seed, goal, effort, optimise, bare, clock), inputs)
-    return Circuit(machine, *confirm(machine)) if verify else Circuit(machine)
+    if not verify:
+        mark_unproved(machine)
+        return Circuit(machine)
+    verdict, verification = confirm(machine)
+    if not verdict:
+        warn(str(verdict), hint="the pattern is marked as unproved")
+    return Circuit(machine, verdict, verification)
 
 
 def load(path: PathName) -> Circuit:
@@ -271,14 +279,27 @@ def build_machine(
     return machine
 
 
-def confirm(machine: Machine, progress: Progress = no_progress) -> tuple[Verdict, Verification]:
-    """Prove and simulate a fresh pattern. Only a proof that runs out of time is forgiven."""
+def prove_fresh(machine: Machine, progress: Progress = no_progress) -> Verdict:
+    """A pattern whose proof runs out of time is marked. One that fails it is thrown away."""
     from lifecircuit.prove.prover import prove
 
     progress("Proving", 0, 0)
     verdict = prove(machine)
     if verdict.failed:
         raise _our_fault(str(verdict))
+    if not verdict:
+        mark_unproved(machine)
+    return verdict
+
+
+def mark_unproved(machine: Machine) -> None:
+    compiled = machine.compiled
+    machine.compiled = replace(compiled, ports=replace(compiled.ports, unproved=True))
+
+
+def confirm(machine: Machine, progress: Progress = no_progress) -> tuple[Verdict, Verification]:
+    """Prove and simulate a fresh pattern."""
+    verdict = prove_fresh(machine, progress)
     verification = sample(machine, progress)
     if verification.failure:
         raise _our_fault(verification.failure)
@@ -313,7 +334,9 @@ def save(compiled: Compiled, path: Path, embed: bool = True, demo: Demo = ()) ->
     if suffix == ".html":
         from lifecircuit.present.page import page_html
 
-        data = page_html(compiled, compiled.netlist.name).encode()
+        data = page_html(
+            compiled if embed else without_source_lines(compiled), compiled.netlist.name
+        ).encode()
     elif suffix in PICTURE_SUFFIXES:
         from lifecircuit.present.pictures import render
 

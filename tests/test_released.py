@@ -1,7 +1,10 @@
-"""Whatever version 0.1.0 wrote or accepted keeps working. Never make tests/released again."""
+"""Whatever a release wrote or accepted keeps working. Never make tests/released again.
 
+Its patterns are from version 0.1.0, and those in `format-1.1` from version 0.2.0.
+"""
+
+import importlib
 import json
-import runpy
 from pathlib import Path
 
 import pytest
@@ -10,6 +13,7 @@ import lifecircuit
 
 RELEASED = Path(__file__).parent / "released"
 PATTERNS = ["adder.rle", "adder.mc", "adder.zip", "counter.rle", "ram.mc"]
+PATTERNS += ["format-1.1/adder.rle", "format-1.1/counter.mc", "format-1.1/ram.rle"]
 
 
 @pytest.mark.parametrize("name", PATTERNS)
@@ -22,20 +26,26 @@ def test_a_pattern_opens_with_the_same_ports(name, cli):
 @pytest.mark.parametrize("name", PATTERNS)
 def test_a_pattern_is_proved_against_its_source(name, cli):
     pattern = RELEASED / name
-    assert cli("prove", pattern, pattern.with_suffix(".hdl")).stdout.startswith("proved")
+    assert cli("prove", pattern, RELEASED / f"{pattern.stem}.hdl").stdout.startswith("proved")
 
 
-@pytest.mark.parametrize("name", ["adder.zip", "counter.rle", "ram.mc"])
+@pytest.mark.parametrize("name", PATTERNS[2:])
 def test_a_pattern_runs_as_its_stored_design(name):
     assert lifecircuit.load(RELEASED / name).verify(8)
 
 
-def test_the_cells_hold_their_state():
-    bench = lifecircuit.load(RELEASED / "ram.mc").bench()
+@pytest.mark.parametrize("name", ["ram.mc", "format-1.1/ram.rle"])
+def test_the_cells_hold_their_state(name):
+    bench = lifecircuit.load(RELEASED / name).bench()
     bench.set(address=9, data=1, write=1)
     assert bench.get("value") == 3
     bench.tick()
     assert bench.get("value") == 1
+
+
+def test_a_memory_of_format_1_1_takes_new_contents(tmp_path):
+    lifecircuit.load(RELEASED / "format-1.1/ram.rle").program(words=[2]).save(tmp_path / "new.mc")
+    assert lifecircuit.load(tmp_path / "new.mc").bench().get("value") == 2
 
 
 @pytest.mark.parametrize("suffix", [".rle", ".mc", ".zip", ".html", ".svg"])
@@ -57,5 +67,5 @@ def test_a_source_passes_its_tests(name, cli):
 
 def test_a_script_on_the_api_runs(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
-    runpy.run_path(str(RELEASED / "script.py"), run_name="__main__")
+    importlib.import_module("tests.released.script")
     assert capsys.readouterr().out == "1 True True\n"

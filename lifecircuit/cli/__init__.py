@@ -22,7 +22,9 @@ from lifecircuit.cli.output import (
     BAD_INPUT,
     BROKEN_PIPE,
     INTERRUPTED,
+    NOT_PROVED,
     TERMINATED,
+    UNPROVED,
     WANTS_JSON,
     print_json,
 )
@@ -77,7 +79,13 @@ class _LazyGroup(click.Group):
 
     def invoke(self, ctx: click.Context) -> Any:
         with _exit_codes(ctx), current_log().listening():
-            return super().invoke(ctx)
+            result = super().invoke(ctx)
+        if UNPROVED in ctx.meta:
+            hint = (
+                "`lifecircuit prove PATTERN --time-limit SECONDS` gives a compiled pattern longer"
+            )
+            _last_words(ctx, str(LifeCircuitError(str(ctx.meta[UNPROVED]), hint=hint)), NOT_PROVED)
+        return result
 
 
 class _Terminated(KeyboardInterrupt):

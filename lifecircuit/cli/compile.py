@@ -12,7 +12,8 @@ from typing import TYPE_CHECKING
 import click
 
 from lifecircuit.cli import arguments, sharing, summary
-from lifecircuit.cli.output import print_facts, print_json, progress_bar, say, warn
+from lifecircuit.cli.output import note, print_facts, print_json, progress_bar, say
+from lifecircuit.cli.subject import record_verdict
 from lifecircuit.files import PATTERN_SUFFIXES, check_destination
 from lifecircuit.options import Options
 
@@ -62,18 +63,24 @@ def command(
     check_demo(demo, netlist, suffix)
     with progress_bar() as progress, _reporting() if verbose else nullcontext():
         machine = api.build_machine(netlist, options, values, progress)
+        verdict = verification = None
+        if no_verify:
+            api.mark_unproved(machine)
+        else:
+            verdict, verification = api.confirm(machine, progress)
+            record_verdict(verdict)
         compiled = machine.compiled
-        verdict, verification = (None, None) if no_verify else api.confirm(machine, progress)
         progress("Writing", 0, 0)
         api.save(compiled, output, not no_embed, demo)
 
     ports, path = compiled.ports, compiled.blueprint.critical_path
     if suffix == ".rle" and (warning := size_warning(compiled.pattern)):
-        warn(warning)
+        note(warning)
     if as_json:
         report = {
             "name": netlist.name,
             "output": str(output),
+            "carries": sharing.carried(no_embed),
             **summary.size_json(compiled.pattern),
         }
         report |= {"period": ports.period, "settle": ports.settle, "clock": ports.clock}
@@ -87,6 +94,7 @@ def command(
     print_facts(
         [
             ("wrote", output),
+            ("it carries", sharing.carried(no_embed)),
             *summary.size_facts(compiled.pattern),
             *summary.timing_facts(ports, options.clock),
             ("proof", "skipped; the design rules hold" if verdict is None else verdict),

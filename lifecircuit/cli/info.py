@@ -69,6 +69,7 @@ def _print_circuit(compiled: Compiled) -> None:
             *summary.size_facts(compiled.pattern),
             ("period", f"{ports.period} generations"),
             *summary.timing_facts(ports),
+            *[("proof", "not proved when it was compiled")] * ports.unproved,
             *[("registers", registers)] * bool(registers),
             *summary.memory_facts(plans),
         ]

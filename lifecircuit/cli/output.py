@@ -17,6 +17,7 @@ from lifecircuit.options import Progress
 
 CHECK_FAILED = 1  # the command ran, and the circuit is wrong
 BAD_INPUT = 2  # the command could not do its work; click uses the same code for bad usage
+NOT_PROVED = 3  # the work was done, but a proof ran out of time
 INTERRUPTED = 130
 BROKEN_PIPE = 141
 TERMINATED = 143
@@ -24,13 +25,15 @@ TERMINATED = 143
 _QUIET_SECONDS = 10  # work that ends sooner prints no progress lines
 
 WANTS_JSON = "lifecircuit.json"  # the key in click's `Context.meta` that `--json` sets
+UNPROVED = "lifecircuit.unproved"  # the key for the verdict of a proof that ran out of time
 
 
 def say(text: str = "") -> None:
     click.echo(printable(text))
 
 
-def warn(text: str) -> None:
+def note(text: str) -> None:
+    """For what casts no doubt on the result. What does is a `diagnostics.warn`."""
     click.echo(f"note: {printable(text)}", err=True)
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from lifecircuit.cli import arguments
+from lifecircuit.cli import arguments, sharing
 from lifecircuit.cli.output import print_json, progress_bar, say
 from lifecircuit.diagnostics import LifeCircuitError
 
@@ -31,12 +31,15 @@ def _images(assignments: tuple[str, ...]) -> dict[str, Path]:
 @click.option(
     "-o", "--output", type=arguments.FILE, required=True, help="Any file that compile can write."
 )
+@sharing.embed_option
 @arguments.json_option
-def command(path: Path, assignments: tuple[str, ...], output: Path, as_json: bool) -> None:
+def command(
+    path: Path, assignments: tuple[str, ...], output: Path, no_embed: bool, as_json: bool
+) -> None:
     """Replace the contents of memories in a compiled pattern, with no new layout.
 
     FILE is a memory image: $readmemh text, Logisim, Intel HEX, ELF, .bin or .hack. Words that it
-    leaves out become 0.
+    leaves out become 0. FILE@ADDRESS gives the address in it of the memory's first word.
     """
     images = _images(assignments)
 
@@ -48,7 +51,7 @@ def command(path: Path, assignments: tuple[str, ...], output: Path, as_json: boo
         progress("Programming", 0, 0)
         before = load_compiled(path)
         after = program(before, images)
-        save(after, output)
+        save(after, output, not no_embed)
     changed = {
         new.name: sum(a != b for a, b in zip(old.start, new.start, strict=True))
         for old, new in zip(before.netlist.memories, after.netlist.memories, strict=True)

@@ -7,9 +7,7 @@ from pathlib import Path
 import click
 
 from lifecircuit.cli import arguments
-from lifecircuit.cli.output import CHECK_FAILED, print_json, progress_bar, say
-
-_NOT_PROVED = 3
+from lifecircuit.cli.output import CHECK_FAILED, NOT_PROVED, print_json, progress_bar, say
 
 
 @click.command("prove")
@@ -44,4 +42,4 @@ def command(path: Path, sources: arguments.Sources, time_limit: int | None, as_j
         if verdict.span and verdict.span.text:
             say(f"  {verdict.span}   {verdict.span.text.strip()}")
     if not verdict:
-        raise click.exceptions.Exit(CHECK_FAILED if verdict.failed else _NOT_PROVED)
+        raise click.exceptions.Exit(CHECK_FAILED if verdict.failed else NOT_PROVED)

@@ -8,8 +8,8 @@ from pathlib import Path
 
 import click
 
-from lifecircuit.cli import arguments
-from lifecircuit.cli.output import print_facts, print_json, warn
+from lifecircuit.cli import arguments, summary
+from lifecircuit.cli.output import note, print_facts, print_json
 from lifecircuit.diagnostics import LifeCircuitError, Span
 
 
@@ -42,8 +42,8 @@ def command(path: Path, ports: Path | None, generation: int | None, as_json: boo
             "add --ports ORIGINAL, naming the file that `compile` wrote",
         )
     reading = read_saved(saved, original, generation)
-    for note in reading.notes:
-        warn(note)
+    for remark in reading.notes:
+        note(remark)
     if as_json:
         print_json(asdict(reading))
         return
@@ -53,6 +53,7 @@ def command(path: Path, ports: Path | None, generation: int | None, as_json: boo
         "register": reading.registers,
         "output": reading.outputs,
     }
+    doubt = "" if reading.settled else summary.UNSETTLED
     known = original.ports
     buses: Mapping[str, Sized] = {**known.registers, **known.inputs, **known.outputs}
 
@@ -63,7 +64,7 @@ def command(path: Path, ports: Path | None, generation: int | None, as_json: boo
     print_facts(
         [(name, f"{number:,}") for name, number in moment.items() if number is not None]
         + [
-            (kind, f"{name} = {text(name, value)}")
+            (kind, f"{name} = {text(name, value)}" + doubt * (kind != "input"))
             for kind, values in groups.items()
             for name, value in values.items()
             if not original.netlist.only_spells(name)

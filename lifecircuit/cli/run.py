@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from lifecircuit.cli import arguments, summary
-from lifecircuit.cli.output import CHECK_FAILED, print_facts, print_json, progress_bar, warn
+from lifecircuit.cli import arguments, sharing, summary
+from lifecircuit.cli.output import CHECK_FAILED, note, print_facts, print_json, progress_bar
 from lifecircuit.diagnostics import LifeCircuitError, Span, printable
 from lifecircuit.files import check_destination, write_atomically
 from lifecircuit.life.limits import MAX_GENERATION_DIGITS
@@ -60,6 +60,7 @@ class _Generations(click.ParamType):
     type=arguments.FILE,
     help="Save the result as .rle, .mc, .cells, .lif (1.05) or .life (1.06); add .gz to compress.",
 )
+@sharing.embed_option
 @arguments.set_option
 @arguments.engine_option
 @arguments.memory_option
@@ -69,6 +70,7 @@ def command(
     generations: int | None,
     until: tuple[list[tuple[str, int]], ...],
     output: Path | None,
+    no_embed: bool,
     values: dict[str, int],
     engine: str | None,
     memory: int | None,
@@ -86,7 +88,7 @@ def command(
     suffix = check_destination(output, (formats.pattern_suffix(output),)) if output else ""
     start = storage.load_pattern_or_tree(path)
     is_circuit = storage.has_ports(start.comments)
-    if suffix and (lost := formats.lost_in(suffix)) and is_circuit:
+    if suffix and (lost := formats.lost_in(suffix)) and is_circuit and not no_embed:
         raise LifeCircuitError(
             f"this format does not keep the {lost}, which the port map needs",
             Span(str(output)),
@@ -116,10 +118,11 @@ def command(
             end = _run_plain(start, generations, engine, memory)
         if output:
             progress("Writing", 0, 0)
-            saved = storage.to_pattern(run.compiled) if run else end
+            saved = storage.to_pattern(run.compiled, not no_embed) if run else end
             write_atomically(output, formats.encode_pattern(saved, suffix))
-    for note in run.notes if run else ():
-        warn(note)
+    for remark in run.notes if run else ():
+        if run and remark != run.doubt:  # that one was a warning
+            note(remark)
     size = summary.size_json(end)
     if as_json:
         print_json(size | {"engine": engine} | (_ports_json(run, bool(until)) if run else {}))
@@ -142,7 +145,13 @@ def _run_plain(
 
 def _ports_json(run: Run, waited: bool) -> dict[str, object]:
     reached = {"reached": not run.missed} if waited else {}
-    return {"inputs": run.inputs, "outputs": run.outputs, "cycles": run.cycles, **reached}
+    return {
+        "inputs": run.inputs,
+        "outputs": run.outputs,
+        "settled": run.settled,
+        "cycles": run.cycles,
+        **reached,
+    }
 
 
 def _size_facts(size: Mapping[str, Any]) -> list[tuple[str, object]]:
@@ -165,4 +174,6 @@ def _port_facts(run: Run) -> Iterator[tuple[str, object]]:
         for name, value in values.items():
             width = len(buses[name])
             if not netlist.only_spells(name):
-                yield kind, f"{name} = {netlist.format(name).text(value % (1 << width), width)}"
+                text = netlist.format(name).text(value % (1 << width), width)
+                doubt = summary.UNSETTLED if kind == "output" and not run.settled else ""
+                yield kind, f"{name} = {text}{doubt}"

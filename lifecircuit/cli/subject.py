@@ -5,8 +5,10 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
+import click
+
 from lifecircuit.cli.arguments import Sources
-from lifecircuit.cli.output import progress_bar
+from lifecircuit.cli.output import UNPROVED, progress_bar
 from lifecircuit.diagnostics import LifeCircuitError, Span
 from lifecircuit.files import SOURCE_SUFFIXES, UNREAD_SUFFIXES
 from lifecircuit.options import Options
@@ -15,6 +17,7 @@ if TYPE_CHECKING:
     from lifecircuit.circuit.model import Compiled
     from lifecircuit.life.pattern import Pattern
     from lifecircuit.netlist.nodes import Netlist
+    from lifecircuit.prove.prover import Verdict
 
 
 def is_source(sources: Sources) -> bool:
@@ -24,10 +27,19 @@ def is_source(sources: Sources) -> bool:
 
 
 def build(netlist: Netlist, options: Options, values: Mapping[str, int] | None = None) -> Compiled:
+    """Lay out and prove."""
     from lifecircuit import api
 
     with progress_bar() as progress:
-        return api.build(netlist, options, values, progress)
+        machine = api.build_machine(netlist, options, values, progress)
+        record_verdict(api.prove_fresh(machine, progress))
+    return machine.compiled
+
+
+def record_verdict(verdict: Verdict) -> None:
+    """If the pattern is not proved, the command finishes its work and then exits with 3."""
+    if not verdict:
+        click.get_current_context().meta[UNPROVED] = verdict
 
 
 def open_subject(

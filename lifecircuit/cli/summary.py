@@ -11,6 +11,8 @@ if TYPE_CHECKING:
     from lifecircuit.life.quadtree import Quadtree
     from lifecircuit.memory.forms import Plan
 
+UNSETTLED = " (may not have settled)"  # follows such a value
+
 
 def size_json(pattern: Pattern | Quadtree) -> dict[str, Any]:
     box = pattern.box

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from lifecircuit.cli import arguments
-from lifecircuit.cli.output import CHECK_FAILED, print_json, progress_bar, say
+from lifecircuit.cli.output import CHECK_FAILED, UNPROVED, print_json, progress_bar, say
 from lifecircuit.cli.subject import build, is_source, open_subject
 from lifecircuit.diagnostics import LifeCircuitError, Span
 from lifecircuit.netlist.nodes import Netlist
@@ -95,7 +95,8 @@ def command(
 ) -> None:
     """Run a design's `test` blocks, CSV vectors or a nand2tetris script on the cells.
 
-    Exits with 0 if all pass, 1 if any fails, and 2 if the tests could not be run.
+    Exits with 0 if all pass, 1 if any fails, 2 if the tests could not be run, and 3 if they pass
+    on cells whose proof ran out of time.
     """
     if csv and any(csv.resolve() == path.resolve() for path in vectors):
         raise click.UsageError("--csv would overwrite the file given to --vectors")
@@ -116,8 +117,15 @@ def command(
     failed = sum(not test["ok"] for test in report)
     passed, place = len(report) - failed, "logic" if logic else "cells"
     if as_json:
+        is_proved = UNPROVED not in click.get_current_context().meta
         print_json(
-            {"ok": not failed, "on": place, "passed": passed, "failed": failed, "tests": report}
+            {
+                "ok": is_proved and not failed,
+                "on": place,
+                "passed": passed,
+                "failed": failed,
+                "tests": report,
+            }
         )
     else:
         say("\n".join([*lines, f"{passed} passed, {failed} failed, on the {place}"]))

@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 
 from lifecircuit.cli import arguments
-from lifecircuit.cli.output import CHECK_FAILED, print_json, print_table, progress_bar, say, warn
+from lifecircuit.cli.output import CHECK_FAILED, note, print_json, print_table, progress_bar, say
 
 
 @click.command("verify")
@@ -57,7 +57,7 @@ def command(
     compiled = load_compiled(path)
     waveform = Waveform(compiled) if vcd else None
     if jobs > 1 and (compiled.ports.clock or vcd):
-        warn("clock cycles and waveforms need one unbroken run, so --jobs changes nothing")
+        note("clock cycles and waveforms need one unbroken run, so --jobs changes nothing")
     with progress_bar() as progress:
         result = api.verify(
             compiled,

@@ -11,8 +11,8 @@ from pathlib import Path
 
 import click
 
-from lifecircuit.cli import arguments
-from lifecircuit.cli.output import say, warn
+from lifecircuit.cli import arguments, sharing
+from lifecircuit.cli.output import note, say
 from lifecircuit.cli.render import region_option
 from lifecircuit.cli.subject import open_subject
 from lifecircuit.files import check_destination, write_atomically
@@ -25,6 +25,7 @@ from lifecircuit.options import Options
     "-o", "--output", type=arguments.FILE, help="Keep the page here. Default: a temporary file."
 )
 @click.option("--no-open", is_flag=True, help="Write the page, but start no browser.")
+@sharing.page_embed_option
 @region_option
 @arguments.set_option
 @arguments.layout_options
@@ -32,6 +33,7 @@ def command(
     sources: arguments.Sources,
     output: Path | None,
     no_open: bool,
+    no_embed: bool,
     region: tuple[int, ...] | None,
     values: dict[str, int],
     options: Options,
@@ -42,11 +44,14 @@ def command(
     subject = open_subject(sources, options, values)
 
     from lifecircuit.circuit.model import Compiled
+    from lifecircuit.circuit.privacy import without_source_lines
     from lifecircuit.engines.protocol import cells_within
     from lifecircuit.life.pattern import Box
     from lifecircuit.present.page import page_html
 
     title = subject.netlist.name if isinstance(subject, Compiled) else sources.paths[0].name
+    if no_embed and isinstance(subject, Compiled):
+        subject = without_source_lines(subject)
     if region:  # a piece of a circuit is no longer a circuit
         pattern = subject.pattern if isinstance(subject, Compiled) else subject
         subject = replace(pattern, cells=cells_within(pattern.cells, Box(*region)))
@@ -55,7 +60,7 @@ def command(
     write_atomically(output, page)
     say(str(output))
     if not (no_open or _open_in_browser(output)):
-        warn("found no browser to start; open the page yourself")
+        note("found no browser to start; open the page yourself")
 
 
 def _open_in_browser(page: Path) -> bool:

@@ -10,6 +10,7 @@ from typing import Any, Generic, TypeVar
 
 from lifecircuit.circuit.model import Blueprint, Compiled, PortMap, Probe
 from lifecircuit.diagnostics import Span
+from lifecircuit.engines.choose import choose_engine
 from lifecircuit.life.gliders import PERIOD
 from lifecircuit.life.pattern import Cell, Pattern
 from lifecircuit.netlist.nodes import Memory, Netlist
@@ -17,6 +18,7 @@ from lifecircuit.netlist.quoting import quotable
 from lifecircuit.present.regions import Region, least_scale
 from lifecircuit.present.scene import Scene, build_scene
 from lifecircuit.present.shapes import Point
+from lifecircuit.run.running import RunningCircuit
 
 _FIRST_LAP = 17 * PERIOD  # of the memories in `PortMap.words`
 _PACE_WITH_KEYS = 4  # clock cycles a second
@@ -73,6 +75,15 @@ def describe_design(subject: Compiled | Pattern) -> dict[str, Any]:
     }
 
 
+def _is_settled(compiled: Compiled) -> bool:
+    """A file that has been run, or whose clock has yet to meet its inputs, may be in mid-change."""
+    pattern, ports = compiled.pattern, compiled.ports
+    if pattern.generation or ports.clock or not ports.inputs:
+        return not (pattern.generation or any(ports.values.values()))
+    # So may one in which a switch was flipped by hand.
+    return not len(RunningCircuit(pattern, ports, choose_engine(pattern, ports.period)).unrest())
+
+
 def _ports(compiled: Compiled, probes: _Probes) -> dict[str, Any]:
     ports, netlist = compiled.ports, compiled.netlist
 
@@ -88,10 +99,7 @@ def _ports(compiled: Compiled, probes: _Probes) -> dict[str, Any]:
         "settle": ports.settle,
         "clock": ports.clock,
         "unproved": ports.unproved,
-        # A file that has been run, or whose clock has yet to meet its inputs, may be in mid-change.
-        "settled": not (
-            compiled.pattern.generation or (ports.clock and any(ports.values.values()))
-        ),
+        "settled": _is_settled(compiled),
         "inputs": [
             _format(netlist, name)
             | {

@@ -16,6 +16,7 @@ from pathlib import Path
 import networkx as nx
 
 from lifecircuit.circuit.model import Compiled, Probe
+from lifecircuit.circuit.privacy import without_source_lines
 from lifecircuit.diagnostics import LifeCircuitError
 from lifecircuit.frontend.images import read_image, split_load_address
 from lifecircuit.library.board import unpack
@@ -56,7 +57,10 @@ def program(compiled: Compiled, images: Mapping[str, Image]) -> Compiled:
         raise LifeCircuitError(
             f"the pattern does not take the new contents: {fault}", hint=_ORIGINAL
         )
-    return result
+    # Any line of the source may spell out the contents that are gone.
+    pairs = zip(compiled.netlist.memories, netlist.memories, strict=True)
+    is_lost = any(any(old.start) and old.start != new.start for old, new in pairs)
+    return without_source_lines(result) if is_lost else result
 
 
 def _stored(compiled: Compiled, name: str) -> Memory:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from itertools import count
 
 from lifecircuit.circuit.model import Compiled
-from lifecircuit.diagnostics import LifeCircuitError
+from lifecircuit.diagnostics import LifeCircuitError, warn
 from lifecircuit.engines.protocol import checked_distance
 from lifecircuit.life.pattern import Cells
 from lifecircuit.machine.gliders.model import WORD_SLOTS
@@ -31,6 +31,11 @@ class Run:
     cycles: int | None  # clock edges since generation 0; None without a clock
     notes: tuple[str, ...]
     missed: str  # why the outputs waited for did not come; empty if they did
+    doubt: str = ""  # the note that the outputs were read too soon to be certain, if they were
+
+    @property
+    def settled(self) -> bool:
+        return not self.doubt
 
     @property
     def generation(self) -> int:
@@ -93,6 +98,7 @@ def run_circuit(
     outputs = running.outputs()
     if doubt := _doubt(running, change, changed=bool(values)):
         notes.append(doubt)
+        warn(doubt, hint="run further, or leave out the number of generations")
     if wanted and not waits and (doubt or not wanted.items() <= outputs.items()):
         missed = _too_soon(wanted, end) if doubt else _never(wanted, "the outputs have settled")
     cycles = None
@@ -103,7 +109,7 @@ def run_circuit(
         _numbers(compiled, running.values, ports.inputs),
         _numbers(compiled, outputs, ports.outputs),
     )
-    return Run(after, running.engine_name, *shown, cycles, tuple(notes), missed)
+    return Run(after, running.engine_name, *shown, cycles, tuple(notes), missed, doubt or "")
 
 
 def _numbers(

@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lifecircuit.circuit.model import Compiled
-from lifecircuit.diagnostics import LifeCircuitError
+from lifecircuit.diagnostics import LifeCircuitError, warn
 from lifecircuit.engines.reference import step
 from lifecircuit.library.catalogue import parts
 from lifecircuit.library.part import Kind
@@ -32,6 +32,7 @@ class Reading:
     outputs: dict[str, int]
     registers: dict[str, int | None]  # None if the compiler removed some bits
     notes: tuple[str, ...]
+    settled: bool = True  # False if the values may be in mid-change
 
 
 def read_saved(saved: Pattern, original: Compiled, generation: int | None = None) -> Reading:
@@ -70,9 +71,10 @@ def read_saved(saved: Pattern, original: Compiled, generation: int | None = None
         if running.generation != stated:
             notes.append(f"ran on from generation {stated:,} to where cycle {cycle:,} is read")
     else:
-        notes.append(
+        warn(
             f"the file has lost its generation, so the values hold only if it was saved "
-            f"{ports.settle:,} past a multiple of {ports.clock:,}; give --generation or save as .mc"
+            f"{ports.settle:,} past a multiple of {ports.clock:,}",
+            hint="give --generation or save as .mc",
         )
     levels = running.look_ahead(bit for bits in ports.registers.values() for bit in bits if bit)
     registers = {
@@ -80,7 +82,7 @@ def read_saved(saved: Pattern, original: Compiled, generation: int | None = None
         for name, bits in ports.registers.items()
     }
     read_at = running.generation if known else None
-    return Reading(read_at, cycle, inputs, running.outputs(), registers, tuple(notes))
+    return Reading(read_at, cycle, inputs, running.outputs(), registers, tuple(notes), known)
 
 
 def _switches(running: RunningCircuit) -> dict[str, int]:

@@ -108,13 +108,6 @@ def test_a_wrong_pattern_is_never_written(cli, compiled, source_file, tmp_path, 
     assert "thrown away" in result.stderr
 
 
-def test_a_proof_that_times_out_is_reported(cli, source_file, tmp_path, monkeypatch):
-    monkeypatch.setattr("lifecircuit.prove.prover.prove", lambda _: TIMED_OUT)
-    result = cli("compile", source_file("not"), "-o", tmp_path / "out.rle", "--bare")
-    assert result.exit_code == 0 and "not proved" in result.stdout
-    assert (tmp_path / "out.rle").exists()
-
-
 def test_verify_exits_with_1_on_another_design(cli, pattern_file, source_file):
     result = cli(
         "verify", pattern_file("and"), source_file("module m(a, b) -> (y) { y = a | b; }"), "--json"

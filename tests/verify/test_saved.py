@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 
-from lifecircuit.diagnostics import LifeCircuitError
+from lifecircuit.diagnostics import LifeCircuitError, LifeCircuitWarning
 from lifecircuit.life.pattern import Pattern
 from lifecircuit.run.running import RunningCircuit
 from lifecircuit.run.saved import read_saved
@@ -43,9 +43,10 @@ def test_a_lost_generation_is_admitted_or_supplied(compiled):
     circuit = compiled("counter2")
     generation = 2 * circuit.ports.clock + circuit.ports.settle
     saved = cropped(played(circuit, generation, enable=1))
-    reading = read_saved(saved, circuit)
+    with pytest.warns(LifeCircuitWarning, match="--generation"):
+        reading = read_saved(saved, circuit)
     assert (reading.cycle, reading.outputs) == (None, {"value": 3})
-    assert "--generation" in reading.notes[0]
+    assert not reading.settled
     assert read_saved(saved, circuit, generation).cycle == 2
     with pytest.raises(LifeCircuitError, match="not at generation"):
         read_saved(saved, circuit, generation + 7)

@@ -15,7 +15,7 @@ from lifecircuit.frontend.hdl.limits import Budget
 from lifecircuit.frontend.hdl.scope import Scope, Symbol
 from lifecircuit.frontend.hdl.slips import Slips
 from lifecircuit.frontend.hdl.values import Image, List, Number
-from lifecircuit.frontend.images import read_image
+from lifecircuit.frontend.images import read_image, split_load_address
 from lifecircuit.netlist.builder import Builder
 from lifecircuit.netlist.nodes import Bus, NodeId, Op
 
@@ -77,12 +77,13 @@ class Context:
         return name if self._names[name] == 1 else f"{name}${self._names[name]}"
 
     def image(self, file: tree.FileName) -> Image:
-        return Image(find_file(file.path, file.span, self._include))
+        name, load = split_load_address(file.path)
+        return Image(find_file(name, file.span, self._include), load)
 
     def words(self, image: Image, width: int | None = None, depth: int | None = None) -> List:
         key = image, width, depth
         if key not in self._images:
-            words = read_image(image.path, width, depth)
+            words = read_image(image.path, width, depth, load=image.load)
             self._images[key] = List(tuple(Number(word, width or 0) for word in words))
         return self._images[key]
 

@@ -25,6 +25,7 @@ _ENCODERS: dict[str, Callable[[Pattern], str]] = {
     ".life": plaintext.encode_life_106,
 }
 _LOST = {".cells": "position or generation", ".lif": "generation", ".life": "generation"}
+_DBLIFE_ROW = re.compile(r"[.O]*+[0-9][0-9.O]*+|(?:[0-9]*+[hjkl])++@!?")  # or a move of the cursor
 _FORMATS_HINT = "lifecircuit reads RLE, macrocell, .cells, Life 1.05 and Life 1.06, gzipped or not"
 
 
@@ -92,6 +93,8 @@ def _recognise(source: Source) -> Callable[[Source], Pattern | Quadtree]:
     text = source.text
     if re.match(r"\s*\[M2\]", text):
         return macrocell.parse
+    if re.match(r"(?i)\s*#MCell", text):
+        raise _unread("an MCell", source)
     if rle.HEADER_START.search(text):
         return rle.parse
     if re.search(r"(?im)^#\s?life *1\.0[56]\s", text + "\n"):
@@ -101,6 +104,8 @@ def _recognise(source: Source) -> Callable[[Source], Pattern | Quadtree]:
         raise LifeCircuitError("the file has no cells", Span(source.name), _FORMATS_HINT)
     if plaintext.PAIR.fullmatch(first):
         return plaintext.parse_life
+    if _is_dblife(source):
+        raise _unread("a dblife", source)
     if re.fullmatch(f"[. {plaintext.LIVE_MARKS}]+", first) and not re.search(
         r"(?m)^[^#!\n]*[$b]", text
     ):
@@ -108,6 +113,20 @@ def _recognise(source: Source) -> Callable[[Source], Pattern | Quadtree]:
     if re.match(r"[\s0-9$.boxyABO]+(!|$)", first):
         return rle.parse
     raise LifeCircuitError("this is not a Life pattern", source.span(offset), _FORMATS_HINT)
+
+
+def _is_dblife(source: Source) -> bool:
+    """It counts cells as RLE does, but has a line for each row. Read as RLE, they would be one."""
+    if re.search(r"(?m)^[^#!\n]*[$b]", source.text):
+        return False
+    rows = [line for _, line in source.lines() if line[0] not in "#!"]
+    has_rows = len(rows) > 1 or source.text.lstrip().startswith("!")
+    return has_rows and any(map(_DBLIFE_ROW.fullmatch, rows))
+
+
+def _unread(kind: str, source: Source) -> LifeCircuitError:
+    hint = "open it in Golly, and save it as RLE"
+    return LifeCircuitError(f"this is {kind} file, which is not read", Span(source.name), hint)
 
 
 def _gunzip(data: bytes, name: str) -> bytes:
