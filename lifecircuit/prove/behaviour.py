@@ -12,7 +12,7 @@ from lifecircuit.prove.finding import Finding, ProofStopped, unproved
 from lifecircuit.prove.induction import Induction
 from lifecircuit.prove.memory.wiring import Wiring
 from lifecircuit.prove.outputs import check_outputs, given_inputs
-from lifecircuit.prove.simulation import Simulation, in_order
+from lifecircuit.prove.simulation import Simulation, in_order, latch_feeders
 from lifecircuit.prove.source import Source
 from lifecircuit.prove.waves import FOREVER
 
@@ -53,9 +53,10 @@ def _check_combinational(logic: Network, ports: PortMap, source: Source) -> None
     """
     rings = find_rings(logic, source.functions, ports.frame // ports.period)
     groups, step = in_order(logic.gates, logic.gates.keys() - rings.keys()), source.any_step()
+    feeders = latch_feeders(logic.gates, groups)
     now = lcm(*map(len, rings.values())) - 1
     while now >= 0:
-        run = Simulation(logic.gates, source.functions, 0, FOREVER, rings=rings)
+        run = Simulation(logic.gates, source.functions, 0, FOREVER, rings=rings, feeders=feeders)
         run.waves = given_inputs(logic, source, now, FOREVER)
         for group in groups:
             run.waves |= run.solve(group)

@@ -20,7 +20,7 @@ from lifecircuit.prove.finding import Finding, ProofStopped, unproved
 from lifecircuit.prove.loops import Loop, Station, find_loops, run_blind
 from lifecircuit.prove.memory.cycle import Memories, MemoryCycle
 from lifecircuit.prove.outputs import check_outputs, compare, given_inputs
-from lifecircuit.prove.simulation import Simulation, in_order
+from lifecircuit.prove.simulation import Simulation, in_order, latch_feeders
 from lifecircuit.prove.source import Source, Step
 from lifecircuit.prove.waves import UNKNOWN, Value, Wave, brought, known, repeating
 
@@ -62,6 +62,7 @@ class Induction:
             raise unproved("a register is on a loop of a memory", logic.gates[min(shared)].place)
         others = set(logic.gates) - set(homes) - self._clock.nodes - self._memories.nodes
         self._groups = in_order(logic.gates, others)
+        self._feeders = latch_feeders(logic.gates, self._groups)
         self._memories.classify(self._groups)
         # A claim is made for each gate of a loop that is read from outside the loop.
         self._claimed = set(logic.state_nodes())
@@ -124,6 +125,7 @@ class Induction:
         end = now + min(slots + max(latest, self._memories.latest, 1), LOOK_AHEAD * slots)
         run = Simulation(logic.gates, self._source.functions, max(now - slots, 0), end, not number)
         run.free_running, run.rings = self._clock.waves, self._clock.rings
+        run.feeders = self._feeders
         run.waves = self._clock.waves | given_inputs(logic, self._source, now, now + slots)
         run.waves |= {node: Wave() for node in self._memories.nodes}
         junk = iter(self._source.junk)

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Mapping
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from math import lcm
 
@@ -46,6 +47,17 @@ def is_loop(gates: Mapping[int, Gate], group: list[int]) -> bool:
     return len(group) > 1 or any(feed.source == group[0] for feed in gates[group[0]].feeds)
 
 
+def latch_feeders(gates: Mapping[int, Gate], groups: list[list[int]]) -> set[int]:
+    """The gates that only one gate reads, which is a latch's or another of these."""
+    readers = Counter(feed.source for gate in gates.values() for feed in gate.feeds)
+    feeders: set[int] = set()
+    for group in reversed(groups):
+        if group[0] in feeders or is_loop(gates, group):
+            sources = (feed.source for node in group for feed in gates[node].feeds)
+            feeders.update(source for source in sources if readers[source] == 1)
+    return feeders
+
+
 @dataclass(slots=True)
 class Simulation:
     """The waves of some nodes over the slots from `start` to `end`.
@@ -63,6 +75,7 @@ class Simulation:
     waves: dict[int, Wave] = field(default_factory=dict)
     free_running: Mapping[int, Wave] = field(default_factory=dict)
     rings: Mapping[int, Word] = field(default_factory=dict)
+    feeders: Collection[int] = ()  # what is partly known of these may tell a latch enough
 
     def seen(self, feed: Feed) -> Wave:
         """What arrives at the end of a feed."""
@@ -81,7 +94,9 @@ class Simulation:
         """The waves of a gate, or of the gates of a latch."""
         self.functions.check_time()
         if not is_loop(self.gates, group):
-            return {group[0]: self._gate(self.gates[group[0]])}
+            feeds_latch = group[0] in self.feeders and _has_frame(self.rings.values())
+            both = self._both_for_latch if feeds_latch else self._both
+            return {group[0]: self._gate(self.gates[group[0]], both)}
         given = self._outside(group)
         words = (word for wave, _ in given.values() for word in wave.words)
         if not (_has_frame(words) and _has_frame(self.rings.values())):
@@ -111,16 +126,16 @@ class Simulation:
         feeds = (feed for node in group for feed in self.gates[node].feeds if feed.source in group)
         return {f: (_in_flight(f, (OFF,)), f.latency) for f in feeds if self.at_generation_zero}
 
-    def _gate(self, gate: Gate) -> Wave:
+    def _gate(self, gate: Gate, both: Callable[[Value, Value], Value]) -> Wave:
         wave, (left, right) = Wave(), map(self.seen, gate.feeds)
         for start, end, one in left.stretches(self.start, self.end):
             for first, last, other in right.stretches(start, end):
                 if last == first + 1:
-                    wave.change(first, self._both(one[first % len(one)], other[first % len(other)]))
+                    wave.change(first, both(one[first % len(one)], other[first % len(other)]))
                 else:
                     size = lcm(len(one), len(other))
                     pair = one * (size // len(one)), other * (size // len(other))
-                    wave.repeat(first, tuple(map(self._both, *pair)))
+                    wave.repeat(first, tuple(map(both, *pair)))
         wave.repeat(self.end, NOTHING)
         return wave
 
@@ -129,6 +144,9 @@ class Simulation:
         if UNKNOWN in (left, right):
             return OFF if OFF in (left, right) else UNKNOWN
         return self._both_fully(left, right)
+
+    def _both_for_latch(self, left: Value, right: Value) -> Value:
+        return (FALSE, left[1] or right[1]) if UNKNOWN in (left, right) else self._both(left, right)
 
     def _both_fully(self, left: Value, right: Value) -> Value:
         on = self.functions.both(left[0], right[0])
@@ -146,7 +164,7 @@ class Simulation:
         if left in (OFF, ON):
             return right if left == ON else OFF
         if not is_known(left):
-            return UNKNOWN
+            return FALSE, left[1] or right[1]
         if is_known(right):
             return known(self.functions.both(left[0], right[0]))
         if self.functions.implies(left[0], right[0]):

@@ -1,6 +1,7 @@
 """The proof of serial logic, on timed networks that are built here with made-up delays."""
 
 import random
+from bisect import bisect
 from dataclasses import replace
 from functools import reduce
 from typing import NamedTuple
@@ -79,11 +80,10 @@ class Workshop:
         node = next(self._nodes)
         return self._and(Feed(node, False, length, bits), GUN, node)
 
-    def _latch(self, clear, set_):
-        """What it holds from the slot before."""
+    def _latch(self, keep, set_, clear):
         node = next(self._nodes)
-        self._or(set_, self._and(clear.inverted(), Feed(node, True, 1)), node)
-        return Feed(node, True, 1)
+        held = self._or(set_, self._and(keep, Feed(node, False, 1)))
+        return self._and(clear.inverted(), held, node)
 
     def _meet(self, *operands, zero=None):
         """The slot in which a block sees bit 0, and its feeds."""
@@ -120,19 +120,19 @@ class Workshop:
 
     def add(self, a, b, carry_in=0, last=None):
         zero, last, a, b, carry_in = self._meet(self.last if last is None else last, a, b, carry_in)
-        differs, set_ = self._xor(a, b), self._write(last, carry_in, self._and(a, b))
-        carry = self._latch(self._or(differs.inverted(), last), set_)
-        return self._word(self._xor(differs, carry), zero)
+        differs, set_ = self._xor(a, b), self._or(self._and(last, carry_in), self._and(a, b))
+        carry = self._latch(differs, set_, self._and(last, carry_in.inverted()))
+        return self._word(self._xor(differs, replace(carry, latency=1)), zero)
 
     def less(self, a, b):
         zero, first, a, b = self._meet(1, a, b)
         below, above = self._and(a.inverted(), b), self._and(a, b.inverted())
-        return self._word(replace(self._latch(self._or(above, first), below), latency=0), zero)
+        return self._word(self._latch(first.inverted(), below, above), zero)
 
     def sample(self, gate, word):
         zero, gate, word = self._meet(gate, word)
-        held = self._latch(self._and(gate, word.inverted()), self._and(gate, word))
-        return self._word(replace(held, latency=0), zero)
+        held = self._latch(GUN, self._and(gate, word), self._and(gate, word.inverted()))
+        return self._word(held, zero)
 
     def bit(self, word, slot):
         return self.sample(1 << slot, word)._replace(zero=None)
@@ -285,12 +285,13 @@ def test_serial_logic_is_proved(name):
     assert shop.check().status == "proved", shop.check()
 
 
-@pytest.mark.parametrize("frame", [5, 7])
+@pytest.mark.parametrize("frame", range(3, 9))
 def test_settling_is_checked_to_the_slot_for_inputs_flipped_in_any_slot(frame):
-    shop = arithmetic(frame)
-    least = shop.settle
-    while shop.check(least - 1).status == "proved":
-        least -= 1
+    source = "module top(a[3], b[3], c) -> (top) { wire sum[3] = a + b + c; top = sum[2]; }"
+    shop = Workshop(source, frame)
+    shop.show("top", shop.add(shop.pack("a"), shop.pack("b"), shop.inputs["c"][0]), 2)
+    slots = range(1, shop.finish(8 * frame).settle)
+    least = 1 + bisect(slots, False, key=lambda settle: shop.check(settle).status == "proved")
     assert f"can take {least * PERIOD:,}" in shop.check(least - 1).message
     assert shop.behaves(least)
     assert not shop.behaves(least - 1, cycles=40)
