@@ -39,6 +39,7 @@ def with_inputs(compiled: Compiled, values: Mapping[str, int]) -> Compiled:
                 break
         else:
             raise LifeCircuitError("the pattern does not settle", hint="try `lifecircuit verify`")
+        running.align(ports.frame)  # serial words count their slots from generation 0
         pattern = replace(pattern, cells=running.engine.pattern().cells, generation=0)
     held = {name: value for name, value in wanted.items() if value}
     return replace(compiled, pattern=pattern, ports=replace(ports, values=held))

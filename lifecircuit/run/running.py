@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from lifecircuit.circuit.model import Compiled, PortMap, Probe
 from lifecircuit.engines import GLIDERS, Engine, create_engine
 from lifecircuit.engines.choose import choose_engine, suits_gliders
+from lifecircuit.life.gliders import PERIOD
 from lifecircuit.life.pattern import Cells, Pattern, as_cells, symmetric_difference
 from lifecircuit.machine.machine import Machine
 
@@ -36,10 +37,17 @@ class ProbeGroup:
         return ((np.bincount(dead, minlength=len(self._inverted)) == 0) ^ self._inverted).tolist()
 
 
-def group_by_phase(probes: Iterable[Probe]) -> list[tuple[int, list[Probe], ProbeGroup]]:
+def wait_for(probe: Probe, generation: int) -> int:
+    """The generations from a whole slot until a probe shows its bit."""
+    return (probe.phase - generation) % probe.period if probe.period > PERIOD else probe.phase
+
+
+def group_by_wait(
+    probes: Iterable[Probe], generation: int
+) -> list[tuple[int, list[Probe], ProbeGroup]]:
     phases: dict[int, list[Probe]] = {}
     for probe in dict.fromkeys(probes):
-        phases.setdefault(probe.phase, []).append(probe)
+        phases.setdefault(wait_for(probe, generation), []).append(probe)
     return [(phase, group, ProbeGroup(group)) for phase, group in sorted(phases.items())]
 
 
@@ -99,18 +107,18 @@ class RunningCircuit:
         }
 
     def look_ahead(self, probes: Iterable[Probe]) -> dict[Probe, bool]:
-        """Read each probe its phase from now, however long that is, and come back."""
+        """Read each probe when its bit is due, however long that takes, and come back."""
         start, levels = self.moment(), dict[Probe, bool]()
-        for phase, members, group in group_by_phase(probes):
-            self.advance(start.generation + phase - self.generation)
+        for wait, members, group in group_by_wait(probes, self.generation):
+            self.advance(start.generation + wait - self.generation)
             levels.update(zip(members, group.levels(self), strict=True))
         self.rewind(start)
         return levels
 
     def unrest(self) -> Cells:
-        """Run one slot, and return the cells that did not come back to what they were."""
+        """Run one frame, and return the cells that did not come back to what they were."""
         before = self.engine.pattern().cells
-        self.advance(self.ports.period)
+        self.advance(self.ports.frame)
         return symmetric_difference(before, self.engine.pattern().cells)
 
     def fingerprint(self) -> NDArray[Any]:

@@ -51,7 +51,8 @@ def read_saved(saved: Pattern, original: Compiled, generation: int | None = None
     if generation is None and not stated:  # 0 is also what a file without a generation loads as
         known = known and shift == (0, 0) and _untouched(cells, original)
 
-    pattern = Pattern(cells, stated if known else phase)
+    # Without a generation, serial words are taken to be where they are when a cycle is read.
+    pattern = Pattern(cells, stated if known else (ports.settle - -phase % PERIOD) % ports.frame)
     running = start_circuit(replace(original, pattern=pattern), ports.clock or ports.settle)
     running.align(ports.period)
     inputs = _switches(running)

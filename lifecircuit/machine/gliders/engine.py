@@ -77,8 +77,8 @@ class GliderEngine:
 
     def advance(self, generations: int) -> None:
         end = self.generation + checked_distance(generations)
-        # A whole number of words and of clock cycles, so that a pattern at rest repeats at once.
-        cycle = (self._compiled.ports.clock or PERIOD) // PERIOD
+        # Whole words, and whole cycles or frames, so that a pattern at rest repeats at once.
+        cycle = (self._compiled.ports.clock or self._compiled.ports.frame) // PERIOD
         interval = _WORD * cycle * -(-_WORDS_BETWEEN_LOOKS // cycle)
         repeats = Repeats()
         while end - self.generation > 2 * interval:
