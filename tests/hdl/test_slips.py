@@ -12,7 +12,7 @@ HEAD = "enum E { A, B } enum F { C, D }\nmodule m(a[4], b[4], on, signed s[4]) -
 
 def warned(body):
     with warnings.catch_warnings(record=True, action="always") as caught:
-        parse_design(f"{HEAD}{body} }}", "x.hdl")
+        parse_design(f"{HEAD}{body} }}", "x.hdl", top="m")
     return [str(warning.message) for warning in caught]
 
 
@@ -29,6 +29,19 @@ def warned(body):
         ("y = s == 0xf;", "from -8 to 7"),
         ("y = a < a;", "same signal"),
         ("reg E e; e <= B; y = e == C;", "different enums"),
+        ("wire E e = C; y = e;", "another enum (here belong A, B;"),
+        ("reg E e = D; e <= B; y = e;", "another enum"),
+        ("reg e[2] = [A, B]; wire F f[2]; f[0] = D; f[1] = B; e <= f; y = e;", "another enum"),
+        ("mem E w[2] = [A, D]; y = w[on];", "another enum"),
+        ("mem E w[2]; w[on] <= D; y = w[0];", "another enum"),
+        ("reg e = A; e <= on ? B : C; y = e;", "another enum"),
+        ("wire E e = on; y = match (e) { A => 1; D => 2; };", "another enum"),
+        ("wire E e = on; y = 0; match (e) { D => y = 2; }", "another enum"),
+        ("y = n(C); } module n(E e) -> (z) { z = e;", "another enum"),
+        ("y = 0; for i in 3..0 { if (a[i]) y = i; }", "const i = 3 - k"),
+        ("y = sum(a[i] for i in 3..0);", "never runs"),
+        ('reg e = A; e <= B; y = e; } test "t" { set e = D; expect y == 1;', "another enum"),
+        ('reg e = A; e <= B; y = e; } test "t" { expect e == C;', "another enum"),
         ("y = a & on;", "keeps only bit 0"),
         ("y = (b == 1) ^ a;", "changes only bit 0"),
         ("y = a & ~b[1:0];", "bits above it are cleared"),
@@ -51,6 +64,8 @@ def test_a_slip_is_warned_of_once(body, words):
     [
         "y = a == -1 || s < 0 || s > -1 || a > 14;",
         "y = a & 1 | on;",
+        "wire E e = unsigned(D); y = on ? e : 3;",
+        "y = 0; for i in 0..4 { for j in i + 2..4 { y += a[j]; } }",
         "y = a + (on ? 1 : -1);",
         "reg c[1]; c <= c + 1; y = c;",
         "for i in 0..4 { y[i] = a >= i; }",

@@ -3,8 +3,11 @@
 import pytest
 
 from benchmarks.random_hdl import disagreement
+from lifecircuit.diagnostics import LifeCircuitError
+from lifecircuit.frontend.hdl import totals
 from lifecircuit.frontend.load import parse_design
 from lifecircuit.netlist import arithmetic
+from tests.hdl import running_model
 
 
 def test_random_designs_agree_with_the_model():
@@ -14,6 +17,30 @@ def test_random_designs_agree_with_the_model():
 def test_the_model_notices_a_wrong_operator(monkeypatch):
     monkeypatch.setattr(arithmetic, "multiply_signed", arithmetic.multiply)
     assert any(map(disagreement, range(200)))
+
+
+def test_random_running_values_agree_with_their_model(monkeypatch):
+    assert [text for seed in range(40) if (text := disagreement(seed, running_model))] == []
+    monkeypatch.setattr(totals, "_negated", lambda extent: extent)
+    assert any(disagreement(seed, running_model) for seed in range(100))
+
+
+@pytest.mark.parametrize(
+    ("body", "value"),
+    [
+        ("for i in 0..4 { n += x[i] ? 1 : -1; }", -4),
+        ("if (!x) n = x[0] ? 1 : -1;", -1),
+        ("for i in 0..3 { n += 1 - x[i]; }", 3),
+    ],
+)
+def test_a_running_value_keeps_its_sign(simulate, body, value):
+    simulator = simulate(f"module m(x[4]) -> (signed y[8]) {{ n = 0; {body} y = n; }}")
+    assert simulator.get("y") == value % 256
+
+
+def test_a_term_that_depends_on_the_totals_width_needs_one():
+    with pytest.raises(LifeCircuitError, match="needs a width"):
+        parse_design("module m(a[2], b[2]) -> (y[8]) { n = 0; n += (a - b) ^ a; y = n; }")
 
 
 @pytest.mark.parametrize(

@@ -16,6 +16,7 @@ from lifecircuit.frontend.hdl.foreign import Foreign
 from lifecircuit.frontend.hdl.limits import MAX_INSTANCE_DEPTH
 from lifecircuit.frontend.hdl.scope import Scope
 from lifecircuit.frontend.hdl.values import Image, Known, settled
+from lifecircuit.frontend.images import split_load_address
 from lifecircuit.frontend.syntax import suggestion
 
 if TYPE_CHECKING:
@@ -60,9 +61,11 @@ def foreign_parameters(
     for name, node in bind(call, call.parameters, names, "parameter").items():
         if isinstance(node, tree.FileName):  # it may be any text
             beside = Path(node.span.file).parent / node.path
-            values[name] = os.path.abspath(beside) if os.path.isfile(beside) else node.path
+            is_file = os.path.isfile(split_load_address(str(beside))[0])
+            values[name] = os.path.abspath(beside) if is_file else node.path
         elif isinstance(value := evaluator.constant(node), Image):
-            values[name] = os.path.abspath(value.path)
+            load = "" if value.load is None else f"@{value.load:#x}"
+            values[name] = os.path.abspath(value.path) + load
         else:
             values[name] = evaluator.integer(node)
     return values

@@ -80,7 +80,9 @@ class Claims:
         name, part = self.part(evaluator, left)
         width, what, signed = len(part.bits), f"`{name}`", is_signed(part)
         if evaluator.is_constant(right):
-            value = fit_number(evaluator.number(right), width, what, right.span, signed)
+            number = evaluator.number(right)
+            evaluator.context.slips.judge_enums(right.span, part.format, number)
+            value = fit_number(number, width, what, right.span, signed)
             return Setting(name, part.bits[0], width, value)
 
         def outputs(inner: Evaluator) -> dict[str, Scalar]:
@@ -125,6 +127,7 @@ class Claims:
             return None
         name, part = self.part(evaluator, left)
         number = evaluator.number(right)
+        evaluator.context.slips.judge_enums(right.span, part.format, number)
         return name, fit_number(number, len(part.bits), f"`{name}`", right.span, is_signed(part))
 
     def check(self, evaluator: Evaluator, claim: tree.Claim) -> Check:

@@ -85,6 +85,7 @@ def declare_register(evaluator: Evaluator, item: tree.Declarator, name: str) -> 
     stride = width if form != PLAIN and not form.element else stride
     if isinstance(given, Image):
         given = evaluator.context.words(given, stride, width // stride)
+    _judge_enums(evaluator, item, form, given)
     if isinstance(given, List):
         words = _start_words(item, given, width // stride, stride, form)
         start = sum(word << index * stride for index, word in enumerate(words))
@@ -109,10 +110,19 @@ def declare_memory(evaluator: Evaluator, item: tree.Declarator, stored: bool) ->
     context = evaluator.context
     context.budget.spend(words + words * width // 8, item.name.span)
     given = evaluator.listing(item.value, width, words) if item.value else List(())
+    _judge_enums(evaluator, item, form, given)
     name = context.unique(evaluator.scope.prefix + item.name.text)
     context.builder.span = item.name.span
     context.builder.memory(name, width, _start_words(item, given, words, width, form), stored)
     return Mem(name, words, width, form)
+
+
+def _judge_enums(
+    evaluator: Evaluator, item: tree.Declarator, form: Format, given: Number | List
+) -> None:
+    starts = given.items if isinstance(given, List) else (given,)
+    numbers = (start for start in starts if isinstance(start, Number))
+    evaluator.context.slips.judge_enums(item.name.span, form, *numbers)
 
 
 def _start_words(

@@ -136,6 +136,7 @@ class Evaluator:
         items: Iterator[Known]
         if isinstance(loop.over, tree.Range):
             start, stop = self.integer(loop.over.start), self.integer(loop.over.stop)
+            self.context.slips.judge(loop.over.span, "..", slips.backward_range(start, stop))
             count, items = max(stop - start, 0), map(Number, range(start, stop))
         else:
             listed = self.listing(loop.over).items
@@ -156,7 +157,12 @@ class Evaluator:
         return [Evaluator(self.context, s, self._instantiate, self.so_far) for s in known[key]]
 
     def arms(self, patterns: Sequence[tree.Patterns], subject: Scalar) -> Arms:
-        return Arms(patterns, subject, self.number, self.context.budget)
+        def pattern(node: tree.Expression) -> Number:
+            number = self.number(node)
+            self.context.slips.judge_enums(node.span, subject.format, number)
+            return number
+
+        return Arms(patterns, subject, pattern, self.context.budget)
 
     def operators(self, span: Span, target: int | None = None) -> Operators:
         return Operators(self.context, span, target)
@@ -296,8 +302,8 @@ class Evaluator:
         if self.is_constant(node.condition):
             return self._decided([node.then, node.otherwise], int(condition != ONE), target)
         values = [self.scalar(node.then, target), self.scalar(node.otherwise, target)]
-        operators = self.operators(node.span, target)
-        return operators.choose([condition, self.context.builder.not_(condition)], values)
+        self.context.builder.span = node.span
+        return self._choose(node, target, [condition, self.context.builder.not_(condition)], values)
 
     def _selection(self, node: tree.Selection, target: int | None) -> Value:
         subject = self.scalar(node.subject)
@@ -309,11 +315,25 @@ class Evaluator:
             missing = subject.format.text(subject.value, width_of(subject))
         elif missing is None:
             values = [self.scalar(result, target) for _, result in node.arms]
-            operators = self.operators(node.span, target)
-            return operators.choose(arms.conditions(self.context.builder, subject.bits), values)
+            self.context.builder.span = node.span
+            conditions = arms.conditions(self.context.builder, subject.bits)
+            return self._choose(node, target, conditions, values)
         raise LifeCircuitError(
             f"this `match` has no arm for {missing}", node.span, "add one, or a last arm `_ => 0;`"
         )
+
+    def _choose(
+        self,
+        node: tree.Expression,
+        target: int | None,
+        conditions: Sequence[NodeId],
+        values: Sequence[Scalar],
+    ) -> Signal:
+        if members := [value for value in values if value.format.names]:
+            self.context.slips.judge(
+                node.span, "?enum", slips.other_enum(members[0].format, members)
+            )
+        return self.operators(node.span, target).choose(conditions, values)
 
     def _decided(self, choices: list[tree.Expression], taken: int, target: int | None) -> Value:
         """The other choices are not built. They count towards the width, if they have one."""

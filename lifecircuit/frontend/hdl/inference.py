@@ -3,22 +3,27 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 from lifecircuit.diagnostics import LifeCircuitError
-from lifecircuit.frontend.hdl import tree
+from lifecircuit.frontend.hdl import totals, tree
 from lifecircuit.frontend.hdl.expressions import Evaluator
 from lifecircuit.frontend.hdl.scope import Scope, Symbol, in_dependency_order
 from lifecircuit.frontend.hdl.targets import resolve_target
 from lifecircuit.frontend.hdl.unroll import Placed
 from lifecircuit.frontend.hdl.values import (
+    SIGNED,
     Signal,
     as_signal,
     as_signed,
+    bounds,
     check_width,
     common_format,
     is_signed,
+    signed_width,
 )
+from lifecircuit.netlist.formats import PLAIN, Format
 from lifecircuit.netlist.gates import ZERO
 from lifecircuit.netlist.nodes import NodeId
 
@@ -85,13 +90,13 @@ def infer_shapes(
         "if no single bit depends on itself, declare a width: `wire name[width];`"
     )
     for symbol in in_dependency_order(needs, "combinational loop", hint):
-        values = [_value(evaluator_for(driver.scope), driver) for driver in sources[symbol]]
+        given = sources[symbol]
         if increments[symbol]:
-            added = [_value(evaluator_for(driver.scope), driver) for driver in increments[symbol]]
-            yield symbol, _total(symbol, values, added), None
-        elif len(values) == 1:
-            yield symbol, values[0], sources[symbol][0]
+            yield symbol, _total(symbol, given, increments[symbol], evaluator_for), None
+        elif len(given) == 1:
+            yield symbol, _value(evaluator_for(given[0].scope), given[0]), given[0]
         else:
+            values = [_one_of_many(symbol, evaluator_for(each.scope), each) for each in given]
             yield symbol, _widest(symbol, values), None
 
 
@@ -129,15 +134,45 @@ def _take_increments(symbol: Symbol, given: list[Driver]) -> list[Driver]:
     return terms
 
 
-def _total(symbol: Symbol, starts: Sequence[Signal], added: Sequence[Signal]) -> Signal:
-    if any(map(is_signed, (*starts, *added))):
-        raise _needs_width(symbol)
-    most = max((1 << v.significant) - 1 for v in starts) + sum(
-        (1 << v.significant) - 1 for v in added
-    )
-    width = max(most.bit_length(), *(len(value.bits) for value in starts))
+def _total(
+    symbol: Symbol, starts: Sequence[Driver], added: Sequence[Driver], evaluator_for: EvaluatorFor
+) -> Signal:
+    """Signed if it has a term that may be below 0."""
+
+    def extent(driver: Driver) -> totals.Extent:
+        evaluator = evaluator_for(driver.scope)
+        if driver.pick is not None:
+            return bounds(_value(evaluator, driver))
+        return totals.extent(evaluator, driver.value)
+
+    try:
+        # Any of the additions may be left out.
+        steps = [totals.either([(0, 0), extent(driver)]) for driver in added]
+        least, most = totals.together([totals.either(map(extent, starts)), *steps])
+    except totals.Unbounded:
+        raise _needs_width(symbol) from None
+    if least < 0 or any(low < 0 for low, _ in steps):
+        return _shaped(symbol, signed_width(least, most), SIGNED)
+    width = max(most.bit_length(), 1)
+    # It is no narrower than its terms' own bits can add up to, where they have widths of their own.
+    with suppress(LifeCircuitError):
+        first = [_value(evaluator_for(driver.scope), driver) for driver in starts]
+        later = [_value(evaluator_for(driver.scope), driver) for driver in added]
+        filled = max((1 << v.significant) - 1 for v in first)
+        filled += sum((1 << v.significant) - 1 for v in later)
+        width = max(width, filled.bit_length(), *(len(value.bits) for value in first))
+    return _shaped(symbol, width)
+
+
+def _one_of_many(symbol: Symbol, evaluator: Evaluator, driver: Driver) -> Signal:
+    if totals.is_negative_choice(evaluator, driver.value):
+        return _shaped(symbol, signed_width(*totals.extent(evaluator, driver.value)), SIGNED)
+    return _value(evaluator, driver)
+
+
+def _shaped(symbol: Symbol, width: int, form: Format = PLAIN) -> Signal:
     check_width(width, symbol.name.span)
-    return Signal.whole((ZERO,) * width)
+    return Signal.whole((ZERO,) * width, format=form)
 
 
 def _widest(symbol: Symbol, values: Sequence[Signal]) -> Signal:

@@ -76,6 +76,7 @@ class Instance:
             for name, node in bind(call, call.arguments, list(child.inputs), "input").items():
                 port = child.inputs[name]
                 value = child._argument_reader.scalar(node, len(port.bits))
+                self._context.slips.judge_enums(node.span, port.format, value)
                 bits = fit(value, len(port.bits), f"the input `{name}`", node.span, is_signed(port))
                 self.drive(port.bits, bits, call.span)
             child.build()

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from lifecircuit.diagnostics import Span, warn
@@ -18,6 +18,9 @@ from lifecircuit.frontend.hdl.values import (
     is_signed,
     width_of,
 )
+from lifecircuit.netlist.formats import Format
+
+_LISTED_MEMBERS = 6
 
 
 class Slip(NamedTuple):
@@ -35,6 +38,9 @@ class Slips:
         earlier = self._found.setdefault((span, topic), slip)
         if earlier and not (slip and slip.message == earlier.message):
             self._found[span, topic] = None
+
+    def judge_enums(self, span: Span, wanted: Format, *values: Scalar) -> None:
+        self.judge(span, "enum", other_enum(wanted, values))
 
     def report(self) -> None:
         found = [(span, slip) for (span, _), slip in self._found.items() if slip]
@@ -102,6 +108,25 @@ def choice(values: Sequence[Scalar], width: int) -> Slip | None:
             "give it to a signed wire with a width: `wire signed step[2] = ...;`",
         )
     return None
+
+
+def other_enum(wanted: Format, values: Iterable[Scalar]) -> Slip | None:
+    """For values that are given to, or matched against, something of the format `wanted`."""
+    if wanted.names and any(v.format.names not in ((), wanted.names) for v in values):
+        members = ", ".join(name for name, _ in wanted.names[:_LISTED_MEMBERS])
+        more = ", ..." if wanted.names[_LISTED_MEMBERS:] else ""
+        hint = f"here belong {members}{more}; to take its code, write `unsigned(...)`"
+        return Slip("this value is of another enum", hint)
+    return None
+
+
+def backward_range(start: int, stop: int) -> Slip | None:
+    if start <= stop:
+        return None
+    return Slip(
+        "this loop never runs: a range only counts up",
+        "to count down from 3 to 0, write `for k in 0..4 { const i = 3 - k; ... }`",
+    )
 
 
 def one_bit_sum(left: tree.Name, right: tree.Expression) -> Slip | None:

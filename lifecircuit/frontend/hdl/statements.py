@@ -114,6 +114,8 @@ class Statements:
         self, target: Target, left: tree.Expression, value: Scalar, span: Span, effects: Effects
     ) -> None:
         bits = fit(value, target.width, describe(left), span, target.signed)
+        if not isinstance(left, tree.Concatenation):
+            self._context.slips.judge_enums(span, target.places[0].signal.format, value)
         self._context.budget.spend(STORED_BIT_WORK * len(bits), left.span)
         self._builder.span = left.span
         for place in target.places:
