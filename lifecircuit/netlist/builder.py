@@ -159,6 +159,7 @@ class Builder(Gates):
             self.formats,
             tuple(self.keys),
             self.pace,
+            operations=tuple(self.operations),
         )
         return resolve_wires(netlist, self.wires, self.fold) if self.wires else netlist
 

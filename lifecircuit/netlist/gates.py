@@ -6,7 +6,8 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
 from lifecircuit.diagnostics import LifeCircuitError, Span
-from lifecircuit.netlist.nodes import Bus, Node, NodeId, Op
+from lifecircuit.netlist.nodes import Bus, Node, NodeId, Op, literal_of
+from lifecircuit.netlist.operations import Literal, Literals, Operation
 
 ZERO: NodeId = 0
 ONE: NodeId = 1
@@ -31,6 +32,7 @@ class Gates:
         self.span: Span | None = None
         self.nodes = [Node(Op.ZERO), Node(Op.ONE)]
         self.tables: dict[tuple[int, Bus], NodeId] = {}  # by truth table and address
+        self.operations: list[Operation] = []
         self._known: dict[tuple[Op, Bus], NodeId] = {}
 
     def add(self, op: Op, inputs: Bus = ()) -> NodeId:
@@ -46,6 +48,12 @@ class Gates:
 
     def position(self) -> Span | None:
         return self.span
+
+    def literals(self, bits: Iterable[NodeId], negated: bool = False) -> Literals:
+        return tuple(literal_of(self.nodes, bit, negated) for bit in bits)
+
+    def node_of(self, literal: Literal) -> NodeId:
+        return self._fold_not(literal >> 1) if literal & 1 else literal >> 1
 
     @contextmanager
     def folding(self) -> Iterator[None]:

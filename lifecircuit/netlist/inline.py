@@ -8,6 +8,7 @@ from lifecircuit.diagnostics import Span
 from lifecircuit.netlist.builder import Builder
 from lifecircuit.netlist.gates import GATE_ARITY, ONE, ZERO
 from lifecircuit.netlist.nodes import Bus, Netlist, NodeId, Op
+from lifecircuit.netlist.rewrite import moved_operations
 
 
 def inline(
@@ -56,5 +57,6 @@ def inline(
     for name, bus in netlist.signals.items():
         builder.signal(prefix + name, moved(bus))
     builder.formats.update({prefix + name: form for name, form in netlist.formats.items()})
+    builder.operations += moved_operations(netlist.operations, builder.nodes, new)
     builder.span, builder.instance = outer
     return new

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import Enum
 
 from lifecircuit.diagnostics import Span
 from lifecircuit.netlist.formats import PLAIN, Format
+from lifecircuit.netlist.operations import Literal, Operation
 
 NodeId = int
 Bus = tuple[NodeId, ...]  # least significant bit first
@@ -34,6 +35,15 @@ class Node:
     op: Op
     inputs: tuple[NodeId, ...] = ()  # always earlier nodes
     span: Span | None = field(default=None, compare=False)
+
+
+def literal_of(nodes: Sequence[Node], node: NodeId, negated: int = 0) -> Literal:
+    """What a node is once its NOTs are taken off. The constants are the literals 0 and 1."""
+    while nodes[node].op is Op.NOT:
+        node, negated = nodes[node].inputs[0], negated ^ 1
+    if nodes[node].op in (Op.ZERO, Op.ONE):
+        return negated ^ (nodes[node].op is Op.ONE)
+    return 2 * node + negated
 
 
 @dataclass(frozen=True, slots=True)
@@ -120,6 +130,7 @@ class Netlist:
     formats: Mapping[str, Format] = field(default_factory=dict)  # by name; plain ones are left out
     keys: tuple[Key, ...] = ()
     pace: int = 0  # clock cycles a second at which the page starts, if the design says
+    operations: tuple[Operation, ...] = field(default=(), compare=False)
 
     def format(self, name: str) -> Format:
         """How a port, register, named wire or memory reads as a value."""

@@ -6,7 +6,18 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from lifecircuit.netlist.gates import ONE, ZERO, Gates
-from lifecircuit.netlist.nodes import Bus, Memory, Netlist, Node, NodeId, Op, ReadPort, WritePort
+from lifecircuit.netlist.nodes import (
+    Bus,
+    Memory,
+    Netlist,
+    Node,
+    NodeId,
+    Op,
+    ReadPort,
+    WritePort,
+    literal_of,
+)
+from lifecircuit.netlist.operations import Literals, Operation
 
 
 def roots(netlist: Netlist) -> Iterator[NodeId]:
@@ -72,7 +83,23 @@ def renumber(netlist: Netlist, nodes: Sequence[Node], new: Mapping[NodeId, NodeI
         ),
         memories=tuple(memory for memory in memories if memory.reads or memory.writes),
         signals=signals,
+        operations=moved_operations(netlist.operations, nodes, new),
     )
+
+
+def moved_operations(
+    operations: Iterable[Operation], nodes: Sequence[Node], new: Mapping[NodeId, NodeId]
+) -> tuple[Operation, ...]:
+    """The operations of which some result is left."""
+
+    def moved(literals: Literals) -> Literals:
+        return tuple(
+            None if x is None or x >> 1 not in new else literal_of(nodes, new[x >> 1], x & 1)
+            for x in literals
+        )
+
+    renamed = (operation.renamed(moved) for operation in operations)
+    return tuple(o for o in renamed if any(x is not None and x > 1 for x in o.results))
 
 
 def remove_dead_logic(netlist: Netlist) -> Netlist:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import copy
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 from lifecircuit.diagnostics import LifeCircuitError, Span
@@ -18,6 +18,7 @@ from lifecircuit.frontend.hdl.values import Image, List, Number
 from lifecircuit.frontend.images import read_image, split_load_address
 from lifecircuit.netlist.builder import Builder
 from lifecircuit.netlist.nodes import Bus, NodeId, Op
+from lifecircuit.netlist.operations import Literals
 
 
 class _NoGates(Builder):
@@ -29,6 +30,9 @@ class _NoGates(Builder):
 
     def gate(self, op: Op, *inputs: NodeId) -> NodeId:
         return self._SOME_NODE
+
+    def literals(self, bits: Iterable[NodeId], negated: bool = False) -> Literals:
+        return ()
 
     def read(self, name: str, address: Sequence[NodeId]) -> Bus:
         return (self._SOME_NODE,) * self._memories[name].width

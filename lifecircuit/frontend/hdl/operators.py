@@ -50,7 +50,7 @@ class Operators:
         """Whether the value is other than 0."""
         if isinstance(value, Number):
             return ONE if value.value else ZERO
-        return self._gates.reduce(Op.OR, value.bits)
+        return arithmetic.reduce(self._gates, Op.OR, value.bits)
 
     def unary(self, symbol: str, a: Scalar) -> Scalar:
         if isinstance(a, Number):
@@ -63,7 +63,7 @@ class Operators:
             return Signal(bits, len(bits), needed, format=SIGNED if is_signed(a) else PLAIN)
         if symbol == "!":
             return Signal.whole((self._gates.not_(self.condition(a)),))
-        return Signal.whole((self._gates.reduce(_GATES[symbol], a.bits),))
+        return Signal.whole((arithmetic.reduce(self._gates, _GATES[symbol], a.bits),))
 
     def binary(self, symbol: str, a: Scalar, b: Scalar) -> Scalar:
         if isinstance(a, Number) and isinstance(b, Number):
