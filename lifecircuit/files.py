@@ -19,7 +19,8 @@ PATTERN_SUFFIXES = (".rle", ".mc", ".zip", ".rle.gz", ".mc.gz")  # those that ke
 PICTURE_SUFFIXES = (".png", ".svg", ".gif")
 VERILOG_SUFFIXES = (".v", ".sv", ".vh", ".svh")
 PROJECT_SUFFIXES = (".yaml", ".yml")  # Tiny Tapeout's info.yaml
-_NETLIST_SUFFIXES = (".json", ".bench", ".blif", ".aig", ".aag", ".pla")
+RTLIL_SUFFIXES = (".il", ".rtlil")
+_NETLIST_SUFFIXES = (*RTLIL_SUFFIXES, ".json", ".bench", ".blif", ".aig", ".aag", ".pla")
 TABLE_SUFFIXES = (".csv", ".tsv")
 SOURCE_SUFFIXES = (
     ".hdl",

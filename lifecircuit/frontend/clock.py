@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from lifecircuit.diagnostics import LifeCircuitError, Span
 from lifecircuit.netlist.builder import Builder
 from lifecircuit.netlist.nodes import Netlist, NodeId, Op
-from lifecircuit.netlist.rewrite import roots
+from lifecircuit.netlist.rewrite import remove_dead_logic, roots
 
 _MARKER = "\n"  # a signal name that no format can spell, to follow a node through `finish`
 
@@ -56,6 +56,14 @@ def finish_clocked(builder: Builder, pins: Iterable[ClockPin]) -> tuple[Netlist,
     return replace(netlist, signals=signals), node
 
 
+def without_clock(netlist: Netlist, clock: NodeId | None) -> Netlist:
+    """A clock that is one bit of a wider port stays as an unused bit, so the others do not move."""
+    inputs = {name: bus for name, bus in netlist.inputs.items() if bus != (clock,)}
+    if len(inputs) == len(netlist.inputs):
+        return netlist
+    return remove_dead_logic(replace(netlist, inputs=inputs))
+
+
 def _trace(builder: Builder, pin: ClockPin) -> _Clock:
     """Follow wires and inverters back to an input."""
     node, rising = pin.node, pin.rising
@@ -100,5 +108,5 @@ def latch_error(name: str, span: Span | None) -> LifeCircuitError:
     return LifeCircuitError(
         f"`{name}` is a level-sensitive latch",
         span,
-        "give it a value on every path, or store it at a clock edge",
+        "give it a value on every path, with an `else` or a `default`, or store it at a clock edge",
     )

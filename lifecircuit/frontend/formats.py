@@ -9,7 +9,14 @@ from functools import cached_property
 from pathlib import Path
 
 from lifecircuit.diagnostics import LifeCircuitError, Span
-from lifecircuit.files import PROJECT_SUFFIXES, TABLE_SUFFIXES, VERILOG_SUFFIXES, decode_text
+from lifecircuit.files import (
+    PROJECT_SUFFIXES,
+    RTLIL_SUFFIXES,
+    TABLE_SUFFIXES,
+    VERILOG_SUFFIXES,
+    decode_text,
+)
+from lifecircuit.frontend.extras import require
 from lifecircuit.netlist.nodes import Netlist
 
 Modules = Mapping[str, tuple[str, ...]]  # the names of each one's parameters
@@ -52,25 +59,23 @@ def format_of(name: str, text: str) -> SourceFormat | None:
 
 
 def _verilog(request: Request) -> Netlist:
-    from lifecircuit.frontend.yosys.reader import read_verilog
+    require("pyslang", Span(request.first[1]))
+    from lifecircuit.frontend.verilog.reader import read_verilog
 
     return read_verilog(request.texts, request.top, request.defines, request.include, request.fold)
 
 
 def _verilog_modules(request: Request) -> Modules:
-    code = re.sub(r'(?s)//[^\n]*|/\*.*?\*/|"[^"\n]*"', " ", "\n".join(request.texts.values()))
-    return {
-        name: tuple(
-            parameter
-            for listed in re.findall(r"\bparameter\b((?:(?!\bparameter\b)[^;])*)", body)
-            for parameter in re.findall(r"([\w$]+)\s*=(?!=)", listed)
-        )
-        for name, body in re.findall(r"(?s)\bmodule\s+([\w$]+)(.*?)\bendmodule\b", code)
-    }
+    require("pyslang", Span(request.first[1]))
+    from lifecircuit.frontend.verilog.reader import read_modules
+
+    return read_modules(request.texts, request.include)
 
 
 def _project(request: Request) -> Netlist:
-    from lifecircuit.frontend.yosys.project import read_project
+    require("pyslang", Span(request.first[1]))
+    require("yaml", Span(request.first[1]))
+    from lifecircuit.frontend.verilog.project import read_project
 
     return read_project(request.texts, request.top, request.defines, request.include, request.fold)
 
@@ -80,6 +85,13 @@ def _json(request: Request) -> Netlist:
 
     _check_flat(replace(request, top=None))
     return read_yosys_json(*request.first, request.top, request.fold)
+
+
+def _rtlil(request: Request) -> Netlist:
+    from lifecircuit.frontend.yosys.reader import read_rtlil
+
+    _check_flat(replace(request, top=None))
+    return read_rtlil(*request.first, request.top, request.fold)
 
 
 def _aiger(request: Request) -> Netlist:
@@ -178,6 +190,11 @@ FORMATS = (
     SourceFormat((".json",), r'\A\s*+\{\s*+"', _json),
     SourceFormat(
         (".bench",), r"(?m)^[ \t]*+(?:INPUT|OUTPUT)[ \t]*\([^()\n]*\)[ \t]*(?:#.*)?$", _bench
+    ),
+    SourceFormat(
+        RTLIL_SUFFIXES,
+        _REMARKS + r"(?:autoidx [0-9]|(?:attribute|module) \\\S+(?: \S.*)?\n)",
+        _rtlil,
     ),
     PROJECT,
     VERILOG,

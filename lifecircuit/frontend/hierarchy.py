@@ -9,7 +9,7 @@ from pathlib import Path
 from lifecircuit.diagnostics import LifeCircuitError, Span
 from lifecircuit.netlist.gates import MAX_NODES
 
-_MAX_DEPTH = 200
+MAX_DEPTH = 200
 
 
 def find_file(name: str, folders: Iterable[Path]) -> Path | None:
@@ -49,13 +49,13 @@ def check_hierarchy(
                 raise LifeCircuitError(
                     f"`{part}` contains itself ({chain})", span, "build it from other parts"
                 )
-            if part not in measured and len(path) < _MAX_DEPTH:
+            if part not in measured and len(path) < MAX_DEPTH:
                 measured[part] = measure((*path, part))
             count, depth = measured.get(part, (1, 1))
             instances, levels = instances + count, max(levels, depth + 1)
-            if len(path) + depth > _MAX_DEPTH:
+            if len(path) + depth > MAX_DEPTH:
                 raise LifeCircuitError(
-                    f"parts are nested more than {_MAX_DEPTH} deep", span, "flatten the design"
+                    f"parts are nested more than {MAX_DEPTH} deep", span, "flatten the design"
                 )
             if instances > most:
                 raise LifeCircuitError(

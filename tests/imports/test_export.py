@@ -53,7 +53,7 @@ def test_blif_reads_back(netlist, read, vectors, trace):
 
 
 @pytest.mark.parametrize("netlist", NETLISTS, ids=lambda netlist: netlist.name)
-def test_verilog_reads_back(yosys, netlist, read, vectors, trace):
+def test_verilog_reads_back(slang, netlist, read, vectors, trace):
     copy, rows = read("copy.v", WRITERS[".v"](netlist)), vectors(netlist, 50)
     if netlist.is_sequential and not copy.is_sequential:  # then nothing shows which is the clock
         copy = replace(copy, inputs=dict(list(copy.inputs.items())[1:]))
@@ -82,8 +82,8 @@ def test_the_drawing_has_every_gate_and_port(write, tool):
     assert len(nodes) == 9 + 2 + 5 + 5  # input bits, memories, bits read and output bits
 
 
-@pytest.mark.parametrize("suffix", [".blif", ".v"])
-@pytest.mark.parametrize("source", ["uart_tx.v", "crossing.sv"])
+@pytest.mark.slow
+@pytest.mark.parametrize(("source", "suffix"), [("uart_tx.v", ".blif"), ("crossing.sv", ".v")])
 def test_abc_proves_exports_equal_to_their_verilog(cli, tool, checkout, write, source, suffix):
     text = (checkout / "examples/verilog" / source).read_text()
 

@@ -70,8 +70,7 @@ def use(path):
 @pytest.mark.parametrize("name", SAMPLES)
 def test_damaged_files(write, monkeypatch, name):
     monkeypatch.setattr("lifecircuit.testbench.script.MAX_COMMANDS", 100)
-    monkeypatch.setattr("lifecircuit.frontend.yosys.program.which", lambda name: None)
-    monkeypatch.setattr("lifecircuit.frontend.yosys.program.find_spec", lambda name: None)
+    monkeypatch.setattr("lifecircuit.frontend.extras.find_spec", lambda name: None)
     write("Top.hdl", CHIP)
     use(write(name, SAMPLES[name]))
     rng, refused = random.Random(name), 0

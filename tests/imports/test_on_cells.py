@@ -11,8 +11,7 @@ pytestmark = pytest.mark.slow
 
 
 @pytest.mark.parametrize("file", ["uart_tx.v", "crossing.sv"])
-def test_verilog_matches_icarus_cycle_for_cycle(file, checkout, tool, vectors, trace, icarus):
-    tool("yosys", "-V")
+def test_verilog_matches_icarus_cycle_for_cycle(file, checkout, slang, vectors, trace, icarus):
     source = checkout / "examples/verilog" / file
     netlist = load_design(source).netlist
     rows = vectors(netlist, 64)

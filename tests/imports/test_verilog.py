@@ -75,7 +75,7 @@ DESIGNS = {
 
 
 @pytest.mark.parametrize("name", DESIGNS)
-def test_designs_match_icarus(yosys, name, read, tmp_path, vectors, trace, icarus):
+def test_designs_match_icarus(slang, name, read, tmp_path, vectors, trace, icarus):
     netlist = read("top.v", DESIGNS[name])
     rows = vectors(netlist, 300)
     assert trace(netlist, rows) == icarus(tmp_path / "top.v", netlist, rows)
@@ -84,7 +84,7 @@ def test_designs_match_icarus(yosys, name, read, tmp_path, vectors, trace, icaru
 @pytest.mark.parametrize(
     ("file", "parameter"), [("uart_tx.v", "CLOCKS_PER_BIT"), ("crossing.sv", "WALK_CYCLES")]
 )
-def test_examples_match_icarus(yosys, file, parameter, checkout, vectors, trace, icarus):
+def test_examples_match_icarus(slang, file, parameter, checkout, vectors, trace, icarus):
     source = checkout / "examples/verilog" / file
     netlist = load_design(source, defines={parameter: 4}).netlist
     rows = vectors(netlist, 500)
@@ -93,20 +93,20 @@ def test_examples_match_icarus(yosys, file, parameter, checkout, vectors, trace,
     assert ours != icarus(source, netlist, rows)
 
 
-def test_the_uart_sends_a_frame(yosys, checkout, trace):
+def test_the_uart_sends_a_frame(slang, checkout, trace):
     netlist = load_design(checkout / "examples/verilog/uart_tx.v").netlist
     line = [row["tx"] for row in trace(netlist, [{"send": 1, "data": 0x4B}] + [{"send": 0}] * 22)]
     assert line[1::2] == line[2::2] == [0, 1, 1, 0, 1, 0, 0, 1, 0, 1, 1]
 
 
-def test_falling_edges_alone_are_a_clock(yosys, read, tmp_path, vectors, trace, icarus):
+def test_falling_edges_alone_are_a_clock(slang, read, tmp_path, vectors, trace, icarus):
     text = "module top(input clk, d, output reg q = 1); always @(negedge clk) q <= q ^ d; endmodule"
     netlist = read("top.v", text)
     rows = vectors(netlist, 20)
     assert trace(netlist, rows) == icarus(tmp_path / "top.v", netlist, rows, edge="0")
 
 
-def test_ports_registers_and_lines_are_kept(yosys, read):
+def test_ports_registers_and_lines_are_kept(slang, read):
     netlist = read(
         "top.v",
         """module top(input clock, input [2:0] unused, input load, input [3:0] d, output [3:0] q);
@@ -132,7 +132,7 @@ def test_ports_registers_and_lines_are_kept(yosys, read):
         assert (Path(span.file).name, span.line, "d ^ held" in span.text) == ("top.v", 6, True)
 
 
-def test_state_without_a_start_value_starts_at_0(yosys, read, trace):
+def test_state_without_a_start_value_starts_at_0(slang, read, trace):
     netlist = read(
         "top.v",
         """module top(input clk, input [1:0] a, output reg started, output seen);
@@ -144,7 +144,7 @@ def test_state_without_a_start_value_starts_at_0(yosys, read, trace):
     assert trace(netlist, [{}, {}]) == [{"started": 0, "seen": 0}, {"started": 1, "seen": 1}]
 
 
-def test_a_ram_is_one_memory_with_one_write_port(yosys, read):
+def test_a_ram_is_one_memory_with_one_write_port(slang, read):
     netlist = read(
         "top.v",
         """module top(input clk, we, input [3:0] a, input [7:0] d, output [7:0] q);
@@ -161,12 +161,12 @@ def test_a_ram_is_one_memory_with_one_write_port(yosys, read):
     assert (port.address, port.data) == (ports["a"], netlist.outputs["q"])
 
 
-def test_a_clock_inside_a_bus_leaves_the_other_bits_in_place(yosys, read, trace):
+def test_a_clock_inside_a_bus_leaves_the_other_bits_in_place(slang, read, trace):
     text = "module top(input [1:0] io, output reg q); always @(posedge io[0]) q <= io[1]; endmodule"
     assert [row["q"] for row in trace(read("top.v", text), [{"io": 2}, {"io": 1}, {}])] == [0, 1, 0]
 
 
-def test_files_includes_images_and_defines_in_awkward_places(yosys, write, tmp_path, monkeypatch):
+def test_files_includes_images_and_defines_in_awkward_places(slang, write, tmp_path, monkeypatch):
     monkeypatch.chdir(tempfile.gettempdir())
     folder = "é; echo 'a b' #[1]" + ("" if os.name == "nt" else ' "*\n')
     write("headers/sizes.vh", '\ufeff`include "deeper/more.vh"\r\n')
@@ -204,14 +204,14 @@ def test_files_includes_images_and_defines_in_awkward_places(yosys, write, tmp_p
     ]
 
 
-def test_text_parameters_stay_text(yosys, read):
+def test_text_parameters_stay_text(slang, read):
     text = 'a"); `b \\\n;'
     source = "module top #(parameter S = 0) (output [127:0] y); assign y = S; endmodule"
     netlist = read("top.v", source, defines={"S": text})
     assert LogicBench(netlist).get("y") == int.from_bytes(text.encode())
 
 
-def test_top_chooses_a_module(yosys, read, refusal):
+def test_top_chooses_a_module(slang, read, refusal):
     text = """module a(input x, output y); assign y = x; endmodule
               module b(input x, output z); assign z = ~x; endmodule"""
     assert list(read("two.v", text, top="b").outputs) == ["z"]
@@ -230,11 +230,11 @@ REFUSED = [
     ("\nalways @* if (a) q = b;", "latch", ["q"], 3),
     ("\nwire t = a ? b : 1'bz;\nalways @* q = t;", "tri-state", ["t"], 3),
     ("\nwire t; bufif1(t, a, b);\nalways @* q = t;", "tri-state", ["t"], 3),
-    ("\nwire t;\nassign t = a; assign t = b; always @* q = t;", "two drivers", ["t"], 3),
-    ("\nwire t;\nassign t = 0; assign t = a; always @* q = t;", "two drivers", ["t"], 3),
-    ("reg t;\nalways @* t = a; always @* t = b; always @* q = t;", "two drivers", ["t"], 2),
+    ("\nwire t;\nassign t = a; assign t = b; always @* q = t;", "two drivers", ["t"], 4),
+    ("\nwire t;\nassign t = 0; assign t = a; always @* q = t;", "two drivers", ["t"], 4),
+    ("reg t;\nalways @* t = a; always @* t = b; always @* q = t;", "two drivers", ["t"], 3),
     ("always @(posedge a) q <= b;\nalways @(posedge a) q <= c;", "two drivers", ["q"], 3),
-    ("wire t;\nalways @* q = t & a;", "nothing drives", ["t"], 3),
+    ("wire t;\nalways @* q = t & a;", "nothing drives", ["t"], 2),
     ("wire t, u;\nassign t = ~(u & a), u = ~(t & b);\nalways @* q = t;", "loop", [], 3),
     ("wire t;\nassign t = ~t;\nalways @* q = t & a;", "loop", ["t"], 3),
     ("wire [1:0] t;\nassign t = t + a;\nalways @* q = t[0];", "loop", [], 3),
@@ -250,7 +250,7 @@ REFUSED = [
 
 
 @pytest.mark.parametrize(("body", "cause", "names", "line"), REFUSED)
-def test_refusals_name_the_signal_and_line(yosys, refusal, body, cause, names, line):
+def test_refusals_name_the_signal_and_line(slang, refusal, body, cause, names, line):
     header = "module top(input a, b, c, output [1:0] y); reg q = 0, r = 0; assign y = {q, r};"
     if "@* q" in body or "if (a) q" in body or "@* r" in body:
         header = header.replace(
@@ -262,35 +262,35 @@ def test_refusals_name_the_signal_and_line(yosys, refusal, body, cause, names, l
     assert ("top.v", line) in [(Path(span.file).name, span.line) for span in error.spans]
 
 
-def test_a_latch_in_always_comb_is_refused(yosys, refusal):
+def test_a_latch_in_always_comb_is_refused(slang, refusal):
     text = "module top(input a, b, output logic y);\nalways_comb if (a) y = b;\nendmodule"
     error = refusal("top.sv", text)
     assert (error.message, error.spans[0].line) == ("`y` is a level-sensitive latch", 2)
 
 
-def test_an_inout_port_is_refused(yosys, refusal):
+def test_an_inout_port_is_refused(slang, refusal):
     error = refusal("top.v", "module top(output y,\ninout pin); assign y = pin; endmodule")
     assert (error.message, error.spans[0].line) == ("`pin` is a tri-state port", 2)
 
 
-def test_without_yosys_the_error_says_how_to_install_it(monkeypatch, refusal):
-    monkeypatch.setattr(program, "which", lambda name: None)
-    monkeypatch.setattr(program, "find_spec", lambda name: None)
-    assert "lifecircuit[verilog]" in refusal("a.v", "module a(output y); endmodule").hint
+def test_without_the_extra_the_error_says_how_to_install_it(monkeypatch, refusal):
+    monkeypatch.setattr("lifecircuit.frontend.extras.find_spec", lambda name: None)
+    for name in ("a.v", "a.il", "info.yaml"):
+        assert 'pip install ".[verilog]"' in refusal(name, "").hint
 
 
-def test_the_slow_first_call_is_announced_and_a_hang_is_ended(monkeypatch, tmp_path, capsys):
+def test_the_slow_first_call_is_announced_and_a_hang_is_ended(monkeypatch, capsys):
     stuck = "import sys, time; print('Preparing to run', file=sys.stderr); time.sleep(60)"
-    monkeypatch.setattr(program, "which", lambda name: None)
-    monkeypatch.setattr(program, "find_spec", lambda name: True)
+    monkeypatch.setattr("lifecircuit.frontend.extras.find_spec", lambda name: True)
     monkeypatch.setattr(program, "_RUN_YOWASP", stuck)
     monkeypatch.setattr(program, "_PATIENCE_SECONDS", 2)
     monkeypatch.setattr(program, "MAX_SECONDS", 0.01)
     with pytest.raises(LifeCircuitError, match="did not finish"):
-        program.run_script("", tmp_path, {}, None)
+        program.run_script("", "", None)
     assert "first call" in capsys.readouterr().err
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", DESIGNS)
 @pytest.mark.parametrize("script", ["proc", "prep", "synth -flatten", "synth -run :fine"])
 def test_json_matches_icarus(name, script, write, tool, vectors, trace, icarus, tmp_path):

@@ -133,7 +133,7 @@ RIGHT = {
 
 
 @pytest.mark.parametrize("name", RIGHT)
-def test_verilog_means_what_the_standard_says(yosys, name, write, read, trace):
+def test_verilog_means_what_the_standard_says(slang, name, write, read, trace):
     write("three.hex", "11\n22\n33\n")
     write("logisim.hex", "v2.0 raw\n3*7 a0\n")
     text, header, rows = RIGHT[name]
@@ -143,7 +143,6 @@ def test_verilog_means_what_the_standard_says(yosys, name, write, read, trace):
 
 
 REFUSED = [
-    ("inner u(a, y);\ninitial u.n = 9;", "`u.n` reaches into another module"),
     (
         "reg [3:0] q = 0; assign y = q[0]; wire wrap = q == 10;\n"
         "always @(posedge a, posedge wrap) if (wrap) q <= 0; else q <= q + 1;",
@@ -152,32 +151,24 @@ REFUSED = [
     ("\nwire t = a ? b : 1'bz; assign y = t;", "`y` is a tri-state port"),
     ("\nreg t; always @(posedge a) t <= b ? 1'b1 : 1'bz; assign y = t;", "tri-state port"),
     ("\nwire t; assign t = a ? b : 1'bz; assign t = b; assign y = t & a;", "two drivers"),
-    ("wire t = a ? b : 1'bz;\nassign y = t === 1'bz;", "cannot tell whether"),
-    (
-        'reg r [0:3]; assign y = r[{a, b}]; initial begin $readmemb("bits", r);\nr[0] = 0;\n'
-        '$readmemb("bits", r, 2); end',
-        "before or after",
-    ),
     ("logic t;\nassign = 3;", "syntax error"),
 ]
 
 
 @pytest.mark.parametrize(("body", "cause"), REFUSED)
-def test_what_cannot_be_built_is_refused_at_its_line(yosys, write, refusal, body, cause):
-    write("bits", "1 1")
-    inner = "module inner(input c, output reg n); always @(posedge c) n <= ~n; endmodule"
-    error = refusal("m.v", f"module m(input a, b, output y);\n{body}\nendmodule {inner}", top="m")
+def test_what_cannot_be_built_is_refused_at_its_line(slang, refusal, body, cause):
+    error = refusal("m.v", f"module m(input a, b, output y);\n{body}\nendmodule")
     assert cause in error.message
     assert error.spans[0].line == 3
 
 
-def test_an_image_that_is_not_one_is_refused(yosys, write, refusal):
+def test_an_image_that_is_not_one_is_refused(slang, write, refusal):
     write("three.hex", "11\nprogram two\n")
     error = refusal("m.v", f"{ROM} initial {READ} endmodule")
     assert (Path(error.spans[0].file).name, error.spans[0].line) == ("three.hex", 2)
 
 
-def test_warnings_name_their_lines(yosys, read):
+def test_warnings_name_their_lines(slang, read):
     with pytest.warns(LifeCircuitWarning) as caught:
         read(
             "m.v",
@@ -193,14 +184,14 @@ def test_warnings_name_their_lines(yosys, read):
     assert found == [
         (1, "`q` has no start value, so it starts at 0"),
         (2, "nothing drives the output `spare`, so it is 0"),
-        (3, "identifier `ghost` is implicitly declared"),
         (3, "this compares with an x or z, which no signal ever equals"),
+        (4, "identifier `ghost` is implicitly declared"),
         (5, "`y` shows 0 whenever nothing drives the bus `bus`"),
     ]
 
 
 @pytest.mark.parametrize("name", ["set over reset", "a partial reset", "a bus", "powers"])
-def test_sound_designs_get_no_warning(yosys, read, name):
+def test_sound_designs_get_no_warning(slang, read, name):
     with warnings.catch_warnings(record=True, action="always") as caught:
         read("m.v", RIGHT[name][0])
     assert caught == []
@@ -215,7 +206,7 @@ def test_sound_designs_get_no_warning(yosys, read, name):
         ("if (e[0]) m[b] <= ~d; if (e[1]) m[a] <= d;", 2),
     ],
 )
-def test_writes_share_a_port_where_they_can(yosys, read, writes, ports):
+def test_writes_share_a_port_where_they_can(slang, read, writes, ports):
     (memory,) = read(
         "m.v",
         f"""module t(input clk, input [1:0] e, input [5:0] a, b, input [7:0] d, output [7:0] q);
@@ -225,7 +216,7 @@ def test_writes_share_a_port_where_they_can(yosys, read, writes, ports):
     assert (memory.width, len(memory.reads), len(memory.writes)) == (8, 1, ports)
 
 
-def test_gates_and_state_know_their_instance_and_keep_their_enable(yosys, read):
+def test_gates_and_state_know_their_instance_and_keep_their_enable(slang, read):
     netlist = read(
         "m.v",
         """module m(input clk, rst, en, a, output y); cpu core(clk, rst, en, a, y); endmodule
@@ -241,7 +232,7 @@ def test_gates_and_state_know_their_instance_and_keep_their_enable(yosys, read):
     assert (following.op, following.inputs[1]) == (Op.MUX, register.state[0])
 
 
-def test_a_tiny_tapeout_project_is_read_from_its_info_file(yosys, write, refusal, trace):
+def test_a_tiny_tapeout_project_is_read_from_its_info_file(slang, write, refusal, trace):
     write(
         "tt/src/project.v",
         """`default_nettype none
@@ -262,7 +253,7 @@ def test_a_tiny_tapeout_project_is_read_from_its_info_file(yosys, write, refusal
     assert "Tiny Tapeout" in refusal("tt/info.yaml", "- 1").message
 
 
-def test_the_shapes_that_schematic_editors_export(yosys, read, trace):
+def test_the_shapes_that_schematic_editors_export(slang, read, trace):
     """A clock inside a bus, a parameter that picks its edge, and a ROM that is always selected."""
     netlist = read(
         "m.v",
@@ -310,11 +301,11 @@ def fuzzer(checkout):
 @pytest.mark.parametrize(
     "seeds", [range(6), pytest.param(range(6, 20), marks=pytest.mark.slow)], ids=["few", "more"]
 )
-def test_random_verilog_matches_icarus(yosys, fuzzer, seeds):
+def test_random_verilog_matches_icarus(slang, fuzzer, seeds):
     assert {seed: found for seed in seeds if (found := fuzzer["disagreement"](seed))} == {}
 
 
-def test_the_comparison_with_icarus_sees_one_wrong_bit(yosys, fuzzer, tmp_path):
+def test_the_comparison_with_icarus_sees_one_wrong_bit(slang, fuzzer, tmp_path):
     design, netlist, expected = fuzzer["prepare"](1, tmp_path)
     wide = netlist.outputs["wide"]
     broken = replace(

@@ -1,1 +1,1 @@
-"""Verilog and SystemVerilog through Yosys, and the JSON netlists that Yosys writes."""
+"""Yosys's netlists: its JSON, and RTLIL."""

@@ -1,19 +1,20 @@
-"""A flat Yosys module of one-bit gates, flip-flops and memories, as a netlist."""
+"""A flat Yosys module of one-bit gates and flip-flops, as a netlist."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Callable, Collection
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
-from lifecircuit.diagnostics import LifeCircuitError
-from lifecircuit.frontend.clock import ClockPin, finish_clocked, latch_error
-from lifecircuit.frontend.yosys.memories import add_memory
-from lifecircuit.frontend.yosys.modules import STORED, Bit, Bits, Cell, Module, is_named
+from lifecircuit.diagnostics import Span
+from lifecircuit.frontend.clock import ClockPin, finish_clocked, latch_error, without_clock
+from lifecircuit.frontend.ports import no_outputs_error, tristate_error, warn_of_open_output
+from lifecircuit.frontend.starts import warn_of_chosen_starts
+from lifecircuit.frontend.yosys.modules import Bit, Bits, Cell, Module, Port, is_named
 from lifecircuit.netlist.builder import MAX_WIDTH, Builder
 from lifecircuit.netlist.gates import ONE, ZERO
 from lifecircuit.netlist.nodes import Bus, Netlist, NodeId
-from lifecircuit.netlist.rewrite import remove_dead_logic
+from lifecircuit.netlist.tables import select
 
 # The input pins of each gate, and its function of them. Every gate drives the pin Y.
 _GATES: dict[str, tuple[str, Callable[..., NodeId]]] = {
@@ -29,6 +30,13 @@ _GATES: dict[str, tuple[str, Callable[..., NodeId]]] = {
     "$_NMUX_": ("SAB", lambda g, s, a, b: g.not_(g.mux(s, a, b))),
     "$_ANDNOT_": ("AB", lambda g, a, b: g.and_(a, g.not_(b))),
     "$_ORNOT_": ("AB", lambda g, a, b: g.or_(a, g.not_(b))),
+    "$_AOI3_": ("ABC", lambda g, a, b, c: g.not_(g.or_(g.and_(a, b), c))),
+    "$_OAI3_": ("ABC", lambda g, a, b, c: g.not_(g.and_(g.or_(a, b), c))),
+    "$_AOI4_": ("ABCD", lambda g, a, b, c, d: g.not_(g.or_(g.and_(a, b), g.and_(c, d)))),
+    "$_OAI4_": ("ABCD", lambda g, a, b, c, d: g.not_(g.and_(g.or_(a, b), g.or_(c, d)))),
+    "$_MUX4_": ("STABCD", lambda g, *pins: select(g, pins[:2], pins[2:])),
+    "$_MUX8_": ("STUABCDEFGH", lambda g, *pins: select(g, pins[:3], pins[3:])),
+    "$_MUX16_": ("STUVABCDEFGHIJKLMNOP", lambda g, *pins: select(g, pins[:4], pins[4:])),
 }
 
 # What the letters stand for in a name like `$_SDFFE_PN0P_`: each is the polarity of a pin, but
@@ -77,14 +85,13 @@ def is_gate_level(module: Module) -> bool:
     )
 
 
-def convert(module: Module, fold: bool, registers: Collection[str] = ()) -> Netlist:
-    """`registers` are the names to prefer for flip-flops, among the many that a net has."""
-    netlist, clock = _Converter(module, Builder(module.name, fold=fold)).convert(registers)
-    # A clock that is one bit of a wider port stays as an unused bit, so the others do not move.
-    inputs = {name: bus for name, bus in netlist.inputs.items() if bus != (clock,)}
-    if len(inputs) == len(netlist.inputs):
-        return netlist
-    return remove_dead_logic(replace(netlist, inputs=inputs))
+def convert(module: Module, fold: bool) -> Netlist:
+    for port in module.ports:
+        if port.direction == "inout" or "z" in port.bits:
+            raise tristate_error(port.name, port.span)
+    if not any(port.direction == "output" for port in module.ports):
+        raise no_outputs_error(module.span)
+    return without_clock(*_Converter(module, Builder(module.name, fold=fold)).convert())
 
 
 class _Converter:
@@ -95,7 +102,7 @@ class _Converter:
         self._clock_pins: list[ClockPin] = []
         self._starts = module.starts()
 
-    def convert(self, preferred: Collection[str]) -> tuple[Netlist, NodeId | None]:
+    def convert(self) -> tuple[Netlist, NodeId | None]:
         module, builder = self._module, self._builder
         for port in module.ports:
             if port.direction == "input":
@@ -110,43 +117,48 @@ class _Converter:
                 self._drive(cell.pin("Y"), (function(builder, *operands),))
             elif flip_flop := _flip_flop(cell):
                 flip_flops[cell.pin("Q")[0]] = flip_flop
-            elif cell.type == "$mem_v2":
-                self._clock_pins += add_memory(builder, cell, self._bus, self._drive)
             elif cell.type.startswith(_LATCHES):
                 raise latch_error(self._name(*cell.pin("Q")), cell.span)
-            elif cell.type not in _NO_LOGIC:
-                raise LifeCircuitError(
-                    f"cannot build a `{cell.type}`", cell.span, "replace it with plain logic"
-                )
-        for name, bits in self._group(flip_flops, set(preferred)).items():
-            self._add_register(name.replace(STORED, ""), [flip_flops[bit] for bit in bits], bits)
+        unstarted: dict[str, Span | None] = {}
+        for name, bits in self._group(flip_flops).items():
+            self._add_register(name, [flip_flops[bit] for bit in bits], bits)
+            if not self._starts.keys() >= set(bits):
+                unstarted[name] = flip_flops[bits[0]].cell.span
+        warn_of_chosen_starts(unstarted, "give one with `initial`")
         for port in module.ports:
             if port.direction == "output":
-                builder.span = port.span
-                builder.output(port.name, self._bus(port.bits))
+                self._add_output(port)
         for named in filter(is_named, module.wires):
-            known = named.bits and all(bit in self._nodes for bit in named.bits)
-            if known and not named.name.endswith(STORED):
+            if named.bits and all(bit in self._nodes for bit in named.bits):
                 builder.signal(named.name, self._bus(named.bits))
         return finish_clocked(builder, self._clock_pins)
 
-    def _group(self, states: Collection[Bit], preferred: Collection[str]) -> dict[str, Bits]:
+    def _add_output(self, port: Port) -> None:
+        builder = self._builder
+        builder.span, bus = port.span, self._bus(port.bits)
+        wires = {node: builder.wires[node] for node in bus if node in builder.wires}
+        loose = [node for node, wire in wires.items() if wire.source is None]
+        for node in loose:
+            builder.drive(node, ZERO)
+        warn_of_open_output(port.name, len(loose), len(bus), port.span)
+        builder.output(port.name, bus)
+
+    def _group(self, states: Collection[Bit]) -> dict[str, Bits]:
         """Flip-flops that make up a whole named wire are one register. Others stand alone."""
         free = dict.fromkeys(states)
         groups: dict[str, Bits] = {}
         wires = list(filter(is_named, self._module.wires))
-        for some in ([wire for wire in wires if wire.name in preferred], wires):
-            for wire in some:
-                whole = all(bit in free for bit in wire.bits)
-                if whole and 0 < len(wire.bits) == len(set(wire.bits)) <= MAX_WIDTH:
-                    groups[wire.name] = wire.bits
-                    for bit in wire.bits:
-                        del free[bit]
-            for wire in some:
-                for index, bit in enumerate(wire.bits):
-                    if bit in free and (name := f"{wire.name}[{index}]") not in groups:
-                        groups[name] = (bit,)
-                        del free[bit]
+        for wire in wires:
+            whole = all(bit in free for bit in wire.bits)
+            if whole and 0 < len(wire.bits) == len(set(wire.bits)) <= MAX_WIDTH:
+                groups[wire.name] = wire.bits
+                for bit in wire.bits:
+                    del free[bit]
+        for wire in wires:
+            for index, bit in enumerate(wire.bits):
+                if bit in free and (name := f"{wire.name}[{index}]") not in groups:
+                    groups[name] = (bit,)
+                    del free[bit]
         return groups | {f"flip-flop {bit}": (bit,) for bit in free}
 
     def _add_register(self, name: str, flip_flops: list[_FlipFlop], bits: Bits) -> None:

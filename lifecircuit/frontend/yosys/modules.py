@@ -15,27 +15,10 @@ from lifecircuit.frontend.hierarchy import choose_top
 Bit = int | str  # a net's number, or "0", "1", "x" or "z"
 Bits = tuple[Bit, ...]  # least significant first
 CONSTANTS = ("0", "1", "x", "z")
-BUFFER = "$_BUF_"
-# Attributes that we put on the ports of every module, to know them once it is flattened.
-PORT_MARKS = {"input": "lifecircuit_input", "output": "lifecircuit_output"}
-STORED = "#stored"  # ends the name of the state behind a `reg` with an asynchronous reset
 _Kind = TypeVar("_Kind")
 _PLACE = re.compile(r"(.+):([0-9]{1,9})(?:\.([0-9]{1,9})[-.0-9]*)?")
 _INSTANCE = re.compile(r"\$flatten\\(.*?)\.\$")
 _WRITE_AGAIN = "write the file with Yosys's `write_json`"
-
-
-@dataclass(frozen=True, slots=True)
-class Source:
-    """A file of the user's, which Yosys knows by another name."""
-
-    name: str
-    lines: list[str]
-
-    def span(self, line: int, column: int = 0) -> Span:
-        if not 1 <= line <= len(self.lines):
-            return Span(self.name)
-        return Span(self.name, line, column, self.lines[line - 1])
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,7 +27,6 @@ class Wire:
     bits: Bits
     start: str  # the `init` attribute, most significant bit first
     span: Span
-    direction: str = ""  # if it was a port of an instance
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,7 +41,6 @@ class Port:
 class Cell:
     type: str
     pins: dict[str, Bits]
-    outputs: tuple[str, ...]  # the pins that it drives
     parameters: Mapping[str, Any]
     span: Span
 
@@ -73,27 +54,6 @@ class Cell:
             )
         return bits
 
-    def extended(self, operand: str, width: int) -> Bits:
-        """An operand, cut or padded as its signedness asks."""
-        bits = self.pins.get(operand, ())
-        signed = bits and number(self.parameters.get(f"{operand}_SIGNED"))
-        return (bits + (bits[-1] if signed else "0",) * width)[:width]
-
-    @property
-    def memory(self) -> str:
-        return str(self.parameters.get("MEMID")).removeprefix("\\")
-
-
-@dataclass(frozen=True, slots=True)
-class MemoryShape:
-    """A memory whose ports are still cells of their own."""
-
-    name: str
-    width: int
-    size: int
-    offset: int
-    span: Span
-
 
 @dataclass(frozen=True, slots=True)
 class Module:
@@ -101,7 +61,7 @@ class Module:
     ports: tuple[Port, ...]
     cells: tuple[Cell, ...]
     wires: tuple[Wire, ...]  # the best names first: the user's own, high in the hierarchy
-    memories: tuple[MemoryShape, ...]
+    memory_bits: tuple[int, ...]
     span: Span
 
     def bit_names(self) -> dict[Bit, str]:
@@ -110,20 +70,9 @@ class Module:
         inputs = [port for port in self.ports if port.direction == "input"]
         named: list[Port | Wire] = [*inputs, *filter(is_named, self.wires)]
         for wire in named:
-            name = wire.name.removesuffix(STORED)
             for index, bit in enumerate(wire.bits):
-                names.setdefault(bit, f"{name}[{index}]" if len(wire.bits) > 1 else name)
+                names.setdefault(bit, f"{wire.name}[{index}]" if len(wire.bits) > 1 else wire.name)
         return names
-
-    def registers(self) -> list[Wire]:
-        """The `reg` behind each flip-flop: of a net's names, the deepest that is no input."""
-        free = {bit for cell in self.cells for bit in cell.pins.get("Q", ())}
-        found = []
-        for wire in sorted(filter(is_named, self.wires), key=lambda wire: -wire.name.count(".")):
-            if wire.direction != "input" and free.intersection(wire.bits):
-                free.difference_update(wire.bits)
-                found.append(wire)
-        return found
 
     def starts(self) -> dict[Bit, str]:
         return {
@@ -145,44 +94,31 @@ def number(value: Any) -> int:
     return value if isinstance(value, int) else 0
 
 
-def find_place(places: str, sources: Mapping[str, Source]) -> Span | None:
+def find_place(places: str) -> Span | None:
     """`src` lists places such as `a.v:3.1-3.9`, among them some in Yosys's own library."""
     for place in places.split("|"):
         found = _PLACE.fullmatch(place)
-        if not found or not int(found[2]) or found[1].endswith("techmap.v"):
-            continue
-        line, column = int(found[2]), int(found[3] or 0)
-        if found[1] in sources:
-            return sources[found[1]].span(line, column)
-        if not sources:
-            return Span(found[1], line, column)
+        if found and int(found[2]) and not re.search("(?:techmap|simlib|simcells).v$", found[1]):
+            return Span(found[1], int(found[2]), int(found[3] or 0))
     return None
 
 
 class Document:
-    """`sources` are the files behind the `src` attributes, when we ran Yosys on them.
-
-    `places` are given instead when we wrote those attributes ourselves; "" is the module's own.
-    """
-
-    def __init__(
-        self,
-        text: str,
-        name: str,
-        sources: Mapping[str, Source],
-        places: Mapping[str, Span] | None = None,
-    ) -> None:
-        self._file, self._sources, self._places = Span(name), sources, places
-        self._locate = functools.cache(self._find_place)
+    def __init__(self, text: str, name: str) -> None:
+        self._file, self._locate = Span(name), functools.cache(find_place)
         try:
             root = json.loads(text)
         except json.JSONDecodeError as error:
-            span = Source(name, text.split("\n")).span(error.lineno, error.colno)
+            span = Span(name, error.lineno, error.colno, text.split("\n")[error.lineno - 1])
             raise LifeCircuitError(f"broken JSON: {error.msg}", span, _WRITE_AGAIN) from None
         except (RecursionError, ValueError):
             raise self._malformed("the file") from None
         modules = self._typed(self._typed(root, dict, "the file").get("modules"), dict, "modules")
         self.modules = {name: self._typed(body, dict, name) for name, body in modules.items()}
+
+    def as_text(self) -> str:
+        """In the plain form that Yosys's own parser takes."""
+        return json.dumps({"modules": self.modules}, ensure_ascii=False)
 
     def choose_top(self, top: str | None) -> str:
         """The module named, else the one marked as the top, else the one that none contains."""
@@ -198,7 +134,7 @@ class Document:
 
     def module(self, name: str) -> Module:
         body = self.modules[name]
-        span = self._places[""] if self._places else self._span(body, self._file)
+        span = self._span(body, self._file)
         wires = {
             name: self._wire(name, entry, span)
             for name, entry in self._entries(body, "netnames").items()
@@ -214,14 +150,8 @@ class Document:
         )
         cells = tuple(self._cell(*item, span) for item in self._entries(body, "cells").items())
         memories = tuple(
-            MemoryShape(
-                name,
-                number(entry.get("width")),
-                number(entry.get("size")),
-                number(entry.get("start_offset")),
-                self._span(entry, span, self._owner(entry)),
-            )
-            for name, entry in self._entries(body, "memories").items()
+            number(entry.get("width")) * number(entry.get("size"))
+            for entry in self._entries(body, "memories").values()
         )
         ranked = sorted(wires.values(), key=lambda wire: (wire.name.count("."), wire.name))
         return Module(name, ports, cells, tuple(ranked), memories, span)
@@ -236,17 +166,14 @@ class Document:
         start = attributes.get("init", "")
         start = f"{start:b}" if isinstance(start, int) else self._typed(start, str, name)
         bits, span = self._bits(entry.get("bits"), name), self._span(entry, around)
-        marked = [direction for direction, mark in PORT_MARKS.items() if mark in attributes]
-        return Wire(name, bits, start, span, "inout" if marked[1:] else "".join(marked))
+        return Wire(name, bits, start, span)
 
     def _cell(self, name: str, entry: dict[str, Any], around: Span) -> Cell:
         pins = self._table(entry, "connections")
-        directions = self._table(entry, "port_directions") or {"Y": "output", "Q": "output"}
         inside = _INSTANCE.match(name)  # as in `$flatten\cpu.\alu.$add...`
         return Cell(
             self._typed(entry.get("type"), str, f"the type of {name}"),
             {pin: self._bits(bits, name) for pin, bits in pins.items()},
-            tuple(pin for pin in pins if directions.get(pin) == "output"),
             self._table(entry, "parameters"),
             self._span(entry, around, inside[1].replace(".\\", ".") if inside else ""),
         )
@@ -254,19 +181,10 @@ class Document:
     def _flag(self, module: str, attribute: str) -> bool:
         return bool(number(self._table(self.modules[module], "attributes").get(attribute)))
 
-    def _owner(self, entry: dict[str, Any]) -> str:
-        """The instance of a named thing: `hdlname` lists the path to it, parted by spaces."""
-        return ".".join(str(self._table(entry, "attributes").get("hdlname", "")).split()[:-1])
-
     def _span(self, entry: dict[str, Any], around: Span, instance: str = "") -> Span:
         places = self._table(entry, "attributes").get("src")
         span = (self._locate(places) if isinstance(places, str) else None) or around
         return replace(span, instance=instance) if instance else span
-
-    def _find_place(self, places: str) -> Span | None:
-        if self._places:
-            return next(filter(None, map(self._places.get, sorted(places.split("|")))), None)
-        return find_place(places, self._sources)
 
     def _bits(self, value: Any, owner: str) -> Bits:
         bits = self._typed(value, list, f"the bits of {owner}")

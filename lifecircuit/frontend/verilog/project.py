@@ -10,8 +10,7 @@ import yaml
 from lifecircuit.diagnostics import LifeCircuitError, Span
 from lifecircuit.files import read_text
 from lifecircuit.frontend.hierarchy import find_file
-from lifecircuit.frontend.yosys.modules import Source
-from lifecircuit.frontend.yosys.reader import read_verilog
+from lifecircuit.frontend.verilog.reader import read_verilog
 from lifecircuit.netlist.nodes import Netlist
 
 
@@ -28,7 +27,11 @@ def read_project(
         document = yaml.load(text, yaml.BaseLoader)  # makes only strings, lists and dictionaries
     except (yaml.YAMLError, RecursionError) as error:
         mark = getattr(error, "problem_mark", None)
-        span = Source(name, text.split("\n")).span(mark.line + 1 if mark else 0)
+        span = (
+            Span(name, mark.line + 1, 0, "".join(text.split("\n")[mark.line :][:1]))
+            if mark
+            else Span(name)
+        )
         cause = getattr(error, "problem", None) or "it cannot be read"
         raise LifeCircuitError(f"broken YAML: {cause}", span, "check its indentation") from None
     project = document.get("project") if isinstance(document, dict) else None
