@@ -21,7 +21,7 @@ from lifecircuit.machine.gliders.model import (
     Wires,
 )
 
-_NEAR = 16  # a loop of so few junctions is finished before those that follow it are looked at
+NEAR = 16  # a loop of so few junctions is finished before those that follow it are looked at
 _WORD_MASK = (1 << WORD_SLOTS) - 1
 _SYMMETRIES = np.array(SYMMETRIES)
 
@@ -45,16 +45,16 @@ def full_agenda(wires: Wires) -> Agenda:
 
 
 @_kernel
-def _place(stream: Any, number: int) -> Any:
+def place(stream: Any, number: int) -> Any:
     """Where a word is kept. numba would test a signed index for being negative."""
     return np.uint32(stream.ring + (number & stream.wrap))
 
 
 @_kernel
-def _word_from(words: Numbers, stream: Any, slot: int) -> int:
+def word_from(words: Numbers, stream: Any, slot: int) -> int:
     """A stream's bits from this slot on."""
-    low = words[_place(stream, slot >> WORD_SHIFT)]
-    high = words[_place(stream, (slot >> WORD_SHIFT) + 1)]
+    low = words[place(stream, slot >> WORD_SHIFT)]
+    high = words[place(stream, (slot >> WORD_SHIFT) + 1)]
     return (np.int64(high) << WORD_SLOTS | low & _WORD_MASK) >> (slot & WORD_SLOTS - 1)
 
 
@@ -73,21 +73,21 @@ def solve(wires: Wires, words: Numbers, agenda: Agenda, number: int) -> None:
             following = index + 1
             if stale[np.uint32(index)]:
                 stale[index], junction = False, junctions[index]
-                a = _word_from(words, streams[junction.a], slot - junction.a_delay)
-                b = _word_from(words, streams[junction.b], slot - junction.b_delay)
+                a = word_from(words, streams[junction.a], slot - junction.a_delay)
+                b = word_from(words, streams[junction.b], slot - junction.b_delay)
                 for output in range(junction.first_output, junction.end_output):
                     stream = streams[output]
                     word = np.int32((a ^ (stream.when & 1) - 1) & (b ^ (stream.when >> 1) - 1))
-                    if words[_place(stream, number)] == word:
+                    if words[place(stream, number)] == word:
                         continue
-                    words[_place(stream, number)] = word
+                    words[place(stream, number)] = word
                     reader = stream.reader
                     if reader == NOBODY:
                         continue
                     agenda.awake[reader] = max(agenda.awake[reader], stream.lag + 1)
                     if not stream.lag:
                         stale[reader] = True
-                        if reader > index - _NEAR:
+                        if reader > index - NEAR:
                             following = min(following, reader)
                         else:
                             restart = min(restart, reader)
@@ -105,7 +105,7 @@ def run(wires: Wires, words: Numbers, agenda: Agenda, now: _Longs, end: int) -> 
     for number in range(first + 1, last + 1):
         for index in range(len(wires.streams)):
             stream = wires.streams[index]
-            words[_place(stream, number)] = words[_place(stream, number - 1)] >> WORD_SLOTS - 1
+            words[place(stream, number)] = words[place(stream, number - 1)] >> WORD_SLOTS - 1
         for index in range(len(agenda.awake)):
             agenda.stale[index] = agenda.awake[index] > 0
             agenda.awake[index] = max(agenda.awake[index] - 1, 0)
@@ -136,8 +136,8 @@ def _site_shape(scenery: Scenery, streams: Records, words: Numbers, site: Any, n
     history = np.int64(site.past)
     if slot >= 0:
         seen = min(slot + 1, site.depth)
-        a = _word_from(words, streams[site.a], slot - site.a_delay - seen + 1) & (1 << seen) - 1
-        b = _word_from(words, streams[site.b], slot - site.b_delay) & 1
+        a = word_from(words, streams[site.a], slot - site.a_delay - seen + 1) & (1 << seen) - 1
+        b = word_from(words, streams[site.b], slot - site.b_delay) & 1
         unseen = site.depth - seen
         history = history >> seen & (1 << unseen) - 1 | a << unseen | b << site.depth
     return scenery.looks[site.first_look + age * site.histories + history]
@@ -169,7 +169,7 @@ def _draw_item(
     old = min(lane.old, GLIDER_PERIOD * (min(max(x0, x1), max(y0, y1)) + GLIDER_REACH + 1))
     slot = (now - lane.time - young) // PERIOD
     for age in range(now - lane.time - PERIOD * slot, old, PERIOD):
-        if _word_from(words, streams[lane.stream], slot - lane.delay) & 1:
+        if word_from(words, streams[lane.stream], slot - lane.delay) & 1:
             moves, phase = divmod(age, GLIDER_PERIOD)
             x, y = lane.x + moves * lane.dx, lane.y + moves * lane.dy
             count = _stamp(scenery, lane.first_shape + phase, 0, x, y, box, out, count)
