@@ -37,8 +37,8 @@ from lifecircuit.engines import Engine, create_engine
 from lifecircuit.life.formats import encode_pattern, read_pattern
 from lifecircuit.life.pattern import Pattern, symmetric_difference
 from lifecircuit.machine.gliders.engine import GliderEngine
+from lifecircuit.machine.ports import switch_cells
 from lifecircuit.resources import data_directory
-from lifecircuit.run.running import switch_cells
 
 TURING_MACHINE = DEBIAN_PATTERNS / "Life/Signal-Circuitry/Turing-Machine-3-state.rle"
 TWIN_PRIMES = DEBIAN_PATTERNS / "Life/Miscellaneous/twinprimes.rle"

@@ -36,6 +36,7 @@ class _Blueprint(Record):
     words: list[str]  # the names that the columns give by number
     critical_route: tuple[tuple[Number, Number, Number], ...] = ()
     critical_rest: tuple[tuple[str, Number], ...] = ()
+    start: str = ""
 
 
 def encode_blueprint(blueprint: Blueprint) -> dict[str, Any]:

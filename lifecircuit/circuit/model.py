@@ -133,6 +133,7 @@ class Blueprint:
     # The corners of its lanes: x, y, and the generation at which it reaches that wire's end.
     critical_route: tuple[tuple[int, int, int], ...] = ()
     critical_rest: tuple[tuple[str, int], ...] = ()  # see circuit/critical.py
+    start: str = ""  # what the lanes held at generation 0; see machine/start.py
 
 
 @dataclass(frozen=True, slots=True, eq=False)

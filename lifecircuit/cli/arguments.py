@@ -103,7 +103,7 @@ json_option = click.option(
 )
 engine_option = click.option(
     "--engine",
-    type=click.Choice(["reference", "bitparallel", "hashlife", "gliders"]),
+    type=click.Choice(["reference", "bitparallel", "hashlife", "gliders", "cycles"]),
     help="The Life engine. Default: the fastest for the job.",
 )
 memory_option = click.option(

@@ -27,8 +27,16 @@ from lifecircuit.diagnostics import LifeCircuitError, Span
     metavar="N",
     help="The generation at which it was saved, if SAVED has lost that.",
 )
+@click.option(
+    "--show",
+    multiple=True,
+    metavar="MEMORY",
+    help="Also show a memory's words, as in ram, ram[16] or ram[16:31]. May be repeated.",
+)
 @arguments.json_option
-def command(path: Path, ports: Path | None, generation: int | None, as_json: bool) -> None:
+def command(
+    path: Path, ports: Path | None, generation: int | None, show: tuple[str, ...], as_json: bool
+) -> None:
     """Read the inputs, outputs and registers of a pattern that was run and saved in Golly."""
     from lifecircuit.circuit.storage import from_pattern, load_compiled, load_pattern
     from lifecircuit.run.saved import read_saved
@@ -41,7 +49,7 @@ def command(path: Path, ports: Path | None, generation: int | None, as_json: boo
             Span(str(path)),
             "add --ports ORIGINAL, naming the file that `compile` wrote",
         )
-    reading = read_saved(saved, original, generation)
+    reading = read_saved(saved, original, generation, show)
     for remark in reading.notes:
         note(remark)
     if as_json:
@@ -51,6 +59,7 @@ def command(path: Path, ports: Path | None, generation: int | None, as_json: boo
     groups: dict[str, Mapping[str, int | None]] = {
         "input": reading.inputs,
         "register": reading.registers,
+        "word": reading.words,
         "output": reading.outputs,
     }
     doubt = "" if reading.settled else summary.UNSETTLED
@@ -58,6 +67,8 @@ def command(path: Path, ports: Path | None, generation: int | None, as_json: boo
     buses: Mapping[str, Sized] = {**known.registers, **known.inputs, **known.outputs}
 
     def text(name: str, bits: int | None) -> str:
+        if name in reading.words and (word := original.netlist.word_named(name)):
+            return original.netlist.format(word[0].name).text(reading.words[name], word[0].width)
         form = original.netlist.format(name)
         return "(optimised away)" if bits is None else form.text(bits, len(buses[name]))
 

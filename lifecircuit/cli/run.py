@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
 from lifecircuit.cli import arguments, sharing, summary
 from lifecircuit.cli.output import CHECK_FAILED, note, print_facts, print_json, progress_bar
+from lifecircuit.cli.subject import is_source
 from lifecircuit.diagnostics import LifeCircuitError, Span, printable
 from lifecircuit.files import check_destination, write_atomically
 from lifecircuit.life.limits import MAX_GENERATION_DIGITS
@@ -18,11 +21,18 @@ from lifecircuit.life.limits import MAX_GENERATION_DIGITS
 if TYPE_CHECKING:
     from lifecircuit.life.pattern import Pattern
     from lifecircuit.life.quadtree import Quadtree
-    from lifecircuit.run.runs import Run
+    from lifecircuit.netlist.nodes import Netlist
+    from lifecircuit.run.runs import Result, Run
+
+_R = TypeVar("_R")
+_Facts = list[tuple[str, object]]
 
 
 class _Generations(click.ParamType):
     name = "N"
+
+    def __init__(self, unit: str = "generations"):
+        self._unit = unit
 
     def convert(self, value: str, param: Any, ctx: Any) -> int:
         text = re.sub(r"(?<=\d)[,_](?=\d{3})", "", value.strip().lower())
@@ -33,7 +43,7 @@ class _Generations(click.ParamType):
             number = int(text.lstrip("0")[: MAX_GENERATION_DIGITS + 1] or 0)
         else:
             self.fail(
-                f"{value!r} is not a number of generations like 1000, 1e6 or 2^64", param, ctx
+                f"{value!r} is not a number of {self._unit} like 1000, 1e6 or 2^64", param, ctx
             )
         if number >= 10**MAX_GENERATION_DIGITS:
             self.fail(f"it has more than {MAX_GENERATION_DIGITS:,} digits", param, ctx)
@@ -41,18 +51,20 @@ class _Generations(click.ParamType):
 
 
 @click.command("run")
-@click.argument("path", metavar="PATTERN", type=arguments.FILE)
+@arguments.source_options(metavar="PATTERN|SRC...")
+@click.option("--logic", is_flag=True, help="Run a source's logic alone, without making any cells.")
 @click.option(
     "-g",
     "--generations",
     type=_Generations(),
     help="How far to run, as in 1000, 1e6 or 2^64. Default for a circuit: until it settles.",
 )
+@click.option("--cycles", type=_Generations("cycles"), help="How many clock edges to let pass.")
 @click.option(
     "--until",
     type=arguments.Assignments(),
     multiple=True,
-    help="Run until an output has this value, with -g as the limit. May be repeated.",
+    help="Run until an output or a register has this value. -g or --cycles is then a limit.",
 )
 @click.option(
     "-o",
@@ -60,16 +72,24 @@ class _Generations(click.ParamType):
     type=arguments.FILE,
     help="Save the result as .rle, .mc, .cells, .lif (1.05) or .life (1.06); add .gz to compress.",
 )
+@arguments.csv_option
+@click.option(
+    "--vcd", type=arguments.FILE, help="Write the ports and registers of each cycle to X.vcd."
+)
 @sharing.embed_option
 @arguments.set_option
 @arguments.engine_option
 @arguments.memory_option
 @arguments.json_option
 def command(
-    path: Path,
+    sources: arguments.Sources,
+    logic: bool,
     generations: int | None,
+    cycles: int | None,
     until: tuple[list[tuple[str, int]], ...],
     output: Path | None,
+    csv: Path | None,
+    vcd: Path | None,
     no_embed: bool,
     values: dict[str, int],
     engine: str | None,
@@ -78,9 +98,96 @@ def command(
 ) -> None:
     """Run any Life pattern, and print its generation, population and box.
 
-    For a compiled pattern, --set changes inputs first, and the outputs are printed too.
-    If --until is not met, the exit code is 1.
+    For a compiled pattern, --set changes inputs first, and the outputs are printed too. With
+    --logic, run a design's source in the same way. If --until is not met, the exit code is 1.
     """
+    if vcd:
+        check_destination(vcd, (".vcd",))
+    job = _Job(cycles, values, dict(pair for pairs in until for pair in pairs), csv, vcd, as_json)
+    if logic:
+        if generations is not None or output or engine or memory:
+            raise click.UsageError(
+                "--logic makes no cells, so -g, -o, --engine and --memory do not apply; "
+                "count with --cycles"
+            )
+        _run_logic(sources, job)
+    elif is_source(sources) or sources.top or sources.defines or sources.include:
+        raise LifeCircuitError(
+            "this is a design, which `run` takes only with --logic",
+            Span(str(sources.paths[0])),
+            "add --logic, or compile it and run the pattern",
+        )
+    else:
+        _run_pattern(sources.paths[0], job, generations, output, not no_embed, engine, memory)
+
+
+@dataclass
+class _Job:
+    """What a run of cells and a run of logic have in common."""
+
+    cycles: int | None
+    inputs: dict[str, int]
+    until: dict[str, int]
+    csv: Path | None
+    vcd: Path | None
+    as_json: bool
+
+    def run(self, runner: Callable[..., _R], netlist: Netlist, registers: list[str]) -> _R:
+        from lifecircuit.testbench.trace import CycleTable, CycleWaves
+
+        records: dict[Path, CycleTable | CycleWaves] = {}
+        if self.csv:
+            records[self.csv] = CycleTable(netlist)
+        if self.vcd:
+            records[self.vcd] = CycleWaves(netlist, registers)
+        hooks = list(records.values())
+        result = runner(cycles=self.cycles, inputs=self.inputs, until=self.until, hooks=hooks)
+        for path, record in records.items():
+            record.save(path)
+        return result
+
+    def report(
+        self, netlist: Netlist, run: Result, facts: _Facts, fields: Mapping[str, object]
+    ) -> None:
+        for remark in run.notes:
+            if remark != run.doubt:  # that one was a warning
+                note(remark)
+        if self.as_json:
+            print_json({**fields, **_ports_json(run, bool(self.until))})
+        else:
+            print_facts([*facts, *_port_facts(netlist, run)])
+        if run.missed:
+            click.echo(f"error: {printable(run.missed)}", err=True)
+            click.get_current_context().exit(CHECK_FAILED)
+
+
+def _run_logic(sources: arguments.Sources, job: _Job) -> None:
+    if is_source(sources):
+        netlist = sources.load().netlist
+    else:
+        from lifecircuit.circuit.storage import load_compiled
+        from lifecircuit.testbench.cells import require_start
+
+        require_start(compiled := load_compiled(sources.paths[0]))
+        netlist, job.inputs = compiled.netlist, {**compiled.ports.values, **job.inputs}
+
+    from lifecircuit.run.logic import run_logic
+
+    registers = [register.name for register in netlist.registers]
+    with progress_bar() as progress:
+        run = job.run(partial(run_logic, netlist, progress=progress), netlist, registers)
+    job.report(netlist, run, [], {"engine": "logic"})
+
+
+def _run_pattern(
+    path: Path,
+    job: _Job,
+    generations: int | None,
+    output: Path | None,
+    embed: bool,
+    engine: str | None,
+    memory: int | None,
+) -> None:
     from lifecircuit.circuit import storage
     from lifecircuit.engines.choose import choose_engine
     from lifecircuit.life import formats
@@ -88,7 +195,7 @@ def command(
     suffix = check_destination(output, (formats.pattern_suffix(output),)) if output else ""
     start = storage.load_pattern_or_tree(path)
     is_circuit = storage.has_ports(start.comments)
-    if suffix and (lost := formats.lost_in(suffix)) and is_circuit and not no_embed:
+    if suffix and (lost := formats.lost_in(suffix)) and is_circuit and embed:
         raise LifeCircuitError(
             f"this format does not keep the {lost}, which the port map needs",
             Span(str(output)),
@@ -97,18 +204,15 @@ def command(
     run: Run | None = None
     with progress_bar() as progress:
         progress("Running", 0, 0)
-        if is_circuit or values or until:
+        if is_circuit or job.inputs or job.until or job.csv or job.vcd or job.cycles is not None:
             from lifecircuit.run.runs import run_circuit
 
-            run = run_circuit(
-                storage.require_compiled(formats.as_pattern(start), path),
-                generations,
-                inputs=values,
-                until=dict(pair for pairs in until for pair in pairs),
-                engine=engine,
-                memory=memory,
-                progress=progress,
+            compiled = storage.require_compiled(formats.as_pattern(start), path)
+            runner = partial(
+                run_circuit, compiled, generations, engine=engine, memory=memory, progress=progress
             )
+            registers = [name for name, bits in compiled.ports.registers.items() if all(bits)]
+            run = job.run(runner, compiled.netlist, registers)
             engine = run.engine
             end: Pattern | Quadtree = run.compiled.pattern
         elif generations is None:
@@ -118,19 +222,15 @@ def command(
             end = _run_plain(start, generations, engine, memory)
         if output:
             progress("Writing", 0, 0)
-            saved = storage.to_pattern(run.compiled, not no_embed) if run else end
+            saved = storage.to_pattern(run.compiled, embed) if run else end
             write_atomically(output, formats.encode_pattern(saved, suffix))
-    for remark in run.notes if run else ():
-        if run and remark != run.doubt:  # that one was a warning
-            note(remark)
     size = summary.size_json(end)
-    if as_json:
-        print_json(size | {"engine": engine} | (_ports_json(run, bool(until)) if run else {}))
+    if run:
+        job.report(run.compiled.netlist, run, _size_facts(size), size | {"engine": engine})
+    elif job.as_json:
+        print_json(size | {"engine": engine})
     else:
-        print_facts([*_size_facts(size), *(_port_facts(run) if run else ())])
-    if run and run.missed:
-        click.echo(f"error: {printable(run.missed)}", err=True)
-        click.get_current_context().exit(CHECK_FAILED)
+        print_facts(_size_facts(size))
 
 
 def _run_plain(
@@ -143,7 +243,7 @@ def _run_plain(
     return snapshot(engine)
 
 
-def _ports_json(run: Run, waited: bool) -> dict[str, object]:
+def _ports_json(run: Result, waited: bool) -> dict[str, object]:
     reached = {"reached": not run.missed} if waited else {}
     return {
         "inputs": run.inputs,
@@ -154,7 +254,7 @@ def _ports_json(run: Run, waited: bool) -> dict[str, object]:
     }
 
 
-def _size_facts(size: Mapping[str, Any]) -> list[tuple[str, object]]:
+def _size_facts(size: Mapping[str, Any]) -> _Facts:
     box = "empty"
     if size["box"]:
         box = "{} x {}, from ({}, {}) to ({}, {})".format(
@@ -163,13 +263,12 @@ def _size_facts(size: Mapping[str, Any]) -> list[tuple[str, object]]:
     return [("generation", size["generation"]), ("population", size["population"]), ("box", box)]
 
 
-def _port_facts(run: Run) -> Iterator[tuple[str, object]]:
-    netlist, ports = run.compiled.netlist, run.compiled.ports
+def _port_facts(netlist: Netlist, run: Result) -> Iterator[tuple[str, object]]:
     if run.cycles is not None:
         yield "cycles", run.cycles
     for kind, values, buses in (
-        ("input", run.inputs, ports.inputs),
-        ("output", run.outputs, ports.outputs),
+        ("input", run.inputs, netlist.inputs),
+        ("output", run.outputs, netlist.outputs),
     ):
         for name, value in values.items():
             width = len(buses[name])

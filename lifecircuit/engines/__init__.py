@@ -9,10 +9,10 @@ from lifecircuit.life.formats import as_pattern
 from lifecircuit.life.pattern import Pattern
 from lifecircuit.life.quadtree import Quadtree
 
-__all__ = ["ENGINE_NAMES", "GLIDERS", "Engine", "create_engine", "snapshot"]
+__all__ = ["CYCLES", "ENGINE_NAMES", "GLIDERS", "Engine", "create_engine", "snapshot"]
 
 ENGINE_NAMES = ("reference", "bitparallel", "hashlife")  # these run any cells
-GLIDERS = "gliders"  # needs a compiled pattern, so `run.running` makes it
+GLIDERS, CYCLES = "gliders", "cycles"  # these need a compiled pattern, so `run.choice` makes them
 
 
 def create_engine(
@@ -31,8 +31,8 @@ def create_engine(
 
         return HashLifeEngine(pattern, memory)
     cause = f"there is no engine called {name!r}"
-    if name == GLIDERS:
-        cause = "the gliders engine runs only compiled patterns, and `verify` runs every cell"
+    if name in (GLIDERS, CYCLES):
+        cause = f"the {name} engine runs only compiled patterns, and `verify` runs every cell"
     raise LifeCircuitError(cause, hint=f"use one of {', '.join(ENGINE_NAMES)}")
 
 

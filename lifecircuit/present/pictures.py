@@ -15,9 +15,10 @@ from lifecircuit.life.pattern import Box, Pattern
 from lifecircuit.options import Progress, no_progress
 from lifecircuit.present.bitmap import encode_gif, encode_png
 from lifecircuit.present.drawing import Drawing, Viewport, annotate, cell_opacity, names
-from lifecircuit.present.scene import Scene, build_scene, read_levels
+from lifecircuit.present.scene import Scene, build_scene
 from lifecircuit.present.vector import encode_svg
-from lifecircuit.run.running import RunningCircuit, start_circuit
+from lifecircuit.run.choice import start_circuit
+from lifecircuit.run.running import RunningCircuit
 from lifecircuit.run.signals import checked_inputs
 
 _USUAL_SIZE = 1200  # pixels along the longer side
@@ -119,7 +120,7 @@ def _drawings(
     texts = names(scene, viewport)
     for done, running in enumerate(play()):
         progress("Drawing", done, len(frames))
-        levels = read_levels(running, probes) if probes else {}
+        levels = running.read(probes)
         layers = annotate(scene, viewport, levels, running.values)
         try:
             cells = running.engine.window(viewport.box)

@@ -2,28 +2,29 @@
 
 from __future__ import annotations
 
-from math import lcm
+from math import inf, lcm
 
 from lifecircuit.circuit.model import PortMap
 from lifecircuit.machine.network import Network
+from lifecircuit.machine.state import Home
 from lifecircuit.netlist.nodes import Netlist
 from lifecircuit.prove.clock import find_rings
 from lifecircuit.prove.finding import Finding, ProofStopped, unproved
 from lifecircuit.prove.induction import Induction
-from lifecircuit.prove.memory.wiring import Wiring
 from lifecircuit.prove.outputs import check_outputs, given_inputs
 from lifecircuit.prove.simulation import Simulation, in_order, latch_feeders
 from lifecircuit.prove.source import Source
 from lifecircuit.prove.waves import FOREVER
 
 
-def check_contents(network: Network, netlist: Netlist) -> str | None:
-    """Say if the loops do not hold the start values. Nothing else in a proof depends on these."""
-    try:
-        Wiring(network.folded(), {m.name: m for m in netlist.memories})
-    except ProofStopped as stopped:
-        return stopped.finding.message
-    return None
+def find_homes(logic: Network, ports: PortMap, netlist: Netlist) -> tuple[Home, ...]:
+    """Where the state of a clocked pattern lives, without proving it. Raises ProofStopped.
+
+    It does check that the memories hold their start values. Nothing else in a proof reads those.
+    """
+    logic = logic.folded()
+    source = Source(netlist, logic, inf)
+    return Induction(logic, ports, source, (ports.clock or ports.period) // ports.period).homes()
 
 
 def check_logic(logic: Network, ports: PortMap, netlist: Netlist, time_limit: float) -> Finding:

@@ -9,9 +9,10 @@ from typing import Literal
 from lifecircuit.circuit.model import Compiled
 from lifecircuit.circuit.storage import port_difference
 from lifecircuit.diagnostics import LifeCircuitError, Span
-from lifecircuit.life.pattern import Cell, as_cells
+from lifecircuit.life.pattern import Cell
 from lifecircuit.machine.extract.sites import Violation
 from lifecircuit.machine.machine import Machine
+from lifecircuit.machine.ports import Outputs, switch_cells
 from lifecircuit.netlist.nodes import Netlist
 from lifecircuit.netlist.simulate import Simulator
 from lifecircuit.prove.behaviour import check_logic
@@ -71,7 +72,7 @@ def prove(
     except Violation as violation:
         return Verdict("failed", violation.message, violation.place, violation.span)
     if time_limit is None:
-        time_limit = _SECONDS + _SECONDS_PER_PART * len(compiled.blueprint.parts)
+        time_limit = usual_time_limit(compiled)
     finding = check_logic(network, ports, netlist, time_limit)
     if finding.status == "proved":
         if netlist is compiled.netlist:
@@ -88,6 +89,10 @@ def prove(
     return replace(verdict, replay=_replay(compiled, netlist, finding.inputs))
 
 
+def usual_time_limit(compiled: Compiled) -> float:
+    return _SECONDS + _SECONDS_PER_PART * len(compiled.blueprint.parts)
+
+
 def _replay(compiled: Compiled, netlist: Netlist, inputs: Mapping[str, int]) -> str:
     """Run a counterexample in Life, and say what the probes show."""
     from lifecircuit.engines import create_engine
@@ -97,15 +102,12 @@ def _replay(compiled: Compiled, netlist: Netlist, inputs: Mapping[str, int]) -> 
     engine = create_engine(pattern, choose_engine(pattern, ports.settle))
     engine.advance(-pattern.generation % ports.period)
     source = Simulator(netlist)
-    for name, switches in ports.inputs.items():
-        source.set(name, inputs.get(name, 0))
-        changed = inputs.get(name, 0) ^ ports.values.get(name, 0)
-        flips = [c for n, switch in enumerate(switches) if changed >> n & 1 for c in switch.toggle]
-        engine.toggle(as_cells(flips))
+    values = {name: inputs.get(name, 0) for name in ports.inputs}
+    for name, value in values.items():
+        source.set(name, value)
+    engine.toggle(switch_cells(ports, ports.values, values))
     engine.advance(ports.settle)
-    for name, probes in ports.outputs.items():
-        levels = (engine.alive(as_cells(probe.cells)).all() != probe.inverted for probe in probes)
-        shown = sum(int(level) << index for index, level in enumerate(levels))
+    for name, shown in Outputs(ports).read(engine).items():
         if shown != source.get(name):
             return (
                 f"replayed in Life, `{name}` is {shown} after {ports.settle:,} generations, "

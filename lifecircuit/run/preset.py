@@ -9,7 +9,8 @@ from lifecircuit.circuit.model import Compiled
 from lifecircuit.diagnostics import LifeCircuitError
 from lifecircuit.engines.choose import choose_engine
 from lifecircuit.life.pattern import symmetric_difference
-from lifecircuit.run.running import RunningCircuit, switch_cells
+from lifecircuit.machine.ports import switch_cells
+from lifecircuit.run.running import RunningCircuit
 from lifecircuit.run.signals import checked_inputs
 
 _MOST_WAITS = 16  # streams that lead to no output may take longer than `settle` to drain

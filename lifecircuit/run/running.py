@@ -2,87 +2,84 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, replace
+from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
-from lifecircuit.circuit.model import Compiled, PortMap, Probe
-from lifecircuit.engines import GLIDERS, Engine, create_engine
-from lifecircuit.engines.choose import choose_engine, suits_gliders
-from lifecircuit.life.gliders import PERIOD
-from lifecircuit.life.pattern import Cells, Pattern, as_cells, symmetric_difference
-from lifecircuit.machine.machine import Machine
+from lifecircuit.circuit.model import PortMap, Probe
+from lifecircuit.diagnostics import LifeCircuitError
+from lifecircuit.engines import Engine, create_engine
+from lifecircuit.life.pattern import Cells, Pattern, symmetric_difference
+from lifecircuit.machine.cycles.watch import Sighting, Watch
+from lifecircuit.machine.gliders.model import WORD_SLOTS
+from lifecircuit.machine.ports import Outputs, group_by_wait, switch_cells, word
 
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Moment:
-    state: Any  # whatever the circuit that made it needs to go back
+    state: Any  # whatever the engine needs to go back
     generation: int
     values: Mapping[str, int]
+    cycle: int
 
 
-class ProbeGroup:
-    """Probes of one phase, read together."""
+class Keeper(Protocol):
+    """Takes an engine back to an earlier state."""
 
-    def __init__(self, probes: Sequence[Probe]) -> None:
-        self._cells = as_cells([cell for probe in probes for cell in probe.cells])
-        self._owners = np.repeat(np.arange(len(probes)), [len(probe.cells) for probe in probes])
-        self._inverted = np.array([probe.inverted for probe in probes], dtype=bool)
+    def save(self) -> Any: ...
 
-    def levels(self, running: RunningCircuit) -> list[bool]:
-        dead = self._owners[~running.engine.alive(self._cells)]
-        return ((np.bincount(dead, minlength=len(self._inverted)) == 0) ^ self._inverted).tolist()
+    def restore(self, saved: Any, /) -> None: ...
+
+    def fingerprint(self) -> NDArray[Any]:
+        """If this is the same a multiple of 32 slots later, the pattern is going round."""
 
 
-def wait_for(probe: Probe, generation: int) -> int:
-    """The generations from a whole slot until a probe shows its bit."""
-    return (probe.phase - generation) % probe.period if probe.period > PERIOD else probe.phase
+class _CellKeeper:
+    def __init__(self, engine: Engine):
+        self._engine = engine
 
+    def save(self) -> Cells:
+        return self._engine.pattern().cells
 
-def group_by_wait(
-    probes: Iterable[Probe], generation: int
-) -> list[tuple[int, list[Probe], ProbeGroup]]:
-    phases: dict[int, list[Probe]] = {}
-    for probe in dict.fromkeys(probes):
-        phases.setdefault(wait_for(probe, generation), []).append(probe)
-    return [(phase, group, ProbeGroup(group)) for phase, group in sorted(phases.items())]
+    fingerprint = save
 
-
-def word(bits: Iterable[bool]) -> int:
-    """The number with these bits, least significant first."""
-    return sum(bit << index for index, bit in enumerate(bits))
-
-
-def switch_cells(ports: PortMap, old: Mapping[str, int], new: Mapping[str, int]) -> Cells:
-    """The cells to flip so that the inputs named in `new` take its values."""
-    return as_cells(
-        [
-            cell
-            for name, value in new.items()
-            for index, switch in enumerate(ports.inputs[name])
-            if (value ^ old.get(name, 0)) >> index & 1
-            for cell in switch.toggle
-        ]
-    )
+    def restore(self, saved: Cells) -> None:
+        # Editing the cells, unlike making a new engine, keeps what HashLife has learnt.
+        if len(changed := symmetric_difference(self.save(), saved)):
+            self._engine.toggle(changed)
 
 
 class RunningCircuit:
-    """On an engine that runs every cell."""
+    """`start_circuit` chooses an engine. This constructor takes one that runs every cell."""
+
+    batch = WORD_SLOTS  # cycles that `watch` should be asked for at a time
 
     def __init__(
         self, pattern: Pattern, ports: PortMap, engine: str, memory: int | None = None
     ) -> None:
-        self._begin(create_engine(pattern, engine, memory), engine, ports)
+        cells = create_engine(pattern, engine, memory)
+        self._begin(cells, _CellKeeper(cells), engine, ports)
 
-    def _begin(self, engine: Engine, name: str, ports: PortMap) -> None:
-        self.engine, self.engine_name, self.ports = engine, name, ports
-        self.declined = ""  # why the gliders engine is not the one, if it was tried
+    @classmethod
+    def on(cls, engine: Any, name: str, ports: PortMap) -> RunningCircuit:
+        """On an engine that is its own keeper."""
+        running = cls.__new__(cls)
+        running._begin(engine, engine, name, ports)
+        return running
+
+    def _begin(self, engine: Engine, keeper: Keeper, name: str, ports: PortMap) -> None:
+        self.engine, self._keeper, self.engine_name, self.ports = engine, keeper, name, ports
+        self.notes: list[str] = []  # why faster engines declined
         self.generation = engine.generation  # unlike the engine's own, it can be wound back
         self.values = {name: ports.values.get(name, 0) for name in ports.inputs}
-        self._outputs = ProbeGroup([bit for bits in ports.outputs.values() for bit in bits])
+        self.cycle = 0  # the next whose outputs `watch` reads; its caller says where to start
+        # Runs whole slots in place of `advance`, to record them.
+        self.follower: Callable[[RunningCircuit, int], None] | None = None
+        self._outputs = Outputs(ports)
+        self._mark: tuple[int, NDArray[Any]] | None = None
 
     def advance(self, generations: int) -> None:
         if generations:
@@ -99,21 +96,55 @@ class RunningCircuit:
             self.engine.toggle(cells)
         self.values = self.values | dict(values)
 
+    def apply(self, values: Mapping[str, int]) -> dict[str, int]:
+        """Change inputs at the next chance, and run until the outputs answer."""
+        ports = self.ports
+        self.follow(-self.generation % (ports.clock or ports.period))
+        self.flip(values)
+        self.follow(ports.settle)
+        return self.outputs()
+
+    def follow(self, generations: int) -> None:
+        if self.follower:
+            self.follower(self, generations)
+        else:
+            self.advance(generations)
+
     def outputs(self) -> dict[str, int]:
         """What the outputs show. The generation must be a multiple of the period."""
-        levels = iter(self._outputs.levels(self))
-        return {
-            name: word([next(levels) for _ in bits]) for name, bits in self.ports.outputs.items()
-        }
+        return self._outputs.read(self.engine)
+
+    def buses(self, names: Iterable[str]) -> dict[str, int]:
+        """Registers or named wires, as they next pass their probes."""
+        buses = {name: probes_of(self.ports, name) for name in names}
+        levels = self.read(probe for probes in buses.values() for probe in probes)
+        return {name: word(levels[probe] for probe in probes) for name, probes in buses.items()}
+
+    def words(self, memory: str, addresses: Iterable[int], cycle: int) -> list[int]:
+        """Words of a memory in loops, after so many edges. Their lap must not have begun."""
+        loops = self.ports.memories[memory]
+        buses = [[replace(p, period=loops.lap) for p in loops.word(n)] for n in addresses]
+        start = cycle * (self.ports.clock or 0) + loops.shown
+        levels = self.read((probe for probes in buses for probe in probes), start)
+        return [word(levels[probe] for probe in probes) for probes in buses]
+
+    def read(self, probes: Iterable[Probe], start: int | None = None) -> dict[Probe, bool]:
+        """Read each probe when it is first due, from `start` or from now, and come back."""
+        start = self.generation if start is None else start
+        groups, levels = group_by_wait(probes, start), dict[Probe, bool]()
+        if groups:
+            present = self.moment()
+            for wait, members, group in groups:
+                self.advance(start + wait - self.generation)
+                levels.update(zip(members, group.levels(self.engine), strict=True))
+            self.rewind(present)
+        return levels
 
     def look_ahead(self, probes: Iterable[Probe]) -> dict[Probe, bool]:
-        """Read each probe when its bit is due, however long that takes, and come back."""
-        start, levels = self.moment(), dict[Probe, bool]()
-        for wait, members, group in group_by_wait(probes, self.generation):
-            self.advance(start.generation + wait - self.generation)
-            levels.update(zip(members, group.levels(self), strict=True))
-        self.rewind(start)
-        return levels
+        """Read each probe its phase from now."""
+        due = {probe: replace(probe, phase=probe.phase + self.generation) for probe in probes}
+        levels = self.read(due.values())
+        return {probe: levels[shifted] for probe, shifted in due.items()}
 
     def unrest(self) -> Cells:
         """Run one frame, and return the cells that did not come back to what they were."""
@@ -121,66 +152,47 @@ class RunningCircuit:
         self.advance(self.ports.frame)
         return symmetric_difference(before, self.engine.pattern().cells)
 
-    def fingerprint(self) -> NDArray[Any]:
-        """If this is the same a multiple of 32 slots later, the pattern is going round."""
-        return self.engine.pattern().cells
-
     def moment(self) -> Moment:
-        return Moment(self._save(), self.generation, self.values)
+        return Moment(self._keeper.save(), self.generation, self.values, self.cycle)
 
     def rewind(self, moment: Moment) -> None:
-        self._restore(moment.state)
+        self._keeper.restore(moment.state)
         self.generation, self.values = moment.generation, dict(moment.values)
+        self.cycle = moment.cycle
 
-    def _save(self) -> Any:
-        return self.engine.pattern().cells
+    # What `run_cycles` needs.
 
-    def _restore(self, state: Any) -> None:
-        # Editing the cells, unlike making a new engine, keeps what HashLife has learnt.
-        changed = symmetric_difference(self.engine.pattern().cells, state)
-        if len(changed):
-            self.engine.toggle(changed)
+    def begin(self, values: Mapping[str, int]) -> None:
+        self.advance(self.cycle * (self.ports.clock or 0) - self.generation)
+        self.flip(values)
 
+    def mark(self) -> None:
+        self._mark = self.cycle, self._keeper.fingerprint()
 
-class _FollowedCircuit(RunningCircuit):
-    """On the gliders engine, which need not list its cells to come back to them."""
-
-    def __init__(self, machine: Machine, memory: int | None) -> None:
-        from lifecircuit.machine.gliders.engine import GliderEngine
-
-        self._gliders = GliderEngine(machine, memory)
-        self._begin(self._gliders, GLIDERS, machine.compiled.ports)
-
-    def fingerprint(self) -> NDArray[Any]:
-        return self._gliders.fingerprint()
-
-    def _save(self) -> Any:
-        return self._gliders.save()
-
-    def _restore(self, state: Any) -> None:
-        self._gliders.restore(state)
+    def watch(self, count: int, watch: Watch) -> tuple[list[Sighting], bool]:
+        ports, found = self.ports, []
+        tested = (name for when in watch.triggers for name, _ in when or ())
+        inner = {*watch.names, *tested} - {*ports.inputs, *ports.outputs}
+        for _ in range(count):
+            if ports.clock:
+                self.advance(self.cycle * ports.clock + ports.settle - self.generation)
+            values = self.values | self.buses(inner) | self.outputs()
+            if fired := watch.fired(values):
+                found.append(Sighting(self.cycle, fired, [values[name] for name in watch.names]))
+            self.cycle += 1
+            if fired & watch.stops:
+                break
+        if not self._mark or (self.cycle - self._mark[0]) % WORD_SLOTS:
+            return found, False
+        return found, np.array_equal(self._keeper.fingerprint(), self._mark[1])
 
 
-def start_circuit(
-    subject: Compiled | Machine,
-    generations: int,
-    engine: str | None = None,
-    memory: int | None = None,
-) -> RunningCircuit:
-    """Load a circuit into the engine named, or into the best for a run of about this length."""
-    machine = Machine.of(subject)
-    compiled = machine.compiled
-    pattern, declined = compiled.pattern, ""
-    if engine == GLIDERS or (engine is None and suits_gliders(pattern, generations)):
-        from lifecircuit.machine.gliders.reading import Declined
-
-        try:
-            return _FollowedCircuit(machine, memory)
-        except Declined as refusal:
-            if engine:
-                raise
-            declined = refusal.message
-    engine = engine or choose_engine(pattern, generations, memory)
-    running = RunningCircuit(pattern, compiled.ports, engine, memory)
-    running.declined = declined
-    return running
+def probes_of(ports: PortMap, name: str) -> list[Probe]:
+    """Of a register or a named wire that is whole in the cells."""
+    bits = ports.registers.get(name) or ports.signals.get(name) or (None,)
+    if None in bits:
+        raise LifeCircuitError(
+            f"`{name}` is not in the cells: the compiler removed or merged some of it",
+            hint="make it an output, or read it on the logic alone",
+        )
+    return [bit for bit in bits if bit]

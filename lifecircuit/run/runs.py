@@ -1,41 +1,48 @@
-"""One run of a compiled pattern: for some generations, until it settles, or until an output."""
+"""One run of a compiled pattern: for some time, until it settles, or until a value comes."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sized
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import count
 
 from lifecircuit.circuit.model import Compiled
 from lifecircuit.diagnostics import LifeCircuitError, warn
+from lifecircuit.engines import CYCLES, GLIDERS
 from lifecircuit.engines.protocol import checked_distance
 from lifecircuit.life.pattern import Cells
-from lifecircuit.machine.gliders.model import WORD_SLOTS
-from lifecircuit.machine.gliders.repeats import Repeats
 from lifecircuit.machine.machine import Machine
 from lifecircuit.options import Progress, no_progress
-from lifecircuit.run.running import RunningCircuit, start_circuit
-from lifecircuit.run.signals import checked_inputs, name_hint
+from lifecircuit.run.choice import start_circuit
+from lifecircuit.run.cycles import End, Hook, Until, run_cycles
+from lifecircuit.run.running import RunningCircuit, probes_of
+from lifecircuit.run.signals import checked_inputs, checked_until, numbers
 
+REPEATING = "the circuit is repeating itself"
 _OPEN_ENDED_CYCLES = 10_000  # a guess at the length of a run with no limit, for choosing an engine
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class Run:
-    """Where a run ended."""
+class Result:
+    """What a run ended with."""
 
-    compiled: Compiled = field(repr=False)
-    engine: str
     inputs: dict[str, int]
     outputs: dict[str, int]
-    cycles: int | None  # clock edges since generation 0; None without a clock
+    cycles: int | None  # clock edges since the start; None without a clock
     notes: tuple[str, ...]
-    missed: str  # why the outputs waited for did not come; empty if they did
+    missed: str  # why the values waited for did not come; empty if they did
     doubt: str = ""  # the note that the outputs were read too soon to be certain, if they were
 
     @property
     def settled(self) -> bool:
         return not self.doubt
+
+
+@dataclass(frozen=True, slots=True, eq=False, kw_only=True)
+class Run(Result):
+    """Where a run of the cells ended."""
+
+    compiled: Compiled = field(repr=False)
+    engine: str
 
     @property
     def generation(self) -> int:
@@ -50,8 +57,10 @@ def run_circuit(
     subject: Compiled | Machine,
     generations: int | None = None,
     *,
+    cycles: int | None = None,
     inputs: Mapping[str, int | str] | None = None,
     until: Mapping[str, int | str] | None = None,
+    hooks: Sequence[Hook] = (),
     engine: str | None = None,
     memory: int | None = None,
     progress: Progress = no_progress,
@@ -59,19 +68,19 @@ def run_circuit(
     """Change the inputs as soon as is allowed, and run. With `until`, the length is a limit."""
     machine = Machine.of(subject)
     compiled = machine.compiled
-    ports, start = compiled.ports, compiled.pattern.generation
-    values = checked_inputs(compiled.netlist, inputs or {})
-    wanted = _checked_outputs(compiled, until or {})
+    netlist, ports, start = compiled.netlist, compiled.ports, compiled.pattern.generation
+    values, wanted = checked_inputs(netlist, inputs or {}), checked_until(netlist, until or {})
+    hooks = [*hooks, Until(wanted)] if wanted else hooks
+    for name in {name for hook in hooks for name in (*hook.reads, *(hook.when or ()))}:
+        if name not in ports.inputs and name not in ports.outputs:
+            probes_of(ports, name)
     interval = ports.clock or ports.period
     change = start + -start % interval if values else start
-    limit = None if generations is None else start + checked_distance(generations)
-    if limit is not None and limit < change:
-        raise LifeCircuitError(
-            f"inputs change only every {interval} generations, next at generation {change}",
-            hint=f"run at least {change - start} generations",
-        )
-    waits = bool(wanted and ports.clock)
-    settled = start if waits and not values else change + ports.settle
+    limit = _limit(compiled, change, generations, cycles)
+    has_end = limit is not None or not all(hook.is_record for hook in hooks)
+    waits = bool(ports.clock and hooks and has_end)
+    # The first reading. A run that was stopped at one goes on to the next.
+    settled = start + bool(start) if waits and not values else change + ports.settle
     settled = max(settled + (ports.settle - settled) % interval, ports.settle)
     if waits:
         end = start + _OPEN_ENDED_CYCLES * interval if limit is None else limit
@@ -79,15 +88,23 @@ def run_circuit(
         end = settled if limit is None or (wanted and settled < limit) else limit
 
     running = start_circuit(machine, end - start, engine, memory)
-    notes = [f"{running.declined}; running every cell instead"] if running.declined else []
+    notes, ending = list(running.notes), End.LIMIT
     running.advance(change - start)
     running.flip(values)
-    missed = ""
-    if waits:
-        missed = _wait(running, wanted, settled, limit, progress)
-        end = limit if missed and limit is not None else running.generation
+    if hooks and (waits or settled <= end):
+        if ports.clock:
+            running.cycle = (settled - ports.settle) // interval
+        else:
+            running.advance(settled - running.generation)
+        count = None if limit is None else (limit - settled) // interval + 1
+        ending = run_cycles(running, count if waits else 1, hooks, progress)
+        end = running.generation if limit is None or ending is End.DONE else end
     running.advance(end - running.generation)
     held = {name: value for name, value in running.values.items() if value}
+    if not start and running.engine_name in (GLIDERS, CYCLES):
+        from lifecircuit.machine.start import with_start
+
+        compiled = with_start(machine)
     after = replace(compiled, pattern=running.engine.pattern(), ports=replace(ports, values=held))
 
     running.align(ports.period)
@@ -99,66 +116,52 @@ def run_circuit(
     if doubt := _doubt(running, change, changed=bool(values)):
         notes.append(doubt)
         warn(doubt, hint="run further, or leave out the number of generations")
+    missed = ""
     if wanted and not waits and (doubt or not wanted.items() <= outputs.items()):
-        missed = _too_soon(wanted, end) if doubt else _never(wanted, "the outputs have settled")
-    cycles = None
+        missed = too_soon(wanted, f"generation {end:,}")
+        missed = missed if doubt else never(wanted, "the outputs have settled")
+    elif wanted and waits and ending is not End.DONE:
+        missed = too_soon(wanted, f"generation {end:,}")
+        missed = never(wanted, REPEATING) if ending is End.REPEATING else missed
+    elif ending is End.REPEATING and limit is None:
+        notes.append(f"stopped because {REPEATING}")
     if ports.clock:  # where the outputs were awaited, `settle` may reach the cycle's very end
-        awaited = limit is None or (waits and not missed)
+        awaited = generations is None or ending is End.DONE
         cycles = (end - (ports.settle if awaited else 0)) // ports.clock
-    shown = (
-        _numbers(compiled, running.values, ports.inputs),
-        _numbers(compiled, outputs, ports.outputs),
-    )
-    return Run(after, running.engine_name, *shown, cycles, tuple(notes), missed, doubt or "")
+    shown = numbers(netlist, running.values, ports.inputs), numbers(netlist, outputs, ports.outputs)
+    result = *shown, cycles, tuple(notes), missed, doubt or ""
+    return Run(*result, compiled=after, engine=running.engine_name)
 
 
-def _numbers(
-    compiled: Compiled, bits: Mapping[str, int], buses: Mapping[str, Sized]
-) -> dict[str, int]:
-    """A signed port's bits may stand for a negative number."""
-    form = compiled.netlist.format
-    return {name: form(name).number(value, len(buses[name])) for name, value in bits.items()}
+def _limit(
+    compiled: Compiled, change: int, generations: int | None, cycles: int | None
+) -> int | None:
+    """The generation at which a run ends at the latest, if inputs change at `change`."""
+    ports, start = compiled.ports, compiled.pattern.generation
+    if cycles is not None:
+        if generations is not None or not ports.clock:
+            cause = "give generations or cycles, not both" if ports.clock else "there is no clock"
+            raise LifeCircuitError(f"cannot count clock cycles: {cause}")
+        present = max(-((ports.settle - start) // ports.clock), 0)  # the next to be read
+        limit = (present + checked_distance(cycles)) * ports.clock + ports.settle
+    elif generations is not None:
+        limit = start + checked_distance(generations)
+    else:
+        return None
+    if limit < change:
+        raise LifeCircuitError(
+            f"inputs change only every {ports.clock or ports.period} generations, "
+            f"next at generation {change}",
+            hint=f"run at least {change - start} generations",
+        )
+    return limit
 
 
-def _checked_outputs(compiled: Compiled, values: Mapping[str, int | str]) -> dict[str, int]:
-    outputs, checked = compiled.ports.outputs, {}
-    for name, value in values.items():
-        if name not in outputs:
-            hint = name_hint(name, outputs)
-            raise LifeCircuitError(f"there is no output `{name}` to wait for", hint=hint)
-        width = len(outputs[name])
-        checked[name] = compiled.netlist.format(name).bits(value, width, f"output `{name}`")
-    return checked
+def too_soon(wanted: Mapping[str, int], limit: str) -> str:
+    return f"reached the limit, {limit}, before {_condition(wanted)}"
 
 
-def _wait(
-    running: RunningCircuit,
-    wanted: Mapping[str, int],
-    first: int,
-    limit: int | None,
-    progress: Progress,
-) -> str:
-    """Read the outputs once a cycle until they are as wanted, or say why they were not."""
-    repeats, clock = Repeats(), running.ports.clock or 0
-    for cycle in count():
-        generation = first + cycle * clock
-        if limit is not None and generation > limit:
-            return _too_soon(wanted, limit)
-        running.advance(generation - running.generation)
-        if wanted.items() <= running.outputs().items():
-            break
-        if cycle % WORD_SLOTS == WORD_SLOTS - 1:
-            progress("Running", cycle + 1, 0 if limit is None else (limit - first) // clock + 1)
-            if repeats.period(running.fingerprint()):
-                return _never(wanted, "the pattern is repeating itself")
-    return ""
-
-
-def _too_soon(wanted: Mapping[str, int], limit: int) -> str:
-    return f"reached the limit, generation {limit:,}, before {_condition(wanted)}"
-
-
-def _never(wanted: Mapping[str, int], reason: str) -> str:
+def never(wanted: Mapping[str, int], reason: str) -> str:
     return f"{_condition(wanted)} will never be reached: {reason}"
 
 

@@ -6,8 +6,8 @@ so finding them gives back the position, and the generation modulo the period.
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,7 +19,11 @@ from lifecircuit.library.catalogue import parts
 from lifecircuit.library.part import Kind
 from lifecircuit.life.gliders import PERIOD, transform_cells
 from lifecircuit.life.pattern import Cell, Cells, Pattern, as_cells, symmetric_difference
-from lifecircuit.run.running import RunningCircuit, start_circuit, word
+from lifecircuit.machine.ports import word
+from lifecircuit.netlist.nodes import Memory
+from lifecircuit.run.choice import start_circuit
+from lifecircuit.run.running import RunningCircuit
+from lifecircuit.run.signals import checked_words
 
 _LANDMARK_GUNS = 8  # enough to find the place; all of them then confirm it
 
@@ -33,11 +37,19 @@ class Reading:
     registers: dict[str, int | None]  # None if the compiler removed some bits
     notes: tuple[str, ...]
     settled: bool = True  # False if the values may be in mid-change
+    words: dict[str, int] = field(default_factory=dict)  # of memories, by names such as `ram[16]`
 
 
-def read_saved(saved: Pattern, original: Compiled, generation: int | None = None) -> Reading:
-    """Read `saved` through the ports of `original`. `generation` overrides the file's."""
+def read_saved(
+    saved: Pattern, original: Compiled, generation: int | None = None, show: Sequence[str] = ()
+) -> Reading:
+    """Read `saved` through the ports of `original`. `generation` overrides the file's.
+
+    `show` names memories, or parts of them such as `ram[16]` and `ram[16:31]`.
+    """
     ports, notes = original.ports, []
+    shown_words = [checked_words(original.netlist, text) for text in show]
+    loops = [ports.memories[m.name] for m, _ in shown_words if m.name in ports.memories]
     stated = saved.generation if generation is None else generation
     shift, phase = _locate(saved.cells, original, stated % ports.period)
     cells = saved.cells - shift
@@ -63,11 +75,21 @@ def read_saved(saved: Pattern, original: Compiled, generation: int | None = None
         if running.outputs() != shown:
             notes.append("the pattern had not settled, so it was run on until it had")
             start = running.generation
-        return Reading(start if known else None, None, inputs, running.outputs(), {}, tuple(notes))
+        words, read_at = _words(running, shown_words, 0), start if known else None
+        return Reading(read_at, None, inputs, running.outputs(), {}, tuple(notes), True, words)
 
-    cycle = None
+    cycle, words = None, {}
+    if shown_words and not known:
+        raise LifeCircuitError(
+            "the file has lost its generation, which tells where the words of a memory are",
+            hint="give --generation or save as .mc",
+        )
     if known:
-        cycle = max(0, -((ports.settle - running.generation) // ports.clock))
+        # A memory's words pass for a whole lap, which may begin before the outputs are read.
+        due = min([ports.settle, *(memory.shown for memory in loops)])
+        cycle = max(0, -((due - running.generation) // ports.clock))
+        running.advance(cycle * ports.clock + due - running.generation)
+        words = _words(running, shown_words, cycle)
         running.advance(cycle * ports.clock + ports.settle - running.generation)
         if running.generation != stated:
             notes.append(f"ran on from generation {stated:,} to where cycle {cycle:,} is read")
@@ -77,13 +99,31 @@ def read_saved(saved: Pattern, original: Compiled, generation: int | None = None
             f"{ports.settle:,} past a multiple of {ports.clock:,}",
             hint="give --generation or save as .mc",
         )
-    levels = running.look_ahead(bit for bits in ports.registers.values() for bit in bits if bit)
-    registers = {
-        name: word(levels[bit] for bit in bits if bit) if all(bits) else None
-        for name, bits in ports.registers.items()
-    }
+    whole = running.buses(name for name, bits in ports.registers.items() if all(bits))
+    registers = {name: whole.get(name) for name in ports.registers}
     read_at = running.generation if known else None
-    return Reading(read_at, cycle, inputs, running.outputs(), registers, tuple(notes), known)
+    return Reading(read_at, cycle, inputs, running.outputs(), registers, tuple(notes), known, words)
+
+
+def _words(
+    running: RunningCircuit, asked: Sequence[tuple[Memory, range]], cycle: int
+) -> dict[str, int]:
+    ports, words = running.ports, dict[str, int]()
+    for memory, addresses in asked:
+        names = [f"{memory.name}[{address}]" for address in addresses]
+        if memory.name in ports.memories:
+            words.update(zip(names, running.words(memory.name, addresses, cycle), strict=True))
+        elif memory.writes:  # it was built as registers
+            present = running.moment()
+            running.advance(cycle * (ports.clock or 0) + ports.settle - running.generation)
+            words |= running.buses(names)
+            running.rewind(present)
+        else:
+            raise LifeCircuitError(
+                f"`{memory.name}` is built from logic, so its words are not in the cells",
+                hint="declare it `stored mem` and compile again",
+            )
+    return words
 
 
 def _switches(running: RunningCircuit) -> dict[str, int]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sized
 from typing import NamedTuple
 
 from lifecircuit.diagnostics import LifeCircuitError
@@ -60,6 +60,44 @@ def checked_inputs(netlist: Netlist, values: Mapping[str, int | str]) -> dict[st
         width = len(netlist.inputs[name])
         checked[name] = netlist.format(name).bits(given, width, f"input `{name}`")
     return checked
+
+
+def checked_until(netlist: Netlist, values: Mapping[str, int | str]) -> dict[str, int]:
+    """The bits that outputs and registers are waited for to have."""
+    buses, checked = {r.name: r.state for r in netlist.registers} | dict(netlist.outputs), {}
+    for name, value in values.items():
+        if name not in buses:
+            hint = name_hint(name, [*netlist.outputs, *buses])
+            raise LifeCircuitError(
+                f"there is no output or register `{name}` to wait for", hint=hint
+            )
+        kind = "output" if name in netlist.outputs else "register"
+        checked[name] = netlist.format(name).bits(value, len(buses[name]), f"{kind} `{name}`")
+    return checked
+
+
+def checked_words(netlist: Netlist, text: str) -> tuple[Memory, range]:
+    """The memory and the addresses that `ram`, `ram[16]` or `ram[0x10:0x1f]` stands for."""
+    memories = {memory.name: memory for memory in netlist.memories}
+    if text in memories:
+        return memories[text], range(len(memories[text].start))
+    name, _, span = text.removesuffix("]").rpartition("[")
+    ends = [netlist.word_named(f"{name}[{end.strip()}]") for end in span.split(":", 1)]
+    if name not in memories or not all(ends):
+        hint = f"write {name}, {name}[16] or {name}[16:31]"
+        hint = hint if name in memories else name_hint(name or text, memories)
+        raise LifeCircuitError(f"there is no memory `{text}`", hint=hint)
+    addresses = [end[1] for end in ends if end]
+    Signals(netlist).find(f"{name}[{max(addresses)}]")
+    return memories[name], range(min(addresses), max(addresses) + 1)
+
+
+def numbers(
+    netlist: Netlist, bits: Mapping[str, int], buses: Mapping[str, Sized]
+) -> dict[str, int]:
+    """A signed port's bits may stand for a negative number."""
+    form = netlist.format
+    return {name: form(name).number(value, len(buses[name])) for name, value in bits.items()}
 
 
 def name_hint(name: str, known: Iterable[str]) -> str:

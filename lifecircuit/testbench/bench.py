@@ -3,14 +3,22 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
+from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from lifecircuit.diagnostics import LifeCircuitError
 from lifecircuit.netlist.nodes import Memory, Netlist
 from lifecircuit.netlist.simulate import Simulator
 from lifecircuit.run.signals import Signals, checked_inputs
+from lifecircuit.testbench.conditions import CONDITION, with_condition
 from lifecircuit.testbench.table import Table
 
+if TYPE_CHECKING:
+    from lifecircuit.machine.cycles.stepper import Stepper
+
 _MAX_TABLE_BITS = 16
+# What generated code costs before it runs, in the simulator's work: compiling, and loading numba.
+_COMPILING_CYCLES, _LOADING_NODES, _NODES_PER_TICK = 2000, 5_000_000, 200
 
 
 class Bench(ABC):
@@ -68,9 +76,13 @@ class Bench(ABC):
         """Let clock edges pass, with the inputs held."""
         if cycles < 0:
             raise LifeCircuitError("the clock cannot run backwards", hint="use reset()")
-        for _ in range(cycles):
-            self._tick()
-            self._cycle += 1
+        if cycles:
+            self._tick(cycles)
+            self._cycle += cycles
+
+    def cycles_until(self, formula: Netlist, most: int) -> int:
+        """A number of clock edges, up to `most`, before which a test's formula is surely false."""
+        return 0
 
     def reset(self) -> None:
         """Go back to the start."""
@@ -113,44 +125,86 @@ class Bench(ABC):
         )
 
     @abstractmethod
-    def _tick(self) -> None: ...
+    def _tick(self, cycles: int) -> None: ...
 
     @abstractmethod
     def _restart(self) -> None: ...
 
 
 class LogicBench(Bench):
-    """Runs the netlist alone: instant, and no cells are involved."""
+    """Runs the netlist alone: no cells are involved. A long test moves on to generated code."""
 
     def __init__(self, netlist: Netlist) -> None:
         super().__init__(netlist)
         self._simulator = Simulator(netlist)
+        self._stepper: Stepper | None = None
         self._applied = dict(self._inputs)
+        nodes = len(netlist.nodes)
+        self._patience = _COMPILING_CYCLES + _LOADING_NODES // (nodes + _NODES_PER_TICK)
 
     def settle(self) -> None:
         if self._inputs != self._applied:
-            for name, value in self._inputs.items():
-                self._simulator.set(name, value)
+            if self._stepper:
+                self._stepper.set(self._inputs)
+            else:
+                for name, value in self._inputs.items():
+                    self._simulator.set(name, value)
             self._applied = dict(self._inputs)
 
+    def cycles_until(self, formula: Netlist, most: int) -> int:
+        if not (watched := with_condition(self.netlist, formula)):
+            return 0
+        self.settle()
+        return self._compile().with_outputs(watched).find(CONDITION, most)
+
+    def _compile(self) -> Stepper:
+        if self._stepper is None:
+            from lifecircuit.machine.cycles.stepper import Stepper
+
+            stepper, simulator = Stepper(self.netlist), self._simulator
+            states = self._signals.states.items()
+            stepper.set(self._applied | {name: simulator.value(bus) for name, bus in states})
+            stepper.fill(simulator.words)
+            self._stepper = stepper
+        return self._stepper
+
     def _read(self, name: str) -> int:
-        return self._simulator.get(name)
+        if not (stepper := self._stepper):
+            return self._simulator.get(name)
+        if name not in stepper.code.outputs and name not in self._signals.states:
+            netlist = stepper.code.vector.netlist
+            outputs = {**netlist.outputs, name: netlist.signals[name]}
+            self._stepper = stepper = stepper.with_outputs(replace(netlist, outputs=outputs))
+        return stepper.get(name)
 
     def _read_word(self, memory: Memory, address: int) -> int:
+        if self._stepper:
+            return self._stepper.get(f"{memory.name}[{address}]")
         return self._simulator.words[memory.name][address]
 
     def _force(self, name: str, bits: int) -> None:
-        if word := self._signals.find(name).word:
+        if self._stepper:
+            self._stepper.set({name: bits})
+        elif word := self._signals.find(name).word:
             self._simulator.force_word(word[0].name, word[1], bits)
         else:
             self._simulator.force(self._signals.states[name], bits)
 
-    def _tick(self) -> None:
+    def _tick(self, cycles: int) -> None:
         self.settle()
-        self._simulator.tick()
+        self._patience -= cycles
+        if self._stepper or self._patience < 0:
+            stepper = self._compile()
+            stepper.seek(stepper.cycle + cycles)
+        else:
+            for _ in range(cycles):
+                self._simulator.tick()
 
     def _restart(self) -> None:
-        self._simulator = Simulator(self.netlist)
+        if self._stepper:
+            self._stepper.restart()
+        else:
+            self._simulator = Simulator(self.netlist)
         self._applied = dict(self._inputs)
 
 

@@ -16,6 +16,7 @@ from lifecircuit.testbench.formulas import Formula
 from lifecircuit.testbench.table import Table, table_row
 
 _PAST_CYCLES = 4
+_LONG_WAIT = 2000  # cycles, after which it pays to compile the condition
 _MOST_COLUMNS = 10
 _MOST_KEPT = 10_000  # mismatches of one case; the rest are only counted
 
@@ -167,6 +168,11 @@ class _Run:
             if not left:
                 self._fail_check(step, check, f"is still false after {step.ticks:,} cycles")
                 return False
+            if step.ticks - left == _LONG_WAIT:
+                # The last few cycles are left to be seen, for the history of a failure.
+                skipped = max(self._bench.cycles_until(check.formula, left) - _PAST_CYCLES, 0)
+                self._bench.tick(skipped)
+                left -= skipped
             self._tick()
             left -= 1
         return True

@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
-
 from lifecircuit.circuit.model import Compiled
 from lifecircuit.diagnostics import LifeCircuitError, warn
-from lifecircuit.engines.choose import suits_gliders
 from lifecircuit.machine.machine import Machine
-from lifecircuit.netlist.nodes import Memory
-from lifecircuit.run.running import Moment, start_circuit, word
+from lifecircuit.netlist.nodes import Memory, Netlist
+from lifecircuit.run.choice import MANY_CYCLES, start_circuit
+from lifecircuit.run.stepped import SteppedCircuit
 from lifecircuit.testbench.bench import Bench
+from lifecircuit.testbench.conditions import CONDITION, with_condition
 from lifecircuit.testbench.waveform import Waveform
 
 _TYPICAL_STEPS = 64  # a guess at the length of a test, for choosing an engine
@@ -30,21 +29,29 @@ class CellBench(Bench):
         memory: int | None = None,
         waveform: Waveform | None = None,
     ) -> None:
-        machine = Machine.of(subject)
-        compiled = machine.compiled
+        self._machine = Machine.of(subject)
+        compiled = self._machine.compiled
         super().__init__(compiled.netlist)
         require_start(compiled)
-        self._ports = ports = compiled.ports
-        work = _TYPICAL_STEPS * (ports.clock or ports.settle)
-        if waveform and not engine and not suits_gliders(compiled.pattern, work):
-            engine = "bitparallel"  # HashLife is slow to stop several times in a slot
-        self._running = start_circuit(machine, work, engine, memory)
-        if self._running.declined:
-            warn(f"{self._running.declined}; running every cell instead")
-        self._running.align(ports.period)
-        self._waveform = waveform
-        self._start = self._running.moment()
-        self._cycle_start: Moment = self._start
+        self._ports, self._memory, self._waveform = compiled.ports, memory, waveform
+        # A test that turns out to be long starts again on a faster engine, and catches up.
+        self._patience = MANY_CYCLES if compiled.ports.clock and not (engine or waveform) else None
+        self._given: list[tuple[dict[str, int], int]] = []  # inputs, and for how many cycles
+        self._warned: set[str] = set()
+        self._load(_TYPICAL_STEPS, engine)
+
+    def _load(self, steps: int, engine: str | None = None) -> None:
+        ports, waveform = self._ports, self._waveform
+        work = steps * (ports.clock or ports.settle)
+        self._running = running = start_circuit(
+            self._machine, work, engine, self._memory, every_slot=bool(waveform)
+        )
+        for note in set(running.notes) - self._warned:
+            self._warned.add(note)
+            warn(note)
+        running.align(ports.period)
+        running.follower = waveform.follow if waveform else None
+        self._start = self._cycle_start = running.moment()
         self._outputs: dict[str, int] | None = None  # None until this cycle has settled
 
     @property
@@ -52,61 +59,66 @@ class CellBench(Bench):
         return self._running.generation
 
     def settle(self) -> None:
-        running, clock = self._running, self._ports.clock
+        running = self._running
         if self._outputs is not None and running.values == self._inputs:
             return
         self._outputs = None
-        if clock and running.generation != self._cycle_start.generation:
+        if self._ports.clock and running.generation != self._cycle_start.generation:
             running.rewind(self._cycle_start)
-        running.flip(self._inputs)
-        self._advance(self._ports.settle)
-        self._outputs = running.outputs()
+        self._outputs = running.apply(self._inputs)
 
     def _read(self, name: str) -> int:
         if self._outputs is not None and name in self._outputs:
             return self._outputs[name]
-        bits = self._ports.registers.get(name) or self._ports.signals.get(name) or (None,)
-        probes = [bit for bit in bits if bit is not None]
-        if len(probes) < len(bits):
-            raise LifeCircuitError(
-                f"`{name}` is not in the cells: the compiler removed or merged some of it",
-                hint="make it an output, or read it on the logic alone",
-            )
-        levels = self._running.look_ahead(probes)
-        return word(levels[probe] for probe in probes)
+        return self._running.buses([name])[name]
 
     def _read_word(self, memory: Memory, address: int) -> int:
-        loops = self._ports.memories.get(memory.name)
-        if loops is None:  # it was built as registers, or as logic if nothing writes to it
+        if memory.name not in self._ports.memories:  # it is registers, or logic if it is a ROM
             return super()._read_word(memory, address) if memory.writes else memory.start[address]
         # This cycle's write may already be under way, so look from the cycle's start.
-        running, start = self._running, self._cycle_start
-        shown = start.generation + loops.shown
-        probes = [
-            replace(probe, phase=loops.shown + (probe.phase - shown) % loops.lap)
-            for probe in loops.word(address)
-        ]
+        running = self._running
         present = running.moment()
-        running.rewind(start)
-        levels = running.look_ahead(probes)
+        running.rewind(self._cycle_start)
+        (word,) = running.words(memory.name, [address], self._cycle)
         running.rewind(present)
-        return word(levels[probe] for probe in probes)
+        return word
 
-    def _tick(self) -> None:
+    def _tick(self, cycles: int) -> None:
+        if self._patience is not None:
+            self._patience -= cycles
+            if self._patience < 0:
+                self._catch_up()
+            else:
+                self._given.append((dict(self._inputs), cycles))
         self.settle()
         if clock := self._ports.clock:
-            self._advance(self._cycle_start.generation + clock - self._running.generation)
-            self._cycle_start, self._outputs = self._running.moment(), None
+            self._end_cycles(self._cycle_start.generation + cycles * clock)
+
+    def _end_cycles(self, generation: int) -> None:
+        self._running.follow(generation - self._running.generation)
+        self._cycle_start, self._outputs = self._running.moment(), None
+
+    def _catch_up(self) -> None:
+        self._patience = None
+        self._load(1000 * MANY_CYCLES)
+        for inputs, cycles in self._given:
+            self._running.flip(inputs)
+            self._running.advance(cycles * (self._ports.clock or 0))
+        self._cycle_start = self._running.moment()
+
+    def cycles_until(self, formula: Netlist, most: int) -> int:
+        running, ports = self._running, self._ports
+        proved = {*ports.inputs, *ports.outputs, *ports.registers}
+        if not (isinstance(running, SteppedCircuit) and proved.issuperset(formula.inputs)):
+            return 0
+        if self._waveform or not (watched := with_condition(self.netlist, formula)):
+            return 0
+        self.settle()
+        return running.find(watched, CONDITION, most)
 
     def _restart(self) -> None:
         self._running.rewind(self._start)
-        self._cycle_start, self._outputs = self._start, None
-
-    def _advance(self, generations: int) -> None:
-        if self._waveform:
-            self._waveform.follow(self._running, generations)
-        else:
-            self._running.advance(generations)
+        self._cycle_start, self._outputs, self._given = self._start, None, []
 
 
 def require_start(compiled: Compiled) -> None:

@@ -62,9 +62,13 @@ class HarnessBench(Bench):
         self._inner.tick()
         self._inner.set(_WHICH, 0)
 
-    def _tick(self) -> None:
+    def cycles_until(self, formula: Netlist, most: int) -> int:
         self.settle()
-        self._inner.tick()
+        return self._inner.cycles_until(formula, most)
+
+    def _tick(self, cycles: int) -> None:
+        self.settle()
+        self._inner.tick(cycles)
 
     def _restart(self) -> None:
         self._inner.reset()

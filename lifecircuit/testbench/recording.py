@@ -49,9 +49,14 @@ class RecordingBench(LogicBench):
         super()._force(name, bits)
         self._stale = True
 
-    def _tick(self) -> None:
-        super()._tick()
-        self._stale = self._edge = True
+    def cycles_until(self, formula: Netlist, most: int) -> int:
+        return 0
+
+    def _tick(self, cycles: int) -> None:
+        for _ in range(cycles):
+            self.settle()
+            self._simulator.tick()
+            self._stale = self._edge = True
 
     def _restart(self) -> None:
         super()._restart()

@@ -44,14 +44,23 @@ class Table(list[dict[str, int]]):
         return f"<table><thead>{head}</thead><tbody>{body}</tbody></table>{more}"
 
 
+class CsvFile:
+    def __init__(self, heading: Sequence[str]):
+        self._text = io.StringIO()
+        self.add = csv.writer(self._text).writerow
+        if heading:
+            # The apostrophe keeps a spreadsheet from running a name as a formula.
+            self.add("'" * (n != ARROW and n.startswith(_FORMULA_STARTS)) + n for n in heading)
+
+    def save(self, path: Path) -> None:
+        write_atomically(path, self._text.getvalue().encode())
+
+
 def write_csv(path: Path, heading: Sequence[str], rows: Iterable[Iterable[object]]) -> None:
-    text = io.StringIO()
-    writer = csv.writer(text)
-    if heading:
-        # The apostrophe keeps a spreadsheet from running a name as a formula.
-        writer.writerow("'" * (n != ARROW and n.startswith(_FORMULA_STARTS)) + n for n in heading)
-    writer.writerows(rows)
-    write_atomically(path, text.getvalue().encode())
+    file = CsvFile(heading)
+    for row in rows:
+        file.add(row)
+    file.save(path)
 
 
 def table_row(

@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from lifecircuit.circuit.model import Compiled, Probe
-from lifecircuit.run.running import ProbeGroup, RunningCircuit, group_by_wait, wait_for
+from lifecircuit.machine.ports import ProbeGroup, group_by_wait, wait_for
+from lifecircuit.run.running import RunningCircuit
 from lifecircuit.testbench.vcd import VcdFile
 
 
@@ -49,21 +50,21 @@ class Waveform:
             self._file.change(variable, self._time, running.values[name])
         levels = self._levels
         if running.generation != self._reached and self._ports.frame > period:
-            levels |= running.look_ahead(self._probes)
+            levels |= running.read(self._probes)
         for _ in range(generations // period):
             if self._clock and (clock := self._ports.clock):
                 self._file.change(self._clock, self._time, 2 * (running.generation % clock) < clock)
             start = running.generation
             for phase, probes, group in self._passing(start):
                 running.advance(start + phase - running.generation)
-                levels.update(zip(probes, group.levels(running), strict=True))
+                levels.update(zip(probes, group.levels(running.engine), strict=True))
             running.advance(start + period - running.generation)
             self._record()
             self._time += period
         # The outputs that the bench is about to read belong in the picture too.
         for phase, probes, group in self._passing(running.generation)[:1]:
             if phase == 0 and generations:
-                levels.update(zip(probes, group.levels(running), strict=True))
+                levels.update(zip(probes, group.levels(running.engine), strict=True))
                 self._record()
         self._reached = running.generation
 

@@ -12,12 +12,16 @@ from dataclasses import dataclass, replace
 from lifecircuit.circuit.model import Compiled, PortMap
 from lifecircuit.circuit.storage import port_difference
 from lifecircuit.diagnostics import LifeCircuitError
+from lifecircuit.engines import GLIDERS
 from lifecircuit.engines.choose import choose_engine
 from lifecircuit.life.pattern import Box, Pattern
+from lifecircuit.machine.machine import Machine
 from lifecircuit.netlist.nodes import Netlist
+from lifecircuit.netlist.simulate import Simulator
 from lifecircuit.options import Progress, no_progress
+from lifecircuit.run.choice import start_circuit
 from lifecircuit.run.running import RunningCircuit
-from lifecircuit.testbench.bench import LogicBench, input_bits, split_word
+from lifecircuit.testbench.bench import input_bits, split_word
 from lifecircuit.testbench.cases import Mismatch, circumstances
 from lifecircuit.testbench.cells import require_start
 from lifecircuit.testbench.table import Table, table_row
@@ -31,6 +35,7 @@ _MOST_WORKERS = 61  # on Windows, a pool refuses more
 _STAGE = "Simulating"
 
 Values = dict[str, int]
+_Vectors = Sequence[tuple[Values, Values]]  # inputs, and the outputs that they should give
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,6 +53,9 @@ class Verification:
         return self.failure is None
 
     def __str__(self) -> str:
+        return self._verdict() + ", followed glider by glider" * (self.engine == GLIDERS)
+
+    def _verdict(self) -> str:
         count = len(self.table)
         if self.failure:
             return f"wrong: {self.failure}"
@@ -75,7 +83,7 @@ class _Batch:
 
     pattern: Pattern
     ports: PortMap
-    vectors: Sequence[tuple[Values, Values]]  # inputs, and the outputs that they should give
+    vectors: _Vectors
     engine: str
     memory: int | None
 
@@ -110,14 +118,13 @@ def simulate(
     if vectors is None:
         usual = _USUAL_CYCLES if sequential else _USUAL_VECTORS
         vectors = min(usual, stimulus.affordable_vectors(compiled, seconds))
-    choose = stimulus.sequential_words if sequential else stimulus.combinational_words
-    expected = _expectations(netlist, choose(input_bits(netlist), vectors, seed))
+    expected = _expectations(netlist, sequential, vectors, seed)
 
     # Each cycle needs the one before it, and a waveform is one run.
     jobs = 1 if sequential or waveform else min(jobs, len(expected))
     if engine is None:
         work = len(expected) // jobs * (ports.clock or ports.settle)
-        engine = "bitparallel" if waveform else choose_engine(compiled.pattern, work, memory)
+        engine = choose_engine(compiled.pattern, 0 if waveform else work, memory)
     cuts = [len(expected) * job // jobs for job in range(jobs + 1)]
     pattern = replace(compiled.pattern, comments=())
     batches = [
@@ -130,7 +137,20 @@ def simulate(
         results = [_run(batches[0], progress, waveform)]
     else:
         results = _spread(batches, executor, progress)
+    return _verification(netlist, sequential, expected, results, engine)
 
+
+def follow(machine: Machine, vectors: int, progress: Progress = no_progress) -> Verification:
+    """The same comparison on the glider engine, which trusts the design rules."""
+    netlist, sequential = machine.compiled.netlist, bool(machine.compiled.ports.clock)
+    expected = _expectations(netlist, sequential, vectors, 0)
+    result = _compare(start_circuit(machine, 0, GLIDERS), expected, None, progress)
+    return _verification(netlist, sequential, expected, [result], GLIDERS)
+
+
+def _verification(
+    netlist: Netlist, sequential: bool, expected: _Vectors, results: list[_Result], engine: str
+) -> Verification:
     outputs, fault = [], None
     for seen, fault in results:
         outputs += seen
@@ -148,13 +168,16 @@ def simulate(
     return Verification(table, exhaustive, sequential, engine, failure, mismatch)
 
 
-def _expectations(netlist: Netlist, words: list[int]) -> list[tuple[Values, Values]]:
-    bench, rows = LogicBench(netlist), []
-    for word in words:
+def _expectations(netlist: Netlist, sequential: bool, count: int, seed: int) -> _Vectors:
+    """By the plain simulator, which shares nothing with the code that steps cycles."""
+    choose = stimulus.sequential_words if sequential else stimulus.combinational_words
+    simulator, rows = Simulator(netlist), []
+    for word in choose(input_bits(netlist), count, seed):
         inputs = split_word(netlist, word)
-        bench.set(**inputs)
-        rows.append((inputs, {name: bench.bits(name) for name in netlist.outputs}))
-        bench.tick()
+        for name, value in inputs.items():
+            simulator.set(name, value)
+        rows.append((inputs, {name: simulator.get(name) for name in netlist.outputs}))
+        simulator.tick()
     return rows
 
 
@@ -190,40 +213,39 @@ def _spread(batches: list[_Batch], executor: Executor | None, progress: Progress
 def _run(
     batch: _Batch, progress: Progress = no_progress, waveform: Waveform | None = None
 ) -> _Result:
-    ports, box = batch.ports, batch.pattern.box or Box(0, 0, 0, 0)
-    running = RunningCircuit(batch.pattern, ports, batch.engine, batch.memory)
-    running.align(ports.period)
+    running = RunningCircuit(batch.pattern, batch.ports, batch.engine, batch.memory)
+    running.align(batch.ports.period)
+    running.follower = waveform.follow if waveform else None
+    box = batch.pattern.box or Box(0, 0, 0, 0)
+    seen, fault = _compare(running, batch.vectors, box, progress)
+    if fault or batch.ports.clock:
+        return seen, fault
+    running.advance(batch.ports.settle)
+    return seen, _fault(running, batch.vectors[-1][1], None, box) or _aperiodic(running)
+
+
+def _compare(
+    running: RunningCircuit, vectors: _Vectors, box: Box | None, progress: Progress
+) -> _Result:
     seen: list[Values] = []
+    for index, (inputs, expected) in enumerate(vectors):
+        progress(_STAGE, index, len(vectors))
+        seen.append(running.apply(inputs))
+        if fault := _fault(running, expected, index if running.ports.clock else None, box):
+            return seen, fault
+    return seen, None
 
-    def advance(generations: int) -> None:
-        if waveform:
-            waveform.follow(running, generations)
-        else:
-            running.advance(generations)
 
-    def fault(expected: Values, cycle: int | None) -> Mismatch | str | None:
-        for name, got in running.outputs().items():
-            if got != expected[name]:
-                inputs = running.values
-                return Mismatch(name, expected[name], got, inputs, cycle, running.generation)
-        if side := _escape(running.engine.bounds(), box):
-            when = circumstances(running.values, cycle, running.generation)
-            return f"cells escape from the pattern and reach {side}{when}"
-        return None
-
-    for index, (inputs, expected) in enumerate(batch.vectors):
-        progress(_STAGE, index, len(batch.vectors))
-        if ports.clock:
-            advance(index * ports.clock - running.generation)
-        running.flip(inputs)
-        advance(ports.settle)
-        seen.append(running.outputs())
-        if found := fault(expected, index if ports.clock else None):
-            return seen, found
-    if ports.clock:
-        return seen, None
-    running.advance(ports.settle)
-    return seen, fault(expected, None) or _aperiodic(running)
+def _fault(
+    running: RunningCircuit, expected: Values, cycle: int | None, box: Box | None
+) -> Mismatch | str | None:
+    for name, got in running.outputs().items():
+        if got != expected[name]:
+            return Mismatch(name, expected[name], got, running.values, cycle, running.generation)
+    if box and (side := _escape(running.engine.bounds(), box)):
+        when = circumstances(running.values, cycle, running.generation)
+        return f"cells escape from the pattern and reach {side}{when}"
+    return None
 
 
 def _escape(now: Box | None, start: Box) -> str | None:

@@ -48,7 +48,7 @@ def test_it_saves_the_same_file_as_a_cell_engine(run, pattern_file, tmp_path):
 
 
 def test_long_runs_use_it_unasked(run, pattern_file):
-    assert run(pattern_file("counter2"), "-g", "1e9")[1]["engine"] == "gliders"
+    assert run(pattern_file("counter2"), "-g", "1e9")[1]["engine"] == "cycles"
     assert run(pattern_file("counter2"), "-g", 100)[1]["engine"] == "bitparallel"
 
 
@@ -75,7 +75,7 @@ def test_until_stops_where_the_output_is_first_read(engine, run, pattern_file, t
     assert (code, notes, report["reached"]) == (0, "", True)
     assert (report["outputs"], report["cycles"]) == ({"value": 0}, 3)
     assert report["generation"] == 3 * ports.clock + ports.settle
-    assert [run(out, *words, f"value={value}")[1]["cycles"] for value in (0, 2)] == [3, 5]
+    assert [run(out, *words, f"value={value}")[1]["cycles"] for value in (0, 2)] == [7, 5]
 
 
 @ENGINES
@@ -116,7 +116,8 @@ def test_cycles_count_edges_where_settling_takes_the_whole_cycle(compiled):
 
 
 @pytest.mark.parametrize(
-    ("condition", "cause"), [("valu=1", "no output `valu`"), ("value=4", "does not fit")]
+    ("condition", "cause"),
+    [("valu=1", "no output or register `valu`"), ("value=4", "does not fit")],
 )
 def test_a_bad_condition_is_refused(condition, cause, run, pattern_file):
     code, report, _ = run(pattern_file("counter2"), "--until", condition)

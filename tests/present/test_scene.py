@@ -7,14 +7,14 @@ from lifecircuit.library.catalogue import parts
 from lifecircuit.library.lamps import lamp_cells
 from lifecircuit.life.gliders import Glider, transform_cells
 from lifecircuit.life.pattern import Pattern, as_cells
-from lifecircuit.present.scene import build_scene, read_levels
+from lifecircuit.present.scene import build_scene
 from lifecircuit.run.running import RunningCircuit
 
 
 def levels_of(circuit, probes, generations=0):
     running = RunningCircuit(circuit.pattern, circuit.ports, "reference")
     running.advance(generations)
-    levels = read_levels(running, probes)
+    levels = running.read(probes)
     return [levels[probe] for probe in probes]
 
 

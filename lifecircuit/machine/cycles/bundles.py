@@ -40,7 +40,9 @@ class Bundler:
                 if (memory.name, address) not in places:
                     nothing = vector.word(memory, len(memory.start)).first
                     places[memory.name, address] = self.place(memory, address, nothing)
-                place = steps.add("add", places[memory.name, address], steps.constant(index // BITS))
+                place = steps.add(
+                    "add", places[memory.name, address], steps.constant(index // BITS)
+                )
                 self._bits[number] = steps.add("fetch", place), index % BITS
             else:
                 self._bits[number] = self._gate(node.op, [self._bit(n) for n in node.inputs]), 0

@@ -96,7 +96,9 @@ def record(
         if column:
             run(wires, words, agenda, now, now[0] + PERIOD * WORD_SLOTS)
         for row in range(len(streams)):
-            out[row, column] = words[place(wires.streams[streams[row]], now[0] // PERIOD >> WORD_SHIFT)]
+            out[row, column] = words[
+                place(wires.streams[streams[row]], now[0] // PERIOD >> WORD_SHIFT)
+            ]
 
 
 class Knowledge(NamedTuple):

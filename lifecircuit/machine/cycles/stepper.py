@@ -35,7 +35,11 @@ class Stepper:
         self._state = self._words[: code.vector.size]
         self._counters = np.zeros(4, np.int64)
         self._aim(NO_WATCH)
-        self.restore(Snapshot(0, code.vector.start()))
+        self._start = Snapshot(0, code.vector.start())
+        self.restart()
+
+    def restart(self) -> None:
+        self.restore(self._start)
 
     @property
     def cycle(self) -> int:
@@ -54,6 +58,11 @@ class Stepper:
         for name, value in values.items():
             field = vector.inputs.get(name) or vector.registers.get(name) or self.code.field(name)
             field.set(self._words, value)
+        self._looked = False
+
+    def fill(self, memories: Mapping[str, Sequence[int]]) -> None:
+        for name, words in memories.items():
+            self.code.vector.fill(self._words, name, words)
         self._looked = False
 
     def get(self, name: str) -> int:
@@ -91,11 +100,32 @@ class Stepper:
         for field in map(self.code.field, watch.names):
             column = [0] * found
             for index in range(len(field.words)):
-                part = next(rest)
-                column = [a | b << BITS * index for a, b in zip(column, part, strict=True)] if index else part
+                part, shift = next(rest), BITS * index
+                column = (
+                    [a | b << shift for a, b in zip(column, part, strict=True)] if index else part
+                )
             columns.append(column)
         rows = zip(ticks, fired, *columns, strict=True)
         return [Sighting(first + n, bits, values) for n, bits, *values in rows], returned
+
+    def with_outputs(self, netlist: Netlist) -> Stepper:
+        """Another in the same state, for the same design with more outputs."""
+        other = Stepper(netlist)
+        other.restore(self.save())
+        return other
+
+    def find(self, output: str, most: int) -> int:
+        """Tick until an output is 1, and say how often. It is `most` if it would take more."""
+        first, stride = self.cycle, 256
+        watch = Watch((((output, 1),),), stops=1)
+        while (left := first + most - self.cycle) > 0:
+            mark, end = self.save().state, self.cycle + min(left, stride)
+            while self.cycle < end:
+                found, returned = self.watch(min(end - self.cycle, self.batch) + 1, watch, mark)
+                if found or returned:
+                    return self.cycle - first if found else most
+            stride *= 2
+        return most
 
     def _aim(self, watch: Watch) -> None:
         tests: list[Sequence[int]] = []

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
+
 from lifecircuit.library.part import Kind
 from lifecircuit.machine.extract.sites import Link, Site
 from lifecircuit.machine.network import CONSTANT, Feed, Gate
@@ -12,7 +14,8 @@ _NODES_PER_SITE = 4  # a junction's outputs by `when`, or a switch's output and 
 class Folding:
     """A stream is all that one output sends, through any reflectors. Each has a gate, or a gun."""
 
-    def __init__(self, sites: list[Site]):
+    def __init__(self, sites: list[Site], contents: Mapping[Link, list[bool]] | None = None):
+        self._contents = contents or {}  # in place of what the lanes hold
         self.streams = _find_streams(sites)  # by the site that starts them: the lanes of each
         starts = [site for site in sites if site.bit or site in self.streams]
         # In this order, a feed that takes no time comes from a lower node.
@@ -23,7 +26,10 @@ class Folding:
             for lanes in streams:
                 feed = Feed(self.node(lanes[0]), negated=site.part.kind is Kind.GUN)
                 for link in lanes:
-                    feed = self._ends[link] = _longer(feed, link.contents)
+                    feed = self._ends[link] = _longer(feed, self.contents(link))
+
+    def contents(self, link: Link) -> list[bool]:
+        return self._contents.get(link, link.contents)
 
     def node(self, first: Link) -> int:
         """The source of the stream that begins with this lane."""

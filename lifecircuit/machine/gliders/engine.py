@@ -14,7 +14,7 @@ from lifecircuit.life.gliders import PERIOD
 from lifecircuit.life.pattern import Box, Cells, Pattern, bounding_box, symmetric_difference
 from lifecircuit.life.sorting import sorted_rows
 from lifecircuit.machine.gliders import kernels
-from lifecircuit.machine.gliders.model import WORD_SLOTS, Numbers
+from lifecircuit.machine.gliders.model import WORD_SLOTS, Numbers, Scenery, Wires
 from lifecircuit.machine.gliders.reading import Declined, Reading
 from lifecircuit.machine.gliders.repeats import Repeats
 from lifecircuit.machine.machine import Machine
@@ -23,7 +23,7 @@ _WORD = WORD_SLOTS * PERIOD  # in generations
 _WORK_PER_CALL = 20_000_000  # words of junctions between chances to notice Ctrl-C
 _WORDS_BETWEEN_LOOKS = 256  # at least, when looking for a repeat
 _FAR = 1 << 40  # beyond every cell, and safe to compute with
-_EVERYWHERE = (-_FAR, -_FAR, _FAR, _FAR)
+_EVERYWHERE = Box(-_FAR, -_FAR, _FAR, _FAR)
 _NO_ROOM = np.empty((0, 2), np.int64)
 
 
@@ -33,6 +33,16 @@ class Saved:
     words: Numbers
     origin: int
     now: int
+
+
+def drawn(
+    scenery: Scenery, wires: Wires, words: Numbers, now: int, box: Box = _EVERYWHERE
+) -> Cells:
+    """The live cells in a box, in no order."""
+    scene = scenery, wires.streams, words, now, tuple(min(max(int(n), -_FAR), _FAR) for n in box)
+    cells = np.empty((kernels.draw(*scene, _NO_ROOM), 2), np.int64)
+    kernels.draw(*scene, cells)
+    return cells
 
 
 class GliderEngine:
@@ -73,7 +83,7 @@ class GliderEngine:
     def population(self) -> int:
         if early := self._early():
             return early.population
-        return kernels.draw(*self._scene(), _EVERYWHERE, _NO_ROOM)
+        return kernels.draw(*self._scene(), tuple(_EVERYWHERE), _NO_ROOM)
 
     def advance(self, generations: int) -> None:
         end = self.generation + checked_distance(generations)
@@ -131,13 +141,11 @@ class GliderEngine:
     def window(self, box: Box) -> Cells:
         if early := self._early():
             return early.window(box)
-        edges = tuple(min(max(int(edge), -_FAR), _FAR) for edge in box)
-        cells = np.empty((kernels.draw(*self._scene(), edges, _NO_ROOM), 2), np.int64)
-        kernels.draw(*self._scene(), edges, cells)
-        return sorted_rows(cells)
+        scenery, now = self._reading.model.scenery, self._now[0]
+        return sorted_rows(drawn(scenery, self._wires, self._words, now, box))
 
     def pattern(self) -> Pattern:
-        cells = self.window(Box(*_EVERYWHERE))
+        cells = self.window(_EVERYWHERE)
         return Pattern(cells, self.generation, self._compiled.pattern.comments)
 
     def _scene(self) -> tuple[object, ...]:

@@ -21,11 +21,11 @@ BUCKET_SHIFT = 6  # cells are looked up in squares of 64
 GLIDER_REACH = 4  # from the point that names a glider to any cell of its four shapes
 
 
-def _record(*fields: str) -> np.dtype[Any]:
+def record_of(*fields: str) -> np.dtype[Any]:
     return np.dtype([(name, np.int32) for name in fields])
 
 
-STREAM = _record(
+STREAM = record_of(
     "ring",  # where its words start
     "wrap",  # their number, a power of two, less one
     "when",  # as `Output.when`
@@ -34,8 +34,8 @@ STREAM = _record(
 )
 # Its inputs in slot n are bit n - a_delay of stream a, and the like for b. A switch is a junction
 # too: its b is 1 while its eater stands.
-JUNCTION = _record("a", "a_delay", "b", "b_delay", "first_output", "end_output")
-SITE = _record(
+JUNCTION = record_of("a", "a_delay", "b", "b_delay", "first_output", "end_output")
+SITE = record_of(
     "x",
     "y",
     "symmetry",
@@ -55,7 +55,7 @@ SITE = _record(
 # The glider of slot n is bit n - delay of the stream. Its age is the generation less time + 120 n,
 # and it belongs to the lane from age `young` until just before `old`. It then has the shape
 # `first_shape + age % 4`, moved to (x, y) and on by (dx, dy) for every 4 generations.
-LANE = _record("x", "y", "dx", "dy", "first_shape", "time", "young", "old", "stream", "delay")
+LANE = record_of("x", "y", "dx", "dy", "first_shape", "time", "young", "old", "stream", "delay")
 
 Records = NDArray[Any]
 Numbers = NDArray[np.int32]

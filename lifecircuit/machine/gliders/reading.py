@@ -36,7 +36,7 @@ class Declined(LifeCircuitError):
             f"the {engine} engine declines this pattern: {cause}",
             hint="leave out --engine, or use bitparallel or hashlife, which run any cells",
         )
-        self.cause = cause
+        self.cause, self.engine = cause, engine
 
 
 class Reading:

@@ -44,6 +44,7 @@ class _Stream:
 class Wiring:
     def __init__(self, found: Extraction):
         sites, closed, legs = found.sites, found.closed, found.folding.streams
+        self._contents = found.folding.contents
         self.nodes: dict[int, int] = {}
         self._streams: list[_Stream] = []
         self.starts: dict[Link, Tap] = {}
@@ -97,7 +98,7 @@ class Wiring:
     def _add(self, stream: _Stream, legs: list[Link]) -> int:
         for link in legs:
             self.starts[link] = Tap(len(self._streams), len(stream.past))
-            stream.past += link.contents[::-1]
+            stream.past += self._contents(link)[::-1]
         self._streams.append(stream)
         return len(self._streams) - 1
 
