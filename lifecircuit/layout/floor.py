@@ -65,6 +65,8 @@ class Floor:
         panel, catalogue, choices = self._panel(*placement.size), self.catalogue, [*self.choices]
         cells = np.r_[placement.cells.round().astype(int), [[0, 0]]]
         known = {}
+        for node, choice in placement.fixed.items():
+            choices[node] = choice
         for node, (block, symmetry, *cell) in panel.fixtures.items():
             if (block, symmetry) not in known:
                 known[block, symmetry] = self._add(self.network.nodes[node].role, block, symmetry)
@@ -72,6 +74,6 @@ class Floor:
         choices.append(catalogue.add_obstacles(panel.obstacles()))
         layout = Layout(self.network, placement.graph, catalogue, choices, panel.box)
         layout.nodes["target_u"], layout.nodes["target_v"] = layout.point(*cells.T)
-        fixed = [*panel.fixtures, len(cells) - 1]
+        fixed = [*panel.fixtures, *placement.fixed, len(cells) - 1]
         layout.nodes["fixed"][fixed], layout.nodes["terminal"][fixed] = True, False
         return layout, panel

@@ -64,6 +64,9 @@ class Port(NamedTuple):
     number: int  # in the part's contract
     inverted: bool = False  # a glider here means 0
 
+    def flipped(self, flip: bool) -> Port:
+        return self._replace(inverted=self.inverted != flip)
+
 
 class Delay(NamedTuple):
     """The generations that a change takes from an input to an output, by any path."""
@@ -72,6 +75,14 @@ class Delay(NamedTuple):
     output: int
     least: int
     most: int
+
+
+class Step(NamedTuple):
+    """From one block of a row to the next: units along each axis, and generations."""
+
+    u: int
+    v: int
+    time: int
 
 
 @dataclass(frozen=True, slots=True)
@@ -88,3 +99,4 @@ class Block:
     delays: tuple[Delay, ...] = ()
     # The output of a member that carries the stored bit. In `delays` it follows the outputs.
     state: Port | None = None
+    step: Step | None = None  # at which its outputs fly straight into a copy of itself

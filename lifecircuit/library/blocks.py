@@ -10,7 +10,7 @@ from itertools import permutations, product
 from pathlib import Path
 from typing import NamedTuple
 
-from lifecircuit.library.block import Block, Delay, Member, Port
+from lifecircuit.library.block import Block, Delay, Member, Port, Step
 from lifecircuit.resources import data_directory
 
 
@@ -29,25 +29,41 @@ class Wiring(NamedTuple):
 
 
 class _Dual(NamedTuple):
-    """A block serves as well with these ports negated, and perhaps its first two exchanged."""
+    """A block serves as well with these ports negated, and perhaps two neighbours exchanged."""
 
     inputs: tuple[int, ...]
     outputs: tuple[int, ...]
     state: bool = False
-    swaps_inputs: bool = False
-    swaps_outputs: bool = False
+    swaps_inputs: int | None = None  # the first of the two
+    swaps_outputs: int | None = None
 
 
 _MATCHERS = [_Dual((0,), (0,)), _Dual((), (0,), state=True), _Dual((0,), (), state=True)]
 REGISTER = "register"  # inputs: a pulse, and the level that it samples
 LATCH = "latch"  # inputs: clear and set
+GATED_LATCH = "gated_latch"  # inputs: keep, set and clear
+RING, LOOP = "ring", "loop"  # stored at one length; see `loops`
 _DUALS: dict[str, list[_Dual]] = {  # of the blocks that are timed to the slot
     REGISTER: [_Dual((1,), (0,), state=True)],
-    LATCH: [_Dual((), (0,), state=True, swaps_inputs=True)],
+    LATCH: [_Dual((), (0,), state=True, swaps_inputs=0)],
+    GATED_LATCH: [],
+    RING: [_Dual((), (0,), state=True)],
+    LOOP: [_Dual((1,), (0,), state=True)],
+    "serial_adder": [_Dual((), (), swaps_inputs=1)],
+    "serial_full_adder": [
+        _Dual((), (), swaps_inputs=1),
+        _Dual((1, 2, 3), (0, 1)),
+        _Dual((1, 2, 3), (0, 1), swaps_inputs=1),
+    ],
+    "serial_comparator": [_Dual((1, 2), (), swaps_inputs=1)],
+    "sampler": [_Dual((1,), (0,))],
+    "packer": [],
+    "unpacker": [],
+    "multiplier": [],
     "comparator": [_Dual((0,), (0,)), _Dual((1,), (0,)), _Dual((0, 1), ())],
     "matcher": _MATCHERS,
-    "port": [_Dual((2, 3), (2,), swaps_outputs=True)],
-    "reader": [_Dual((1,), (2,), swaps_outputs=True)],
+    "port": [_Dual((2, 3), (2,), swaps_outputs=0)],
+    "reader": [_Dual((1,), (2,), swaps_outputs=0)],
     "twisted_matcher": _MATCHERS,
     "writer": [_Dual((1, 2), (0,))],
 }
@@ -87,6 +103,7 @@ def stored_blocks(name: str) -> tuple[Block, ...]:
             tuple(Port(*row) for row in variant["outputs"]),
             tuple(Delay(*row) for row in variant["delays"]),
             Port(*variant["state"]) if "state" in variant else None,
+            Step(*variant["step"]) if "step" in variant else None,
         )
         for variant in data["variants"]
     )
@@ -106,19 +123,16 @@ def blocks_as_toml(blocks: Sequence[Block]) -> str:
         ]
         lines += [f"delays = {json.dumps(block.delays)}"]
         lines += [f"state = {json.dumps(block.state)}"] if block.state else []
+        lines += [f"step = {json.dumps(block.step)}"] if block.step else []
     return "\n".join(lines) + "\n"
 
 
-def _flipped(port: Port, flip: bool) -> Port:
-    return port._replace(inverted=port.inverted != flip)
-
-
 def _dual(block: Block, dual: _Dual) -> Block:
-    def moved(pin: int, swaps: bool) -> int:
-        return pin ^ (swaps and pin < 2)
+    def moved(pin: int, swaps: int | None) -> int:
+        return pin if swaps is None else {swaps: swaps + 1, swaps + 1: swaps}.get(pin, pin)
 
-    def ports(own: Sequence[Port], negated: Sequence[int], swaps: bool) -> tuple[Port, ...]:
-        return tuple(_flipped(own[moved(pin, swaps)], pin in negated) for pin in range(len(own)))
+    def ports(own: Sequence[Port], negated: Sequence[int], swaps: int | None) -> tuple[Port, ...]:
+        return tuple(own[moved(pin, swaps)].flipped(pin in negated) for pin in range(len(own)))
 
     return Block(
         block.members,
@@ -128,7 +142,7 @@ def _dual(block: Block, dual: _Dual) -> Block:
             Delay(moved(pin, dual.swaps_inputs), moved(side, dual.swaps_outputs), *times)
             for pin, side, *times in block.delays
         ),
-        block.state and _flipped(block.state, dual.state),
+        block.state and block.state.flipped(dual.state),
     )
 
 
@@ -147,8 +161,8 @@ def library_blocks(name: str) -> tuple[Block, ...]:
             blocks += [
                 Block(
                     block.members,
-                    tuple(_flipped(block.inputs[pin], flips[pin]) for pin in pins),
-                    tuple(map(_flipped, block.outputs, map(bool, changes))),
+                    tuple(block.inputs[pin].flipped(flips[pin]) for pin in pins),
+                    tuple(map(Port.flipped, block.outputs, map(bool, changes))),
                     tuple(delay._replace(input=order[delay.input]) for delay in block.delays),
                 )
                 for block in stored

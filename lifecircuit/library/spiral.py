@@ -12,7 +12,7 @@ from __future__ import annotations
 from functools import cache
 from itertools import count, product
 
-from lifecircuit.library.block import Block, Member, Port
+from lifecircuit.library.block import Block, Delay, Member, Port
 from lifecircuit.library.delay import MINUS_U, MINUS_V, PITCH, PLUS_U, PLUS_V, Path, shares
 from lifecircuit.life.gliders import PERIOD, SYMMETRIES, Glider
 
@@ -148,6 +148,14 @@ def _wind(corners: list[int]) -> Path:
         lane = _away(winding + 1) if is_near else _back(winding, windings)
         path.turn(lane, PLUS_U if is_near else MINUS_U, _REFLECTOR)
     return path
+
+
+def coil(windings: int) -> Block:
+    """A spiral from its first far corner to its last. `loops` closes it and sets its length."""
+    _, *members = _wind(list(_CORNERS.get(windings, _CORNERS[2][:1]))).members
+    latency = members[-1].output().time - members[0].input().time
+    ports = (Port(0, 0),), (Port(len(members) - 1, 0),)
+    return Block(tuple(members), *ports, (Delay(0, 0, latency, latency),))
 
 
 def _open(corners: list[int]) -> Path:

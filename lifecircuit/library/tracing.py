@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
-from lifecircuit.library.block import Block, Member
+from lifecircuit.library.block import Block, Delay, Member
 from lifecircuit.library.catalogue import parts
 from lifecircuit.library.part import Kind
 from lifecircuit.life.gliders import Glider
@@ -68,3 +68,20 @@ def state_probe(block: Block) -> Glider:
     assert block.state is not None
     (flight,) = (flight for flight in inner_flights(block) if flight.source == block.state[:2])
     return flight.start.ahead(flight.length // 2)
+
+
+def exact_delays(block: Block) -> tuple[Delay, ...]:
+    """The delays of a block that is exact to the slot, to each output that an input reaches."""
+    onward = defaultdict(list)
+    for flight in inner_flights(block):
+        onward[flight.source[0]].append(flight.sink[0])
+    ends = [(port, block.members[port.member].output(port.number)) for port in block.outputs]
+    ends += [(block.state, state_probe(block))] if block.state else []
+    delays = []
+    for pin, (member, number, _) in enumerate(block.inputs):
+        reached, start = [member], block.members[member].input(number).time
+        for each in reached:
+            reached += [sink for sink in onward[each] if sink not in reached]
+        times = [(side, g.time - start) for side, (p, g) in enumerate(ends) if p.member in reached]
+        delays += [Delay(pin, side, time, time) for side, time in times]
+    return tuple(delays)

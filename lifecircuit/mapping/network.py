@@ -29,6 +29,8 @@ class Role(Enum):
     DELAY = auto()  # a folded lane, which holds most of the length of a long framed path
     SPIRAL = auto()  # the same for a long line of a large memory; it stands beside the core
     REGISTER = auto()  # inputs: a pulse and a sampled level; the output holds that level
+    RING = auto()  # no input; the output repeats what it `holds`
+    LOOP = auto()  # the same, but its inputs are a window, and a word that it then takes instead
     BLOCK = auto()  # one of the library's blocks of logic
 
 
@@ -68,6 +70,8 @@ class Node:
     slots: int = 0  # of a delay: the most that it takes; the router may shorten it a little
     # Slots that are added to the least and the most delay from an input to an output.
     detours: Mapping[tuple[int, int], tuple[int, int]] = field(default_factory=dict)
+    # By input: a slot and a frame. A change there counts only from the next such slot.
+    samples: Mapping[int, tuple[int, int]] = field(default_factory=dict)
     start: bool = False  # of a register
     holds: tuple[bool, ...] = ()  # instead of that, what a ring inside its block repeats
     wakes: bool = False  # what it sent before generation 0 is not to be relied on
@@ -129,6 +133,7 @@ class Network:
     registers: dict[str, list[int]] = field(default_factory=dict)
     signals: dict[str, list[Tap | None]] = field(default_factory=dict)
     memories: dict[str, Stored] = field(default_factory=dict)
+    rows: list[tuple[int, ...]] = field(default_factory=list)  # like blocks that abut, in order
     names: dict[int, Name] = field(default_factory=dict)  # of fan-out trees
     # The node that gives each signal of the and-inverter graph, or -1 for a constant; and a node
     # that reads each of its outputs.

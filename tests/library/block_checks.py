@@ -1,5 +1,7 @@
 """Running a block on its cells, to see that it does what its name says."""
 
+import random
+from dataclasses import replace
 from functools import cache
 from itertools import accumulate, product
 
@@ -7,15 +9,20 @@ from lifecircuit.engines import create_engine, reference
 from lifecircuit.layout.db.claims import entrance, exit_of
 from lifecircuit.library.blocks import (
     FUNCTIONS,
+    GATED_LATCH,
     LATCH,
+    LOOP,
     REGISTER,
+    RING,
 )
 from lifecircuit.library.catalogue import parts
+from lifecircuit.library.loops import lap, least_lap, resized
 from lifecircuit.library.tracing import state_probe
 from lifecircuit.life.gliders import PERIOD, transform_cells
 from lifecircuit.life.pattern import Pattern, symmetric_difference
 from lifecircuit.mapping.clock import PULSE
 from lifecircuit.mapping.memory.blocks import INNER_RING
+from lifecircuit.mapping.serial.blocks import ROW_SHIFTS
 
 # The blocks of memories are exact to the slot: their outputs, from the inputs of the same slot.
 EXACT = {
@@ -25,6 +32,25 @@ EXACT = {
     "port": lambda window, select, data, old: [
         *EXACT["reader"](select, old)[:2],
         *EXACT["writer"](window and select, data, old),
+    ],
+}
+# Those of words also hold a bit. From that and the inputs: the next such bit, and the outputs.
+SERIAL = {
+    GATED_LATCH: lambda held, keep, set_, clear: [not clear and (set_ or (keep and held))] * 2,
+    "serial_adder": lambda c, last, a, b: [a + b + c > 1 and not last, a ^ b ^ c],
+    "serial_full_adder": lambda c, last, a, b, carry_in: [
+        carry_in if last else a + b + c > 1,
+        a ^ b ^ c,
+        a + b + c > 1,
+    ],
+    "serial_comparator": lambda less, first, a, b: [a < b or (a == b and less and not first)] * 2,
+    "sampler": lambda held, gate, word: [word if gate else held] * 2,
+    "packer": lambda _, marker, word, level: [False, marker, word or (marker and level)],
+    "unpacker": lambda held, marker, word: [
+        word if marker else held,
+        marker,
+        word and not marker,
+        word if marker else held,
     ],
 }
 MATCHERS = {"matcher": False, "twisted_matcher": True}
@@ -39,7 +65,7 @@ def idle(name, age):
     return reference.step(idle(name, age - 1)) if age else parts()[name].cells
 
 
-def run(block, levels):
+def run(block, levels, *gliders):
     """Give the inputs `levels[slot]`, and return what the outputs and the state show in each slot.
 
     Also says whether the cells end as they were under the first levels, with nothing left over.
@@ -50,7 +76,7 @@ def run(block, levels):
     cells = symmetric_difference(*(
         transform_cells(idle(m.part, -m.time % parts()[m.part].period), m.symmetry, m.x, m.y)
         for m in members
-    ))  # fmt: skip
+    ), *gliders)  # fmt: skip
     shown, history = [{} for _ in range(len(outs) + 1)], {}
     for now in range(-2 * LEAD, len(levels) + LEAD):
         flips, alive = [], set(map(tuple, cells.tolist()))
@@ -165,7 +191,82 @@ def matcher_fault(block, twisted):
     return None
 
 
+def row_of(block, lanes, count):
+    """Copies of a block that abut, as one block. Its side ports follow the lanes, copy by copy."""
+    (u, v, time), size = block.step, len(block.members)
+
+    def ports(own, copies):
+        return tuple(p._replace(member=p.member + n * size) for n in copies for p in own)
+
+    members = (
+        member.transformed(0, n * (u + v) // 2, n * (u - v) // 2, n * time)
+        for n in range(count)
+        for member in block.members
+    )
+    inputs = block.inputs[:lanes] + ports(block.inputs[lanes:], range(count))
+    outputs = ports(block.outputs[:lanes], [count - 1]) + ports(block.outputs[lanes:], range(count))
+    return replace(block, members=tuple(members), inputs=inputs, outputs=outputs)
+
+
+def modelled(name, streams):
+    held, rows = False, []
+    for row in zip(*streams, strict=True):
+        held, *outputs = SERIAL[name](held, *row)
+        rows.append(outputs)
+    return [[bool(bit) for bit in stream] for stream in zip(*rows, strict=True)]
+
+
+def serial_fault(name, block, slots=60):
+    """Random inputs, after some that leave a 0 held. A block of a row is run between two more."""
+    shifts, draw = ROW_SHIFTS.get(name, ()), random.Random(name).random
+    count, sides = 3 if shifts else 1, len(block.inputs) - len(shifts)
+    block = row_of(block, len(shifts), count) if shifts else block
+    resting = [pin == (2 if name == GATED_LATCH else 0) for pin in range(len(block.inputs))]
+    levels = [resting] * 3 + [[draw() < 0.5 for _ in resting] for _ in range(slots)] + [resting] * 6
+    streams = list(map(list, zip(*levels, strict=True)))
+    lanes, others = streams[: len(shifts)], []
+    for number in range(count):
+        outputs = modelled(name, lanes + streams[len(shifts) + number * sides :][:sides])
+        ends, others = outputs[: len(shifts)], others + outputs[len(shifts) :]
+        lanes = [(s[:shift] + s)[: len(s)] for s, shift in zip(ends, shifts, strict=True)]
+    shown, recovers = run(block, levels + [resting] * 10 * len(shifts))
+    for side, stream in enumerate(ends + others):
+        if [shown[side][slot] for slot in range(len(stream))] != stream:
+            return f"output {side} is wrong"
+    return None if recovers else "it leaves something behind"
+
+
+def loop_fault(block):
+    """A word is written from an odd slot on, over one that differs in every bit, and then kept."""
+    frame, draw = lap(block), random.Random(lap(block)).random
+    word = [draw() < 0.5 for _ in range(frame)]
+    levels = [(True, not word[slot % frame]) for slot in range(3)]
+    levels += [(True, word[slot % frame]) for slot in range(3, frame + 3)]
+    levels += [(False, draw() < 0.5) for _ in range(2 * frame)]
+    shown, _ = run(block, levels)
+    for side, stream in enumerate(shown):
+        if any(stream[slot] != (word[slot % frame] == (slot > 2)) for slot in range(2 * frame + 3)):
+            return f"output {side} is wrong"
+    return None
+
+
+def ring_fault(block):
+    """One glider is put in, at the probe."""
+    probe, frame = state_probe(block), lap(block)
+    later = -probe.time
+    block = replace(block, members=tuple(m.transformed(0, later=later) for m in block.members))
+    (output, state), _ = run(block, [()] * 2 * frame, probe.cells(probe.time))
+    held = [state[slot] for slot in range(2 * frame)]
+    if len(set(held)) < 2 or held[:frame] != held[frame:]:
+        return "it does not repeat what it was given"
+    return None if held == [output[slot] for slot in range(2 * frame)] else "the output differs"
+
+
 def fault(name, block):
+    if name in SERIAL:
+        return serial_fault(name, block)
+    if name in (RING, LOOP):
+        return (ring_fault if name == RING else loop_fault)(resized(block, least_lap(block)))
     if name in EXACT:
         return exact_fault(block, EXACT[name])
     if name in MATCHERS:

@@ -7,23 +7,31 @@ import pytest
 from lifecircuit.library.blocks import (
     FUNCTIONS,
     LATCH,
+    LOOP,
     REGISTER,
+    RING,
     blocks_as_toml,
     blocks_directory,
     library_blocks,
     stored_blocks,
 )
+from lifecircuit.library.loops import lap, least_frame, loops, rings
 from lifecircuit.life.gliders import PERIOD
 from tests.library.block_checks import (
     EXACT,
     MATCHERS,
+    SERIAL,
     fault,
+    loop_fault,
+    ring_fault,
 )
 
-NAMES = [*FUNCTIONS, REGISTER, LATCH, *EXACT, *MATCHERS]
+NAMES = [*FUNCTIONS, REGISTER, LATCH, *EXACT, *MATCHERS, *SERIAL, RING, LOOP]
 
 
 def turned(block, symmetry):
+    if block.step or lap(block) > 8:  # a row's step and a loop's far end are as they are stored
+        return block
     members = (member.transformed(symmetry, 3, -8, 7 * symmetry) for member in block.members)
     return replace(block, members=tuple(members))
 
@@ -41,6 +49,20 @@ def test_every_variant(name):
     assert [fault(name, block) for block in blocks] == [None] * len(blocks)
 
 
+@pytest.mark.parametrize(
+    "frame", [7, 32, *(pytest.param(n, marks=pytest.mark.slow) for n in (6, 13, 25, 64, 97))]
+)
+def test_rings_and_loops_of_any_length(frame):
+    ring, loop = rings(frame, inverted=bool(frame % 2))[-1], loops(frame)[-1]
+    assert (lap(ring), ring_fault(ring), lap(loop), loop_fault(loop)) == (frame, None) * 2
+
+
+def test_a_short_word_fills_a_ring_but_no_loop():
+    assert lap(rings(2, inverted=False)[0]) == 4
+    with pytest.raises(ValueError, match="cannot be as short"):
+        loops(least_frame() - 1)
+
+
 def without_eaters(block):
     """They move far away, so that the numbers of the other members stay."""
     members = (m.transformed(0, 0, 300 * (m.part == "eater")) for m in block.members)
@@ -50,6 +72,10 @@ def without_eaters(block):
 def inverted(block):
     first, *rest = block.outputs
     return replace(block, outputs=(first._replace(inverted=not first.inverted), *rest))
+
+
+def out_of_step(block):
+    return replace(block, step=block.step._replace(time=block.step.time + PERIOD))
 
 
 def hasty(block):
@@ -66,6 +92,10 @@ def hasty(block):
         ("port", inverted),
         ("matcher", inverted),
         (LATCH, inverted),
+        ("serial_adder", inverted),
+        (RING, inverted),
+        (LOOP, inverted),
+        ("packer", out_of_step),
         ("xor", hasty),
         (REGISTER, hasty),
     ],

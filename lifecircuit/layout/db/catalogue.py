@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from functools import cache, lru_cache
-from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -38,7 +37,6 @@ from lifecircuit.life.gliders import PERIOD, SYMMETRIES, Glider
 PROBE_MARGIN = HALF_BAND  # units from the start of an output's lane to the nearest probe
 _CELL_COST, _SQUARE_COST = 2.2, 0.45  # of a live cell, and of a cell of a footprint
 _PROBE_RUNS = (20, 35, 50, 70)
-_OPEN_RUN = 200
 _FAR = 1 << 28
 _ALL = range(len(SYMMETRIES))
 
@@ -156,21 +154,18 @@ class Catalogue:
         for run in _PROBE_RUNS:
             latest = -entrance(block.members[0], 0).ahead(PROBE_MARGIN - run).time
             lasts = min(PACE * (run - PROBE_MARGIN - HALF_BAND - 1), PERIOD)
-            self._add(block, _ALL, (latest - lasts + 1, lasts), run)
+            self._add(block, _ALL, (latest - lasts + 1, lasts), (run,))
         return range(first, len(self.variants))
 
-    def add_open_ends(self, way: int) -> range:
-        """Bare runs of lane that begin (`way` 1) or end (-1) a wire, in either polarity."""
-        first, nothing = len(self.variants), Block((), (), ())
-        for heading, inverted, parity in product(range(4), range(2), range(2)):
-            end = Glider(heading, parity, 0, 0)
-            run = _lane(end.ahead(-_OPEN_RUN * (way > 0)), _OPEN_RUN)
-            port = heading, inverted, parity, 0, 0, 0
-            self._append(
-                Variant(nothing, 0), _Geometry([], [run], 0.0, (0, 0), (0, 0)), [port], (0, PERIOD)
-            )
-            self._delays.append(_delay_table(nothing))
-        return range(first, len(self.variants))
+    def add_pinned(self, block: Block, symmetry: int, time: int) -> range:
+        """A block whose clock must read 0 at this time, or whole slots from it."""
+        self._add(block, [symmetry], (time % PERIOD, 1))
+        return range(len(self.variants) - 1, len(self.variants))
+
+    def add_extended(self, block: Block, runs: Sequence[int]) -> range:
+        """A block with so many units of straight lane at each of its ports."""
+        self._add(block, [0], runs=runs)
+        return range(len(self.variants) - 1, len(self.variants))
 
     def add_obstacles(self, boxes: Iterable[tuple[int, int, int, int]]) -> range:
         """One variant that is only room: rectangles of cells, as x, y, width and height."""
@@ -182,17 +177,19 @@ class Catalogue:
 
     def _add(
         self, block: Block, symmetries: Sequence[int], window: tuple[int, int] = (0, PERIOD),
-        run: int = 0,
+        runs: Sequence[int] = (),
     ) -> None:  # fmt: skip
         latencies, ends = _latencies(block), frozenset(port[:2] for port in block.outputs)
         self._delays += [_delay_table(block)] * len(symmetries)
         for symmetry in symmetries:
             geometry = _geometry(block.members, ends, symmetry)
             members = geometry.members
-            gliders = [entrance(members[p.member], p.number).ahead(-run) for p in block.inputs]
+            gliders = [entrance(members[port.member], port.number) for port in block.inputs]
             gliders += [exit_of(members[port.member], port.number) for port in block.outputs]
-            if run:
-                pieces = [*geometry.pieces, _lane(gliders[0], run)]
+            for pin, run in enumerate(runs):
+                start = gliders[pin].ahead(-run * (pin < len(block.inputs)))
+                gliders[pin] = start if pin < len(block.inputs) else start.ahead(run)
+                pieces = [*geometry.pieces, _lane(start, run)]
                 geometry = geometry._replace(pieces=pieces, cost=geometry.cost + run)
             pins = zip((*block.inputs, *block.outputs), gliders, latencies, strict=True)
             ports = [(g.heading, p.inverted, g.i, g.j, g.time, share) for p, g, share in pins]

@@ -8,6 +8,7 @@ from lifecircuit.layout.db import primitives
 from lifecircuit.layout.db.catalogue import Catalogue
 from lifecircuit.library.blocks import library_blocks
 from lifecircuit.library.delay import delay_line, shortest_delay
+from lifecircuit.library.loops import loops, rings
 from lifecircuit.mapping.network import Network, Node, Role
 
 
@@ -16,11 +17,17 @@ def choose_blocks(network: Network, catalogue: Catalogue) -> list[range]:
     known: dict[Hashable, range] = {}
     choices = []
     for node in network.nodes:
-        kind = node.role, node.block, node.slots, tuple(sorted(node.outputs))
+        kind: tuple[Hashable, ...] = node.role, node.block, node.slots, tuple(sorted(node.outputs))
+        kind += len(node.holds), node.role is Role.RING and _is_full(node)
         if kind not in known:
             known[kind] = _add(catalogue, node)
         choices.append(known[kind])
     return choices
+
+
+def _is_full(ring: Node) -> bool:
+    """Then it holds the opposite, in fewer gliders."""
+    return 2 * sum(ring.holds) > len(ring.holds)
 
 
 def _add(catalogue: Catalogue, node: Node) -> range:
@@ -41,6 +48,10 @@ def _add(catalogue: Catalogue, node: Node) -> range:
             # The router's `Lines` gives it other lengths.
             slots = max(node.slots, shortest_delay(node.slots))
             return catalogue.add([delay_line(slots, node.slots)])
+        case Role.RING:
+            return catalogue.add(rings(len(node.holds), inverted=_is_full(node)))
+        case Role.LOOP:
+            return catalogue.add(loops(len(node.holds)))
         case Role.BLOCK | Role.REGISTER:
             return catalogue.add(library_blocks(node.block))
     return range(0)

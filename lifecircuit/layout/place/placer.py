@@ -66,6 +66,7 @@ class Placement:
     size: tuple[int, int]  # of the core, in cells
     length: float  # of all wires, in units
     delay: float  # in generations
+    fixed: Mapping[int, range] = field(default_factory=dict)  # the variants of what must stay put
 
     def points(self) -> Reals:
         """Each node's u and v, from the middle of a box of area 1."""

@@ -8,6 +8,7 @@ come from guns: one inverts, and one splits off the output.
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import cache
 from itertools import combinations, product
 from typing import NamedTuple
@@ -79,21 +80,31 @@ def _rings() -> Iterator[tuple[Sequence[_Corner], list[Member]]]:
 
 
 def _completed(
-    corners: Sequence[_Corner], ring: list[Member], pair: tuple[int, int]
+    corners: Sequence[_Corner], ring: list[Member], fed: Sequence[int]
 ) -> Iterator[Block]:
-    """With the inputs at a `pair` of neighbouring corners."""
-    ends = [((entrance(ring[n], 1 - corners[n].entering), -1), n not in pair) for n in range(4)]
-    ends += [((exit_of(ring[n], corners[n].other), 1), n > 0) for n in (0, *pair)]
-    # A missing glider at the last corner empties the loop before the splitter, and so on in turn.
-    clear, set_ = sorted(pair, key=lambda n: n % 2 == 0)
-    inputs = tuple(Port(n, 1 - corners[n].entering, True) for n in (clear, set_))
+    """With an input at each of the corners that are `fed`, and a gun at the others."""
+    ends = [((entrance(ring[n], 1 - corners[n].entering), -1), n not in fed) for n in range(4)]
+    # No glider of the loop gets past a gun.
+    ends += [((exit_of(ring[n], corners[n].other), 1), n > 0) for n in (0, *sorted(fed))]
+    inputs = tuple(Port(n, 1 - corners[n].entering, True) for n in fed)
     for members in with_terminals(tuple(ring), ends):
         outputs, state = (Port(0, corners[0].other),), Port(3, corners[3].leaving)
         yield Block(members, inputs, outputs, state=state)
 
 
 def latches() -> Iterator[Block]:
-    """Their inputs are clear and set. They lack their delays."""
+    """Their inputs are clear and set. They lack their delays.
+
+    A missing glider at the last corner empties the loop before the splitter, and so on in turn.
+    """
     for corners, ring in _rings():
-        for pair in ((1, 2), (2, 3)):
-            yield from _completed(corners, ring, pair)
+        for fed in ((1, 2), (3, 2)):
+            yield from _completed(corners, ring, fed)
+
+
+def gated_latches() -> Iterator[Block]:
+    """The same with three inputs: they next hold `~clear & (set | keep & held)`."""
+    for corners, ring in _rings():
+        for block in _completed(corners, ring, (1, 2, 3)):
+            keep, *others = block.inputs
+            yield replace(block, inputs=(keep._replace(inverted=False), *others))

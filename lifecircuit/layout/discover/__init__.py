@@ -1,0 +1,1 @@
+"""Searches for tight blocks: `python -m lifecircuit.layout.discover FOLDER [NAME]...`."""

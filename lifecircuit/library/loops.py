@@ -1,0 +1,90 @@
+"""Rings and loops of any length, for the words of serial logic.
+
+Each is a spiral whose near end is closed by a splitter, and in a loop by a writer too. They are
+stored with their far U-turns a long way out. Moving one of those by a pitch adds or takes a slot.
+"""
+
+from __future__ import annotations
+
+from bisect import bisect
+from dataclasses import replace
+from functools import cache
+from itertools import accumulate
+
+from lifecircuit.library.block import Block, Member
+from lifecircuit.library.blocks import LOOP, RING, library_blocks
+from lifecircuit.library.delay import PITCH, shares
+from lifecircuit.library.tracing import exact_delays, inner_flights
+from lifecircuit.life.gliders import GENERATIONS_PER_UNIT as PACE
+from lifecircuit.life.gliders import PERIOD
+
+_FAR = 600  # the u beyond which a stored member belongs to a far U-turn
+_CLEAR = 44  # units from the point of any near member to a far corner
+_WINDING_SLOTS = 4.0  # more windings pay once there are so many slots for their square
+
+
+def _far_turns(block: Block) -> list[Member]:
+    """Two for each winding, from the innermost."""
+    return sorted((m for m in block.members if m.x + m.y > _FAR), key=lambda m: m.time)
+
+
+def windings(block: Block) -> int:
+    return len(_far_turns(block)) // 2
+
+
+@cache
+def lap(block: Block) -> int:
+    """The slots round a ring or a loop, which are the lag of the one lane that closes it."""
+    return max(
+        (start.time + PACE * length - block.members[sink].input(number).time) // PERIOD
+        for _, (sink, number), start, length in inner_flights(block)
+    )
+
+
+@cache
+def least_lap(block: Block) -> int:
+    near = max(m.x + m.y for m in block.members if m.x + m.y <= _FAR)
+    outermost = _far_turns(block)[-1]
+    return lap(block) - (outermost.x + outermost.y - near - _CLEAR) // PITCH * windings(block)
+
+
+def resized(block: Block, slots: int) -> Block:
+    """A stored ring or loop with another lap."""
+    far = _far_turns(block)
+    steps = shares(slots - lap(block), windings(block))[::-1]
+    added, times = [0, *accumulate(steps)], [member.time for member in far]
+
+    def moved(member: Member) -> Member:
+        if member not in far:
+            return member.transformed(0, later=PERIOD * added[bisect(times, member.time) // 2])
+        winding = far.index(member) // 2
+        out = PITCH * steps[winding]
+        return member.transformed(0, out // 2, out // 2, PERIOD * added[winding] + PACE * out)
+
+    block = replace(block, members=tuple(map(moved, block.members)))
+    return replace(block, delays=exact_delays(block))
+
+
+def least_frame(name: str = LOOP) -> int:
+    """The shortest lap that can be built."""
+    return min(map(least_lap, library_blocks(name)))
+
+
+def _variants(name: str, slots: int) -> list[Block]:
+    fitting = [block for block in library_blocks(name) if least_lap(block) <= slots]
+    if not fitting:
+        raise ValueError(f"a {name} cannot be as short as {slots} slots")
+    best = min(map(windings, fitting), key=lambda n: abs(n - (slots / _WINDING_SLOTS) ** 0.5))
+    return [resized(block, slots) for block in fitting if windings(block) == best]
+
+
+@cache
+def rings(frame: int, inverted: bool) -> list[Block]:
+    """If they are `inverted`, a glider means 0. A short word goes round several times over."""
+    blocks = _variants(RING, frame * -(-least_frame(RING) // frame))
+    return [block for block in blocks if block.state and block.state.inverted == inverted]
+
+
+@cache
+def loops(frame: int) -> list[Block]:
+    return _variants(LOOP, frame)

@@ -1,0 +1,1 @@
+"""Words on one lane each, a bit in every slot."""

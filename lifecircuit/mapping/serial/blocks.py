@@ -1,0 +1,86 @@
+"""The blocks that work on words, as recipes for the library. All their wires are of exact lengths.
+
+A marker is on in one slot of each frame: `first` in that of bit 0, and `last` in that of the top bit.
+"""
+
+from __future__ import annotations
+
+from lifecircuit.library.blocks import GATED_LATCH, LATCH
+from lifecircuit.mapping.builder import NetworkBuilder, Signal
+from lifecircuit.mapping.memory.blocks import comparator, either, exact
+
+
+def half_adder(builder: NetworkBuilder, a: Signal, b: Signal) -> tuple[Signal, Signal]:
+    gate = builder.gate(a, b)
+    one, other = builder.minterm(gate, True, False), builder.minterm(gate, False, True)
+    return either(builder, one, other), builder.minterm(gate, True, True)
+
+
+def _chain(builder: NetworkBuilder, keep: Signal, set_: Signal, clear: Signal) -> Signal:
+    return builder.output_of(builder.block(GATED_LATCH, [keep, set_, clear]))
+
+
+def serial_adder(builder: NetworkBuilder, last: Signal, a: Signal, b: Signal) -> tuple[Signal]:
+    """The carry is 0 in the slot after `last`."""
+    gate = builder.gate(a, b)
+    generates, kills = builder.minterm(gate, True, True), builder.minterm(gate, False, False)
+    carry = exact(_chain(builder, ~kills, generates, last), 1)
+    differs = builder.both(~generates, ~kills)
+    return (~comparator(builder, differs, carry)[0],)
+
+
+def serial_full_adder(
+    builder: NetworkBuilder, last: Signal, a: Signal, b: Signal, carry_in: Signal
+) -> tuple[Signal, Signal]:
+    """The sum, and the carry out of each slot. The carry is `carry_in` in the slot after `last`."""
+    differs, generates = half_adder(builder, a, b)
+    ends = builder.gate(last, carry_in)
+    clear, set_ = (builder.minterm(ends, True, on) for on in (False, True))
+    carry = exact(_chain(builder, differs, either(builder, generates, set_), clear), 1)
+    total, passes = half_adder(builder, differs, carry)
+    return total, either(builder, generates, passes)
+
+
+def serial_comparator(
+    builder: NetworkBuilder, first: Signal, a: Signal, b: Signal
+) -> tuple[Signal]:
+    """Whether a < b, in the bits from `first` up to this one."""
+    gate = builder.gate(a, b)
+    less, more = builder.minterm(gate, False, True), builder.minterm(gate, True, False)
+    return (_chain(builder, ~first, less, more),)
+
+
+def _sampled(builder: NetworkBuilder, junction: int) -> Signal:
+    pulses = [builder.minterm(junction, True, on) for on in (False, True)]
+    return builder.output_of(builder.block(LATCH, pulses))
+
+
+def sampler(builder: NetworkBuilder, gate: Signal, word: Signal) -> tuple[Signal]:
+    """The word while the gate is on, and otherwise what it last showed."""
+    return (_sampled(builder, builder.gate(gate, word)),)
+
+
+def packer(
+    builder: NetworkBuilder, marker: Signal, word: Signal, level: Signal
+) -> tuple[Signal, Signal]:
+    """The marker, and the word with the level put in the marker's slot."""
+    return marker, either(builder, word, builder.both(marker, level))
+
+
+def unpacker(builder: NetworkBuilder, marker: Signal, word: Signal) -> tuple[Signal, ...]:
+    """The marker, the word without the bit in the marker's slot, and that bit as a level."""
+    junction = builder.gate(marker, word)
+    return marker, builder.minterm(junction, False, True), _sampled(builder, junction)
+
+
+def multiplier(
+    builder: NetworkBuilder, last: Signal, word: Signal, total: Signal, level: Signal
+) -> tuple[Signal, ...]:
+    """The marker, the word without its top bit, and the total plus the word if the level is on."""
+    adder = builder.block("serial_adder", [last, total, builder.both(word, level)])
+    return last, builder.both(word, ~last), builder.output_of(adder)
+
+
+RECIPES = serial_adder, serial_full_adder, serial_comparator, sampler, packer, unpacker, multiplier
+# The first outputs of these pass along a row. The next block reads each so many slots late.
+ROW_SHIFTS = {"packer": (1, 0), "unpacker": (1, 0), "multiplier": (0, 1, 0)}

@@ -1,0 +1,88 @@
+"""Rows of like blocks, which put levels on a word's lane, take them off it, or multiply by them.
+
+The blocks of a row abut, and the layout places the row as a whole. Each row has a marker ring of its
+own, so rows close no cycle of framed wires.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from lifecircuit.mapping.builder import NetworkBuilder, Signal
+from lifecircuit.mapping.memory.blocks import exact
+from lifecircuit.mapping.network import Role
+from lifecircuit.mapping.serial.blocks import ROW_SHIFTS
+
+_LONGEST = {"packer": 16, "unpacker": 8, "multiplier": 4}  # blocks in a row
+_WIDEST_GAP = {"packer": 3, "unpacker": 1}  # idle blocks that cost less than another ring
+
+
+def ring(builder: NetworkBuilder, bits: Sequence[bool]) -> Signal:
+    """A word that never changes."""
+    node = builder.node(Role.RING)
+    builder.network.nodes[node].holds = tuple(bits)
+    return builder.output_of(node).framed(len(bits))
+
+
+def marker(builder: NetworkBuilder, slot: int, frame: int) -> Signal:
+    return ring(builder, [index == slot % frame for index in range(frame)])
+
+
+def _row(
+    builder: NetworkBuilder, name: str, lanes: Sequence[Signal], sides: Sequence[Sequence[Signal]]
+) -> tuple[tuple[int, ...], list[Signal]]:
+    """A block for each of the `sides`, its own inputs. Returns them, and the lanes from the last."""
+    nodes, shifts = [], ROW_SHIFTS[name]
+    for own in sides:
+        nodes.append(builder.block(name, [*lanes, *own]))
+        lanes = [exact(builder.output_of(nodes[-1], n), shift) for n, shift in enumerate(shifts)]
+    if len(nodes) > 1:
+        builder.network.rows.append(tuple(nodes))
+    return tuple(nodes), list(lanes)
+
+
+def _stretches(name: str, slots: Sequence[int]) -> Iterator[range]:
+    """The slots of each row, so that all of these are served. A long run is shared out evenly."""
+    runs: list[range] = []
+    for slot in sorted(set(slots)):
+        is_near = runs and slot - runs[-1].stop <= _WIDEST_GAP[name]
+        runs.append(range(runs.pop().start if is_near else slot, slot + 1))
+    for run in runs:
+        count = -(-len(run) // _LONGEST[name])
+        for number in range(count):
+            yield run[number * len(run) // count : (number + 1) * len(run) // count]
+
+
+def pack(builder: NetworkBuilder, levels: Sequence[Signal | None], frame: int) -> Signal:
+    """The word whose slot n carries `levels[n]`. None, and the slots past the end, are 0."""
+    word = zero = ~builder.one
+    for slots in _stretches("packer", [n for n, level in enumerate(levels) if level is not None]):
+        sides = [[(levels[slot] or zero).framed(1)] for slot in slots]
+        _, (_, word) = _row(builder, "packer", [marker(builder, slots[0], frame), word], sides)
+        word = word.framed(frame)
+    return word
+
+
+def unpack(builder: NetworkBuilder, word: Signal, slots: Sequence[int], frame: int) -> list[Signal]:
+    """The bits in some slots of a word, as steady levels."""
+    levels = {}
+    for own in _stretches("unpacker", slots):
+        nodes, _ = _row(
+            builder, "unpacker", [marker(builder, own[0], frame), word], [()] * len(own)
+        )
+        for slot, node in zip(own, nodes, strict=True):
+            levels[slot] = builder.output_of(node, 2)
+            builder.network.nodes[node].samples = dict.fromkeys((0, 1), (slot, frame))
+    return [levels[slot] for slot in slots]
+
+
+def multiply(builder: NetworkBuilder, word: Signal, levels: Sequence[Signal], frame: int) -> Signal:
+    """The sum of `word << n` for each level n that is on, in `frame` bits."""
+    total = builder.both(word, levels[0].framed(1)).framed(frame)
+    for level in levels[1:frame]:
+        word = builder.both(word, ~marker(builder, -1, frame)).framed(frame, 1)
+        product = builder.both(word, level.framed(1)).framed(frame)
+        node = builder.block("serial_adder", [marker(builder, -1, frame), total, product])
+        builder.network.nodes[node].samples = dict.fromkeys(range(3), (0, frame))
+        total = builder.output_of(node).framed(frame)
+    return total
