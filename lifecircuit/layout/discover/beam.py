@@ -129,14 +129,9 @@ class Beam:
 
     def _plan(self, first: int) -> Iterator[tuple[int, int, list[int]]]:
         """Steps, as a kind, a node and wires. Cycles are closed as early as they can be."""
-        nodes, wires, laid, random = (
-            self.network.nodes,
-            self.network.wires,
-            set[int](),
-            self._random,
-        )
+        nodes, wires, random = self.network.nodes, self.network.wires, self._random
         waiting = [n for n in range(len(nodes)) if n not in self._open]
-        onward = list(self.row.wires)
+        onward, laid = list(self.row.wires), set[int]()
         # Until the row has its step, only what lies between the ends of its first wire is laid.
         ahead = {wires[onward[0]].sink} if onward else set(waiting)
         for _ in waiting:

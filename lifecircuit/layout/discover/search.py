@@ -83,9 +83,8 @@ def _coiled(name: str, seed: int, width: int) -> list[Block]:
     node = builder.node(Role.GATE)  # the first, so that its members keep their numbers
     again, shown = builder.split(builder.output_of(node))
     if name == LOOP:
-        again = builder.output_of(
-            builder.block("writer", [_input(builder), _input(builder), again])
-        )
+        writer = builder.block("writer", [_input(builder), _input(builder), again])
+        again = builder.output_of(writer)
     builder.connect(again, node)
     network, catalogue = _finished(builder, [shown], True), Catalogue()
     network.wires[network.nodes[node + 1].outputs[0]].frame = 1  # any lap will do

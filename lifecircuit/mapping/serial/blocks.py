@@ -1,6 +1,6 @@
 """The blocks that work on words, as recipes for the library. All their wires are of exact lengths.
 
-A marker is on in one slot of each frame: `first` in that of bit 0, and `last` in that of the top bit.
+A marker is on in one slot of each frame: `first` in that of bit 0, and `last` in the top one.
 """
 
 from __future__ import annotations
@@ -73,14 +73,6 @@ def unpacker(builder: NetworkBuilder, marker: Signal, word: Signal) -> tuple[Sig
     return marker, builder.minterm(junction, False, True), _sampled(builder, junction)
 
 
-def multiplier(
-    builder: NetworkBuilder, last: Signal, word: Signal, total: Signal, level: Signal
-) -> tuple[Signal, ...]:
-    """The marker, the word without its top bit, and the total plus the word if the level is on."""
-    adder = builder.block("serial_adder", [last, total, builder.both(word, level)])
-    return last, builder.both(word, ~last), builder.output_of(adder)
-
-
-RECIPES = serial_adder, serial_full_adder, serial_comparator, sampler, packer, unpacker, multiplier
+RECIPES = serial_adder, serial_full_adder, serial_comparator, sampler, packer, unpacker
 # The first outputs of these pass along a row. The next block reads each so many slots late.
-ROW_SHIFTS = {"packer": (1, 0), "unpacker": (1, 0), "multiplier": (0, 1, 0)}
+ROW_SHIFTS = {"packer": (1, 0), "unpacker": (1, 0)}

@@ -1,7 +1,7 @@
 """Rows of like blocks, which put levels on a word's lane, take them off it, or multiply by them.
 
-The blocks of a row abut, and the layout places the row as a whole. Each row has a marker ring of its
-own, so rows close no cycle of framed wires.
+The blocks of a row abut, and the layout places the row as a whole. Each row has a marker ring of
+its own, so rows close no cycle of framed wires.
 """
 
 from __future__ import annotations
@@ -13,7 +13,7 @@ from lifecircuit.mapping.memory.blocks import exact
 from lifecircuit.mapping.network import Role
 from lifecircuit.mapping.serial.blocks import ROW_SHIFTS
 
-_LONGEST = {"packer": 16, "unpacker": 8, "multiplier": 4}  # blocks in a row
+_LONGEST = {"packer": 16, "unpacker": 8}  # blocks in a row
 _WIDEST_GAP = {"packer": 3, "unpacker": 1}  # idle blocks that cost less than another ring
 
 
@@ -31,7 +31,7 @@ def marker(builder: NetworkBuilder, slot: int, frame: int) -> Signal:
 def _row(
     builder: NetworkBuilder, name: str, lanes: Sequence[Signal], sides: Sequence[Sequence[Signal]]
 ) -> tuple[tuple[int, ...], list[Signal]]:
-    """A block for each of the `sides`, its own inputs. Returns them, and the lanes from the last."""
+    """Each block has its own of the `sides`. Returns the nodes, and the lanes from the last."""
     nodes, shifts = [], ROW_SHIFTS[name]
     for own in sides:
         nodes.append(builder.block(name, [*lanes, *own]))
