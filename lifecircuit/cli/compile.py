@@ -18,7 +18,7 @@ from lifecircuit.files import PATTERN_SUFFIXES, check_destination
 from lifecircuit.options import Options
 
 if TYPE_CHECKING:
-    from lifecircuit.diagnostics import Span
+    from lifecircuit.circuit.model import Compiled
 
 _PATH_LINES = 12  # of a long critical path, only both ends are printed
 
@@ -58,6 +58,7 @@ def command(
     netlist = sources.load(fold=options.optimise).netlist
 
     from lifecircuit import api
+    from lifecircuit.circuit.critical import rest_of_the_time
     from lifecircuit.present.lifeviewer import check_demo, size_warning
 
     check_demo(demo, netlist, suffix)
@@ -87,6 +88,9 @@ def command(
         report["critical_path"] = [
             {"file": span.file, "line": span.line, "generation": time} for span, time in path
         ]
+        report["beyond_path"] = [
+            {"cause": cause, "generations": time} for cause, time in rest_of_the_time(compiled)
+        ]
         report["proof"] = None if verdict is None else verdict.as_json()
         report["verification"] = None if verification is None else verification.as_json()
         print_json(report)
@@ -101,7 +105,7 @@ def command(
             ("simulation", "skipped" if verification is None else verification),
         ]
     )
-    _print_path(path)
+    _print_path(compiled)
 
 
 @contextmanager
@@ -118,9 +122,11 @@ def _reporting() -> Iterator[None]:
         logger.setLevel(level)
 
 
-def _print_path(path: tuple[tuple[Span, int], ...]) -> None:
+def _print_path(compiled: Compiled) -> None:
+    from lifecircuit.circuit.critical import rest_of_the_time
+
     arrivals: list[tuple[str, str, int]] = []
-    for span, time in path:
+    for span, time in compiled.blueprint.critical_path:
         place = f"{span.file}:{span.line}" if span.line else span.file
         if arrivals and arrivals[-1][0] == place:
             arrivals.pop()
@@ -131,5 +137,8 @@ def _print_path(path: tuple[tuple[Span, int], ...]) -> None:
     lines = [f"{time:>10,}  {place:<{width}}  {text}".rstrip() for place, text, time in arrivals]
     if (hidden := len(lines) - _PATH_LINES) > 1:
         lines[_PATH_LINES // 2 : -_PATH_LINES // 2] = [f"{'...':>10}  {hidden} more; see --json"]
+    lines += [f"{time:>+10,}  {cause}" for cause, time in rest_of_the_time(compiled)]
+    clock, settle = compiled.ports.clock, compiled.ports.settle
+    lines.append(f"{clock or settle:>10,}  {'a clock cycle' if clock else 'the settling time'}")
     say("critical path, by generation:")
     say("\n".join(lines))

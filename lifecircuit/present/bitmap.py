@@ -9,13 +9,12 @@ from itertools import product
 import numpy as np
 from PIL import Image, ImageColor, ImageDraw, ImageFilter
 
-from lifecircuit.present import palette
+from lifecircuit.present import palette, rules
 from lifecircuit.present.contours import signed_area
 from lifecircuit.present.drawing import Drawing, Layer, font
 
 _FRAME_MS = 50
 _SMOOTHED_PIXELS = 8_000_000  # larger pictures are not drawn at double size and shrunk
-_GRID_SCALE = 6  # pixels a cell from which cells are drawn apart
 _RAMP_STEPS = 22
 
 
@@ -43,9 +42,10 @@ def _paint(drawing: Drawing) -> Image.Image:
     cells = _cell_mask(drawing).point(lambda shade: round(shade * drawing.opacity))
     image.paste(palette.CELL, mask=cells)
     pen = ImageDraw.Draw(image, "RGBA")
+    plate_ink = round(255 * rules.PLATE["opacity"])
     for text in drawing.texts:
         if text.plated:
-            pen.rounded_rectangle(text.plate, 5, palette.BACKGROUND + "d8")
+            pen.rounded_rectangle(text.plate, 5, f"{palette.BACKGROUND}{plate_ink:02x}")
         pen.text(text.centre, text.text, text.colour, font(text.size), anchor="mm")
     return image
 
@@ -76,8 +76,7 @@ def _cell_mask(drawing: Drawing) -> Image.Image:
     box, scale, (width, height) = viewport.box, viewport.scale, viewport.size
     x, y = (drawing.cells - (box.left, box.top)).T
     if scale < 1:
-        # Opacity is more than a cell's share of a pixel, so that a lone glider is never too faint.
-        opacity = 255 * max(1.15 * scale**1.3, 0.12)
+        opacity = 255 * rules.at(rules.CELL_SHARE, scale)
         shade = np.zeros((height, width), np.float32)
         for (row, down), (column, across) in product(
             _straddled(y, scale, height), _straddled(x, scale, width)
@@ -88,7 +87,7 @@ def _cell_mask(drawing: Drawing) -> Image.Image:
     live[y, x] = 255
     side = int(scale)
     square = np.ones((side, side), np.uint8)
-    if side >= _GRID_SCALE:
+    if side >= rules.GRID_ZOOM:
         square[-1] = square[:, -1] = 0
     return Image.fromarray(np.kron(live, square)).resize(viewport.size, Image.Resampling.BILINEAR)
 

@@ -5,16 +5,21 @@ What comes by the thousand is a flat list of numbers, with so many to a row.
 
 from __future__ import annotations
 
+import re
 from collections.abc import Hashable, Iterable, Mapping, Sequence
+from dataclasses import asdict
 from typing import Any, Generic, TypeVar
 
+from lifecircuit.circuit.critical import rest_of_the_time
 from lifecircuit.circuit.model import Blueprint, Compiled, PortMap, Probe
 from lifecircuit.diagnostics import Span
 from lifecircuit.engines.choose import choose_engine
 from lifecircuit.life.gliders import PERIOD
 from lifecircuit.life.pattern import Cell, Pattern
-from lifecircuit.netlist.nodes import Memory, Netlist
+from lifecircuit.netlist.nodes import Display, Memory, Netlist
 from lifecircuit.netlist.quoting import quotable
+from lifecircuit.present import rules
+from lifecircuit.present.plane import camel_case
 from lifecircuit.present.regions import Region, least_scale
 from lifecircuit.present.scene import Scene, build_scene
 from lifecircuit.present.shapes import Point
@@ -123,6 +128,7 @@ def _ports(compiled: Compiled, probes: _Probes) -> dict[str, Any]:
                 "columns": display.columns,
                 "order": display.reading_order(len(ports.outputs[display.output])),
                 "spells": display.spells,
+                "hexadecimal": _in_hex(netlist, display),
             }
             for display in netlist.displays
         ],
@@ -132,6 +138,13 @@ def _ports(compiled: Compiled, probes: _Probes) -> dict[str, Any]:
             for key in netlist.keys
         ],
     }
+
+
+def _in_hex(netlist: Netlist, display: Display) -> bool:
+    """The netlist does not name the base of its digits, but their gates have the `show` line."""
+    spans = (netlist.nodes[bit].span for bit in netlist.outputs[display.output])
+    asks = re.compile(rf"\bshow\s+{re.escape(display.spells)}\s+as\s+hex\b")
+    return bool(display.spells) and any(span and asks.search(span.text) for span in spans)
 
 
 def _format(netlist: Netlist, name: str) -> dict[str, Any]:
@@ -201,6 +214,8 @@ def _overlay(compiled: Compiled, scene: Scene, probes: _Probes) -> dict[str, Any
             for region in scene.regions
         ],
         "path": [[places.of(span), time] for span, time in blueprint.critical_path],
+        "route": blueprint.critical_route,
+        "rest": rest_of_the_time(compiled),
         "places": list(places),
         "glows": [{"points": _flat(g.points), "probe": probes.add(g.probe)} for g in scene.glows],
         "terminals": [
@@ -215,9 +230,29 @@ def _overlay(compiled: Compiled, scene: Scene, probes: _Probes) -> dict[str, Any
             }
             for terminal in scene.terminals
         ],
-        "labels": [{"points": [label.x, label.y], "text": label.text} for label in scene.labels],
-        "lettered": scene.lettered,
+        "rules": _rules(scene),
     }
+
+
+def _rules(scene: Scene) -> dict[str, Any]:
+    return {
+        "inks": list(map(_fields, rules.inks(scene))),
+        "names": list(map(_fields, rules.names(scene))),
+        "partName": _fields(rules.PART_NAME),
+        "cellOpacity": rules.cell_opacity(scene),
+        "outputZoom": rules.output_zoom(scene),
+        "cellShare": rules.CELL_SHARE,
+        "markerRadius": rules.MARKER_RADIUS,
+        "plate": rules.PLATE,
+        "outlineZoom": rules.OUTLINE_ZOOM,
+        "gridZoom": rules.GRID_ZOOM,
+        "longestName": rules.LONGEST_NAME,
+        "mostNames": rules.MOST_NAMES,
+    }
+
+
+def _fields(rule: rules.Ink | rules.Name) -> dict[str, Any]:
+    return {camel_case(name): value for name, value in asdict(rule).items()}
 
 
 def _region(regions: Sequence[Region], region: Region) -> dict[str, Any]:
@@ -229,10 +264,7 @@ def _region(regions: Sequence[Region], region: Region) -> dict[str, Any]:
         "parent": region.parent,
         "colour": region.colour,
         "loops": list(map(_flat, region.loops)),
-        "anchors": region.anchors,
-        "top": region.top,
         "size": region.size,
-        "isLandmark": region.is_landmark,
         "leastZoom": least_scale(regions, region),
     }
 

@@ -14,7 +14,8 @@ from lifecircuit.life.limits import MAX_COORDINATE
 from lifecircuit.life.pattern import Box, Pattern
 from lifecircuit.options import Progress, no_progress
 from lifecircuit.present.bitmap import encode_gif, encode_png
-from lifecircuit.present.drawing import Drawing, Viewport, annotate, cell_opacity, names
+from lifecircuit.present.drawing import Drawing, Viewport, annotate, names
+from lifecircuit.present.rules import at, cell_opacity
 from lifecircuit.present.scene import Scene, build_scene
 from lifecircuit.present.vector import encode_svg
 from lifecircuit.run.choice import start_circuit
@@ -128,7 +129,7 @@ def _drawings(
             raise LifeCircuitError(
                 "there are too many live cells to draw", hint="choose a part with --region"
             ) from None
-        yield Drawing(viewport, cells, layers, texts, cell_opacity(scene, viewport))
+        yield Drawing(viewport, cells, layers, texts, at(cell_opacity(scene), viewport.scale))
 
 
 def _check_changes(compiled: Compiled | None, shot: Shot) -> None:

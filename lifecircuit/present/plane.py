@@ -64,9 +64,9 @@ def _describe(model: Model) -> dict[str, Any]:
 def _columns(table: Records) -> Any:
     if table.dtype.names is None:
         return table.ravel().tolist()
-    return {_camel_case(name): table[name].tolist() for name in table.dtype.names}
+    return {camel_case(name): table[name].tolist() for name in table.dtype.names}
 
 
-def _camel_case(name: str) -> str:
+def camel_case(name: str) -> str:
     first, *others = name.split("_")
     return first + "".join(map(str.title, others))

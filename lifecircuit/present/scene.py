@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from functools import cache, cached_property
 
 import numpy as np
@@ -26,7 +26,6 @@ from lifecircuit.present.shapes import (
     lane_ends,
     placed,
 )
-from lifecircuit.run.running import RunningCircuit
 
 _MOST_STRETCHES = 2_000_000
 _STRETCH_UNITS = PERIOD // GENERATIONS_PER_UNIT  # the distance between a stream's gliders
@@ -142,13 +141,6 @@ def port_labels(compiled: Compiled) -> tuple[Label, ...]:
     return compiled.blueprint.labels or tuple(
         Label(terminal.name, *map(math.floor, terminal.centre)) for terminal in terminals(compiled)
     )
-
-
-def read_levels(running: RunningCircuit, probes: Sequence[Probe]) -> Mapping[Probe, bool]:
-    """What each probe will read when its phase next comes, from any generation."""
-    due = [replace(probe, phase=(probe.phase - running.generation) % PERIOD) for probe in probes]
-    levels = running.look_ahead(due)
-    return {probe: levels[shifted] for probe, shifted in zip(probes, due, strict=True)}
 
 
 def _beam(lane: Lane) -> Beam:

@@ -6,7 +6,7 @@ from xml.sax.saxutils import escape
 
 import numpy as np
 
-from lifecircuit.present import palette
+from lifecircuit.present import palette, rules
 from lifecircuit.present.drawing import Drawing, Layer
 
 
@@ -25,7 +25,8 @@ def encode_svg(drawing: Drawing) -> bytes:
         if text.plated:
             lines.append(
                 f'<rect x="{left:.1f}" y="{top:.1f}" width="{right - left:.1f}" '
-                f'height="{bottom - top:.1f}" rx="5" fill="{palette.BACKGROUND}" opacity="0.85"/>'
+                f'height="{bottom - top:.1f}" rx="5" fill="{palette.BACKGROUND}" '
+                f'opacity="{rules.PLATE["opacity"]}"/>'
             )
         lines.append(
             f'<text x="{x:.1f}" y="{y + 0.35 * text.size:.1f}" font-size="{text.size}" '

@@ -56,6 +56,13 @@ def test_compile_reports_a_rounded_clock_and_the_slowest_lines(cli, source_file,
     assert "rounded up from 6,001" in result.stdout
     assert "design.hdl:" in result.stdout.partition("critical path")[2]
     assert "clock cycles" in result.stdout
+    rows = [
+        line.split()[0].replace(",", "")
+        for line in result.stdout.split("generation:\n")[1].splitlines()
+    ]
+    terms = [int(row) for row in rows if row[0] in "+-"]
+    assert int(rows[-2 - len(terms)]) + sum(terms) == int(rows[-1]) == 6_120
+    assert "rounding" in result.stdout
 
 
 @pytest.mark.slow

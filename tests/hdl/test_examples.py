@@ -37,7 +37,7 @@ def using(file, ports, body):
 
 
 def lamps(program, cycles):
-    design = using("computer.hdl", "y[8]", f"y = reverse(computer#({program})());")
+    design = using("computer.hdl", "y[8]", f"y = computer#({program})();")
     return trace(design, "y", cycles)
 
 

@@ -16,8 +16,8 @@ onunhandledrejection = ({reason}) => errors.push(`${reason}`)</script>"""
 
 
 class Page:
-    def __init__(self, driver):
-        self.driver = driver
+    def __init__(self, driver, path=None):
+        self.driver, self.path = driver, path
 
     def find(self, selector):
         return self.driver.find_element("css selector", selector)
@@ -98,6 +98,23 @@ class Page:
             finger.create_pointer_up(0)
         builder.perform()
 
+    def run(self, script, *arguments):
+        return self.driver.execute_script(script, *arguments)
+
+    def at_sizes(self, sizes):
+        """Open the page afresh at each size, in a frame: windows cannot be made so small."""
+        frame = self.path.with_name("frame.html")
+        for width, height in sizes:
+            style = f"width:{width}px;height:{height}px;border:0"
+            frame.write_text(
+                f'<body style="margin:0"><iframe src="page.html" style="{style}"></iframe>'
+            )
+            self.driver.get(frame.as_uri())
+            self.driver.switch_to.frame(self.find("iframe"))
+            self.wait()
+            yield width, height
+            assert self.run("return errors") == []
+
     def pixels(self):
         return self.driver.execute_script("return document.getElementById('plane').toDataURL()")
 
@@ -111,7 +128,7 @@ def chromium():
     options = webdriver.ChromeOptions()
     options.binary_location = program
     options.set_capability("goog:loggingPrefs", {"browser": "SEVERE"})
-    for flag in ("headless=new", "no-sandbox", "disable-dev-shm-usage", "window-size=1280,900"):
+    for flag in ("headless=new", "no-sandbox", "disable-dev-shm-usage", "window-size=1400,900"):
         options.add_argument(f"--{flag}")
     driver = webdriver.Chrome(options, webdriver.ChromeService(driver_program))
     yield driver
@@ -126,7 +143,7 @@ def firefox():
         pytest.skip("needs firefox and geckodriver")
     options = webdriver.FirefoxOptions()
     options.binary_location = program
-    for flag in ("--headless", "--width=1280", "--height=900"):
+    for flag in ("--headless", "--width=1400", "--height=900"):
         options.add_argument(flag)
     driver = webdriver.Firefox(options, webdriver.FirefoxService(driver_program))
     yield driver
@@ -139,7 +156,7 @@ def opener(driver, folder):
         text = page_html(subject, title).replace("<title>", WATCH + "<title>", 1)
         path.write_text(text, encoding="utf-8")
         driver.get(path.as_uri())
-        page = Page(driver)
+        page = Page(driver, path)
         page.wait()
         return page
 
@@ -150,6 +167,7 @@ def opener(driver, folder):
 def browse(chromium, tmp_path):
     """`browse(subject)` opens its page. Any error in the browser's console fails the test."""
     yield opener(chromium, tmp_path)
+    chromium.get("about:blank")  # a page that is playing would go on taking the processor
     assert chromium.get_log("browser") == []
 
 
@@ -158,7 +176,9 @@ def visit(request, tmp_path):
     """Like `browse`, but the test runs once in each browser."""
     driver = request.getfixturevalue(request.param)
     yield opener(driver, tmp_path)
-    assert driver.execute_script("return window.errors ?? []") == []
+    errors = driver.execute_script("return window.errors ?? []")
+    driver.get("about:blank")
+    assert errors == []
 
 
 @pytest.fixture(scope="session")
@@ -174,6 +194,17 @@ def notepad(compiled):
             word = ram[address];
             mixed = swap(data, wrote);
         }""")
+
+
+@pytest.fixture(scope="session")
+def loops(compiled):
+    """A memory of gliders, with more words than one page shows."""
+    return compiled(f"""
+        module loops(address[8], data[2], write) -> (value[2]) {{
+            mem words[140][2] = {[0] * 75 + [2]};
+            if (write) words[address] <= data;
+            value = words[address];
+        }}""")
 
 
 @pytest.fixture(scope="session")

@@ -123,13 +123,13 @@ def test_values_are_signed_or_named_as_the_design_says(visit, compiled):
     page.type("b", "<b>FEW")
     assert page.text("output") == "MANY"
     page.type("a", -3)
-    assert "from -2 to 1" in page.text(".refused ~ .hint")
+    assert "from -2 to 1" in page.text("#status")
 
 
 def test_decimal_digits_show_under_their_output(browse, compiled):
     page = browse(compiled("module m(a) -> (y[2], z) { y = a; z = a; show y as decimal; }"))
     page.click('button[aria-label="a"]')
-    lit = page.driver.find_elements("css selector", ".port:nth-of-type(2) .digit .on")
+    lit = page.driver.find_elements("css selector", ".spelt + .port .digit .on")
     assert [bar.get_attribute("title") for bar in lit] == ["y.digits[1]", "y.digits[2]"]
     assert "y.digits" not in page.find("#outputs").text
 
@@ -148,7 +148,7 @@ def test_names_stay_text(visit, awkwardly_named, awkward_name):
     page.point_at(
         awkwardly_named.pattern.box, build_scene(awkwardly_named).terminals[0].centre
     ).perform()
-    assert page.text("h1") == page.text(".name") == page.text("#tip strong") == awkward_name
+    assert page.text("h1") == page.text("#inputs .name") == page.text("#tip strong") == awkward_name
     page.click("#tree .entry")
     line = quotable(awkwardly_named.blueprint.parts[0].span).text
     assert page.text("#selected") == awkward_name

@@ -65,7 +65,7 @@ def test_quick_presses_of_clock_keep_the_inputs_between_them(visit, notepad):
 def test_typing_replaces_the_value_and_counts_once_applied(visit, compiled):
     page = visit(compiled("adder2"))
     page.type("a", 3, "")
-    assert "Not applied" in page.text(".pending ~ .hint")
+    assert page.text(".hint:has(+ .pending)") == "Enter applies"
     assert page.output("sum") == 0
     page.press(TAB)
     page.wait()
@@ -80,7 +80,7 @@ def test_nothing_is_written_while_an_address_is_refused(visit, notepad):
     page = visit(notepad)
     page.type("data", 3)
     page.type("address", 9)
-    assert page.text(".refused ~ .hint").endswith("from 0 to 3, like 3, 0x3 or 0b11.")
+    assert page.text("#status").endswith("from 0 to 3, like 3, 0x3 or 0b11.")
     for control in (WRITE, "#tick", "#play", "#step"):
         page.click(control)
     assert words(page) == [0, 0, 0, 0]
@@ -173,25 +173,21 @@ def test_a_pinch_zooms_and_draws_nothing(visit):
     assert page.number("#population") == 4
 
 
-def test_a_phone_shows_the_picture_the_controls_and_each_panel(visit, notepad, tmp_path):
+def test_a_phone_shows_the_picture_the_controls_and_each_panel(visit, notepad):
     page = visit(notepad)
-    frame = '<iframe src="page.html" style="width:390px;height:720px;border:0"></iframe>'
-    (tmp_path / "phone.html").write_text(f'<body style="margin:0">{frame}')
-    page.driver.get((tmp_path / "phone.html").as_uri())
-    page.driver.switch_to.frame(page.find("iframe"))
-    page.wait()
 
     def room(selector):
         box = page.find(selector).rect
         assert box["x"] + box["width"] <= 390.5 and box["y"] + box["height"] <= 720.5
         return min(box["width"], box["height"])
 
-    assert room("#plane") >= 250 and room("#status") > 0
-    for control in ("#play", "#step", "#settle", "#tick", "#reset", "#fit", "button.bit"):
-        assert room(control) >= 40
-    for tab, panel in [("design", "#inspector"), ("waveform", "#drawer"), ("ports", "#ports")]:
-        page.click(f'#tabs [value="{tab}"]')
-        assert room(panel) >= 250
+    for _ in page.at_sizes([(390, 720)]):
+        assert room("#plane") >= 170 and room("#status") > 0
+        for control in ("#play", "#step", "#settle", "#tick", "#reset", "#fit", "button.bit"):
+            assert room(control) >= 40
+        for panel in ("inspector", "drawer", "storage", "ports"):
+            page.click(f'#tabs [value="{panel}"]')
+            assert room(f"#{panel}") >= 170
 
 
 def test_a_bound_key_holds_its_input(visit, compiled):

@@ -1,5 +1,6 @@
 """What the page shows of a design: its tree, source, memory, critical path and waveform."""
 
+import math
 import random
 import re
 
@@ -8,6 +9,7 @@ import pytest
 
 from lifecircuit.circuit.storage import load_compiled
 from lifecircuit.present.scene import build_scene
+from lifecircuit.present.shapes import lane_ends
 from lifecircuit.testbench.bench import LogicBench
 
 pytestmark = pytest.mark.slow
@@ -19,6 +21,7 @@ def texts(page, selector):
 
 def test_the_tree_leads_to_each_region_and_its_source(visit, notepad):
     page = visit(notepad)
+    page.click("#tabs [value=inspector]")
     entries = page.driver.find_elements("css selector", "#tree > .entry")
     names = [entry.text.split()[0] for entry in entries]
     assert {"ram", "wrote", "swap", "clock"} <= set(names)
@@ -47,6 +50,18 @@ def test_the_critical_path_is_listed_and_drawn(visit, compiled):
     page.click("#path .entry")
     assert f"{generation:,} generations" in page.text("#about")
     page.wait_until(lambda: page.pixels() != before)
+    terms = [int(text.replace(",", "")) for text in texts(page, "#path .term :last-child")]
+    assert generation + sum(terms[:-1]) == terms[-1] == circuit.ports.settle
+
+
+def test_the_critical_path_follows_lanes_from_a_switch_to_an_output(compiled):
+    circuit = compiled("full_adder")
+    route = np.array(circuit.blueprint.critical_route)[:, :2]
+    corners = np.array([end for lane in circuit.blueprint.lanes for end in lane_ends(lane)])
+    assert all(np.abs(corners - point).max(axis=1).min() <= 2 for point in route)
+    ports = build_scene(circuit).terminals
+    ends = [min(ports, key=lambda port: math.dist(port.centre, route[end])) for end in (0, -1)]
+    assert [bool(port.probe) for port in ends] == [False, True]
 
 
 def test_memory_and_registers_follow_the_logic(browse, notepad):
@@ -69,7 +84,9 @@ def test_memory_and_registers_follow_the_logic(browse, notepad):
 def test_a_pattern_of_format_1_shows_its_memory_and_regions(browse, checkout):
     circuit = load_compiled(checkout / "tests" / "released" / "ram.mc")
     page, words = browse(circuit), list(circuit.netlist.memories[0].start)
+    page.click("#tabs [value=inspector]")
     assert {"words", "clock"} <= set(texts(page, "#tree > .entry .name"))
+    page.click("#tabs [value=storage]")
     page.at_once("#follow", 'button[aria-label="write"]')
     for address in (0, 9, 15):
         words[address] ^= 3

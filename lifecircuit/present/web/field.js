@@ -2,7 +2,7 @@
 
 import { element, write } from "./dom.js";
 
-const PENDING = "Not applied yet. Enter applies it, and Esc cancels.";
+const NOTES = { pending: "Enter applies", refused: "Refused" };
 
 export class Field {
   /** `parse(text)` gives a value or null, and `format(value)` its text. */
@@ -10,7 +10,7 @@ export class Field {
     Object.assign(this, { label, hint, parse, format, apply, refuse });
     this.value = null;
     this.state = ""; // or "pending", or "refused"
-    this.note = element("p", { className: "hint", role: "alert" });
+    this.note = element("small", { className: "hint" });
     this.input = element("input", {
       ...{ autocomplete: "off", autocapitalize: "off", spellcheck: false, enterKeyHint: "done" },
       ariaLabel: label,
@@ -38,7 +38,7 @@ export class Field {
     this.state = state;
     this.input.className = state;
     this.input.setCustomValidity(state === "refused" ? this.hint : "");
-    write(this.note, { pending: PENDING, refused: `Refused. ${this.hint}` }[state] ?? "");
+    write(this.note, NOTES[state] ?? "");
   }
 
   /** Apply the text that was typed, if any was. */

@@ -1,13 +1,14 @@
 // The tree of the design, the source of what is selected, and the critical path.
 
 import { byId, count, element, write } from "./dom.js";
-import { boxAround } from "./overlay.js";
+import { boxAround, boxOf } from "./overlay.js";
 
 const CONTEXT_LINES = 3; // either side of a selected line
 const MOST_LINES = 200;
 const MOST_UNFOLDED = 30; // regions; a larger tree starts folded
 const PORT_MARGIN = 60; // cells
 
+const widened = (box) => box.map((edge, n) => edge + (n < 2 ? -PORT_MARGIN : PORT_MARGIN));
 const placeName = ({ file, line }) => (line ? `${file}:${line}` : file);
 
 /** A title, and remarks, for anything that can be pointed at. */
@@ -69,7 +70,8 @@ export class Inspector {
     this.select(null);
   }
 
-  select(shape, travel = false) {
+  /** A line that was picked from the source leaves that list as it is. */
+  select(shape, travel = false, picked = null) {
     for (const [own, button] of this.buttons) button.ariaCurrent = `${own === shape}`;
     for (let outer = shape?.outer; outer; outer = outer.outer) {
       this.buttons.get(outer).closest("details").open = true;
@@ -77,7 +79,9 @@ export class Inspector {
     const [title, remark] = shape ? describe(shape) : ["", "Select anything to see its source."];
     write(byId("selected"), title);
     write(byId("about"), remark);
-    this.#listSource(shape);
+    if (picked) {
+      for (const row of byId("source").children) row.ariaCurrent = `${row === picked}`;
+    } else this.#listSource(shape);
     const whole = shape?.box ?? (shape?.parts?.length ? boxAround(shape.parts) : null);
     this.show(shape, travel ? whole : null);
   }
@@ -85,7 +89,7 @@ export class Inspector {
   #button(shape, className, ...children) {
     const onclick = (event) => {
       event.preventDefault(); // inside a summary, the click would fold the branch
-      this.select(shape, true);
+      this.select(shape, true, event.currentTarget.closest("#source .line"));
       const branch = event.currentTarget.closest("summary")?.parentElement;
       if (branch) branch.open = true;
     };
@@ -116,7 +120,8 @@ export class Inspector {
           (bit) => bit.isInput === isInput && bit.port === port,
         );
         if (bits.length === 0) return [];
-        const box = boxAround(bits).map((edge, n) => edge + (n < 2 ? -PORT_MARGIN : PORT_MARGIN));
+        const lamps = isInput ? [] : this.#lampsOf(bus.name);
+        const box = widened(boxAround(lamps.length ? lamps : bits));
         const detail = `${isInput ? "input" : "output"}${bits.length > 1 ? `, ${bits.length} bits` : ""}`;
         return [this.#entry({ is: "port", name: bus.name, detail, box }, bus.name, detail, colour)];
       });
@@ -129,16 +134,31 @@ export class Inspector {
     );
   }
 
+  /** Those of an output, and of the digits that spell it. */
+  #lampsOf(name) {
+    const digits = this.design.displays.find(({ spells }) => spells === name)?.output;
+    const roles = [name, digits].map((own) => `lamp ${own}`);
+    return this.overlay.parts.filter(({ role }) => roles.includes(role.replace(/\[\d+\]$/, "")));
+  }
+
   #listPath() {
-    const { path } = this.overlay;
+    const { path, route } = this.overlay;
     byId("path").hidden = path.length === 0;
     if (path.length === 0) return;
     const whole = {
       is: "path",
       name: "critical path",
       detail: `the slowest signal takes ${count(path.at(-1).generation)} generations`,
-      parts: [...new Set(path.flatMap(({ place }) => place.parts))],
+      box: route.length ? widened(boxOf(route.flat())) : null,
     };
+    const { clock, settle, rest } = this.design;
+    const term = (sign, text, generations) =>
+      element(
+        "p",
+        { className: "line term" },
+        ...[element("small", {}, sign), element("span", {}, text)],
+        element("small", {}, count(Math.abs(generations))),
+      );
     byId("path").append(
       this.#entry(whole, "Show it in the picture", "", this.design.colours.warning),
       ...path.slice(0, MOST_LINES).map(({ place, generation }, n) => {
@@ -146,6 +166,8 @@ export class Inspector {
         step.append(element("small", { title: "generation" }, count(generation)));
         return step;
       }),
+      ...rest.map(([cause, generations]) => term(generations < 0 ? "−" : "+", cause, generations)),
+      term("=", clock ? "a clock cycle" : "the settling time", clock ?? settle),
     );
   }
 
@@ -187,6 +209,9 @@ export class Inspector {
       const heading = element("p", { className: "note" }, line.file);
       return line.file === shown[n - 1]?.file ? [button] : [heading, button];
     });
-    byId("source").replaceChildren(...rows);
+    const source = byId("source");
+    source.replaceChildren(...rows);
+    const first = source.querySelector(".own");
+    source.scrollTop = first ? first.offsetTop - (source.clientHeight - first.offsetHeight) / 3 : 0;
   }
 }

@@ -25,10 +25,15 @@ export class Keyboard {
     // A control that was clicked would keep the focus, and take Space and the arrows for itself.
     addEventListener("click", ({ target, detail }) => {
       const focused = document.activeElement;
-      if (detail > 0 && !focused.matches("input[type=text], input:not([type])")) focused.blur();
+      if (detail > 0 && !focused.matches("input:not([type]), textarea, #drawer")) focused.blur();
       else if (detail === 0 && target.labels?.[0]?.matches(":hover")) focused.blur();
     });
     byId("speed").addEventListener("pointerup", () => byId("speed").blur());
+  }
+
+  /** Give the inputs again of the keys that are still down. */
+  reset() {
+    for (const key of new Set(this.held.values())) this.#drive(key);
   }
 
   /** A button on the screen that does what the key does, for as long as it is pressed. */
@@ -75,7 +80,7 @@ export class Keyboard {
   #press(event) {
     const { key, code, target } = event;
     if (event.ctrlKey || event.metaKey || event.altKey) return;
-    if (target.matches("input") && target.type === "text") return;
+    if (target.matches("input:not([type]), textarea")) return;
     // What was reached with Tab keeps the keys that work it.
     if (target.type === "range" && key.length > 1) return;
     if ((key === " " || key === "Enter") && target.matches("button, summary, input")) return;

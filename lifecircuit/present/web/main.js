@@ -3,13 +3,15 @@
 import { Camera } from "./camera.js";
 import { byId, count, write } from "./dom.js";
 import { listenForGestures } from "./gestures.js";
-import { Inspector, tipFor } from "./inspector.js";
+import { Inspector } from "./inspector.js";
 import { Keyboard } from "./keyboard.js";
 import { MemoryTable } from "./memories.js";
 import { Overlay } from "./overlay.js";
 import { Painter } from "./painter.js";
 import { Panel } from "./panel.js";
 import { methodText, staleness, statusText } from "./status.js";
+import { Tabs } from "./tabs.js";
+import { Tip } from "./tip.js";
 import { Waveform } from "./waveform.js";
 
 const SPEEDS = [2, 8, 30, 60, 240, 960, 3840, 15360, 61440, 245760, 983040, Infinity]; // gen/s
@@ -25,11 +27,6 @@ function unpackDesign() {
   const bytes = new Uint8Array(text.length).map((_, n) => text.charCodeAt(n));
   const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"));
   return new Response(stream).json();
-}
-
-function openTab(name) {
-  document.body.dataset.tab = name;
-  for (const tab of byId("tabs").children) tab.ariaPressed = `${tab.value === name}`;
 }
 
 class Viewer {
@@ -63,7 +60,8 @@ class Viewer {
     this.keyboard = new Keyboard(design, this.panel, this.camera);
     byId("hexadecimal").checked = !design.memories.some((m) => m.signed || m.names.length);
     this.memories = design.memories.map(
-      (memory, index) => new MemoryTable(memory, index, () => this.#ask()),
+      (memory, index) =>
+        new MemoryTable(memory, index, design.memories.length === 1, () => this.#ask()),
     );
     this.waveform = design.clock ? new Waveform(design) : null;
     this.inspector = new Inspector(design, this.overlay, (shape, box) => {
@@ -72,12 +70,37 @@ class Viewer {
       this.unpainted = true;
     });
 
+    this.tip = new Tip(this.painter, () => {
+      this.unpainted = true;
+    });
     this.#wireControls();
+    this.tabs = new Tabs(design, () => this.#ask());
+    this.panel.fit();
     this.#wireCanvas();
     this.camera.fit(design.box ?? EMPTY_BOX);
     new ResizeObserver(() => this.#resize()).observe(this.canvas);
     this.#resize();
     this.#animate(0, 0);
+  }
+
+  /** What the user has chosen, as JSON. */
+  snapshot() {
+    const { camera, panel, tabs } = this;
+    return {
+      inputs: Object.fromEntries(panel.inputs.map(({ field }) => [field.label, `${field.value}`])),
+      camera: camera.fitted === this.design.box ? null : camera.target,
+      speed: byId("speed").value,
+      tab: tabs.order[0],
+    };
+  }
+
+  restore({ inputs = {}, camera, speed, tab }) {
+    for (const row of this.panel.inputs) {
+      if (Object.hasOwn(inputs, row.field.label)) row.choose(BigInt(inputs[row.field.label]));
+    }
+    if (camera) Object.assign(this.camera, { target: camera, fitted: null });
+    if (tab) this.tabs.open(tab);
+    if (speed) Object.assign(byId("speed"), { value: speed }).oninput();
   }
 
   #send(...command) {
@@ -96,14 +119,14 @@ class Viewer {
   #run(command) {
     const { refused } = this.panel;
     if (!refused) return this.#send(command);
-    openTab("ports");
+    this.tabs.open("ports");
     refused.input.focus();
   }
 
   #reset() {
     this.#send("reset");
     this.resets++;
-    for (const view of [this.panel, this.waveform, ...this.memories]) view?.reset();
+    for (const view of [this.panel, this.keyboard, this.waveform, ...this.memories]) view?.reset();
     if (this.design.clock && this.design.keys.length) this.#send("play");
   }
 
@@ -119,7 +142,10 @@ class Viewer {
   #animate(now, before) {
     requestAnimationFrame((next) => this.#animate(next, now));
     const { camera, painter } = this;
-    if (camera.glide(now - before)) this.stale = this.unpainted = true;
+    if (camera.glide(now - before)) {
+      this.stale = this.unpainted = true;
+      this.tip.show(null);
+    }
     if (!this.asking && (this.stale || this.state.playing || this.state.busy)) {
       const pages = this.memories.flatMap((table) => table.wanted);
       const view = { ...camera.view(pixelRatio()), lanes: painter.showsLanes, pages };
@@ -167,10 +193,11 @@ class Viewer {
     mark("outputs", stale);
     mark("registers", stale);
     mark("memories", design.memories.some((memory) => memory.writable) ? stale : "");
-    const refusal = refused && `The text for ${refused.label} was refused. Mend it, or press Esc.`;
+    const faulty = refused?.input ?? document.querySelector("input.refused");
+    const refusal = faulty && `${faulty.ariaLabel} was refused. ${faulty.validationMessage}`;
     write(byId("status"), refusal ?? statusText(state, design));
     write(byId("method"), methodText(state));
-    const alarming = refused || state.failure || state.edited;
+    const alarming = faulty || state.failure || state.edited;
     byId("status").className = alarming ? "alarming" : stale ? "waiting" : "";
     byId("play").ariaPressed = `${state.playing || (state.busy && design.settle === null)}`;
     document.body.ariaBusy = `${state.busy || this.memories.some((table) => table.unread)}`;
@@ -199,7 +226,6 @@ class Viewer {
       },
     };
     for (const [id, action] of Object.entries(buttons)) byId(id).onclick = action;
-    for (const tab of byId("tabs").children) tab.onclick = () => openTab(tab.value);
     addEventListener("keydown", ({ key, target }) => {
       if (key !== "Escape" || target.type === "text") return;
       for (const { field } of this.panel.inputs) field.set(field.value);
@@ -208,14 +234,13 @@ class Viewer {
     byId("tick").hidden = !design.clock;
     byId("overlay").hidden = !isCircuit;
     document.body.classList.toggle("plain", !isCircuit);
-    document.body.classList.toggle("clocked", Boolean(design.clock));
     this.#wireSpeed(design.clock ? design.clock * design.pace : isCircuit ? 240 : 30);
 
     const [left, top, right, bottom] = design.box ?? [0, 0, -1, -1];
     const facts = [`${count(right - left + 1)} × ${count(bottom - top + 1)} cells`];
     if (design.clock) facts.push(`a clock cycle takes ${count(design.clock)} generations`);
     else if (isCircuit) facts.push(`settles within ${count(design.settle)} generations`);
-    if (design.unproved) facts.push("not proved");
+    byId("unproved").hidden = !design.unproved;
     write(byId("facts"), facts.join(", "));
     write(byId("remarks"), design.remarks);
     byId("remarks").hidden = !design.remarks;
@@ -243,36 +268,32 @@ class Viewer {
     listenForGestures(this.canvas, this.camera, {
       drawing: () => isPressed("draw"),
       draw: (cells, fresh) => this.#send("draw", cells, fresh),
-      hover: (point) => this.#hover(point),
+      hover: (point) => this.tip.show(isPressed("draw") ? null : point),
       moved: () => {
         this.stale = this.unpainted = true;
       },
       tap: (point) => {
         const shape = this.painter.find(point);
         if (shape?.isInput) return this.panel.inputs[shape.port].flip(shape.bit);
-        this.#hover(point);
+        this.tip.show(point, true);
         this.inspector.select(shape);
       },
     });
   }
-
-  #hover(point) {
-    const tip = byId("tip");
-    const shape = point && !isPressed("draw") ? this.painter.find(point) : null;
-    if (shape !== this.painter.hovered) {
-      this.painter.hovered = shape;
-      this.unpainted = true;
-      this.canvas.classList.toggle("pointing", Boolean(shape?.isInput));
-      tip.hidden = !shape;
-      tip.replaceChildren(...(shape ? tipFor(shape) : []));
-    }
-    if (!shape) return;
-    const beside = (at, size, room) =>
-      Math.max(0, at + 16 + size < room ? at + 16 : at - 16 - size);
-    const x = beside(point[0], tip.offsetWidth, this.camera.width);
-    const y = beside(point[1], tip.offsetHeight, this.camera.height);
-    tip.style.translate = `${x}px ${y}px`;
-  }
 }
 
-unpackDesign().then((design) => new Viewer(design));
+/** A page that frames this one can carry the user's settings over to a new version of it. */
+function answerParent(viewer) {
+  addEventListener("message", ({ source, data }) => {
+    if (source !== parent) return;
+    if (data.viewer === "restore") viewer.restore(data.snapshot);
+    if (data.viewer !== "snapshot") return;
+    parent.postMessage({ viewer: "snapshot", snapshot: viewer.snapshot() }, "*");
+  });
+  parent.postMessage({ viewer: "ready" }, "*");
+}
+
+unpackDesign().then((design) => {
+  window.viewer = new Viewer(design);
+  if (parent !== window) answerParent(window.viewer);
+});

@@ -2,7 +2,7 @@
 
 import { byId, element, write } from "./dom.js";
 import { Field } from "./field.js";
-import { parseValue, valueText } from "./values.js";
+import { longestText, parseValue, valueText } from "./values.js";
 
 const PAGE_WORDS = 64;
 const ROW_CHARACTERS = 24;
@@ -10,16 +10,16 @@ const PLAIN_FORMAT = { signed: false, names: [], element: 0 };
 
 export class MemoryTable {
   /** `ask()` is called when other words come on show. */
-  constructor(memory, index, ask) {
-    const { name, width, depth, writable } = memory;
+  constructor(memory, index, alone, ask) {
+    const { name, depth, writable } = memory;
     Object.assign(this, { memory, index, ask });
     this.hexadecimal = byId("hexadecimal");
     this.hexadecimal.addEventListener("change", () => this.#layOut());
     this.grid = element("div", { className: "words", role: "group", ariaLabel: name });
-    const size = element("small", {}, `${writable ? "RAM" : "ROM"}, ${depth} × ${width}`);
-    const title = element("summary", {}, element("span", { className: "name" }, name), size);
+    this.size = element("small", {});
+    const title = element("summary", {}, element("span", { className: "name" }, name), this.size);
     const className = writable ? "ram" : "rom";
-    this.box = element("details", { open: writable, className, ontoggle: ask }, title);
+    this.box = element("details", { open: writable || alone, className, ontoggle: ask }, title);
     if (depth > PAGE_WORDS) this.box.append(...this.#pager());
     this.box.append(this.grid);
     byId("memories").append(this.box);
@@ -30,11 +30,12 @@ export class MemoryTable {
   /** What to ask of the worker. */
   get wanted() {
     const { box, memory, index, addresses } = this;
-    return box.open && !memory.fixed ? [{ memory: index, addresses }] : [];
+    const inView = box.open && box.offsetParent !== null;
+    return inView && !memory.fixed ? [{ memory: index, addresses }] : [];
   }
 
   get unread() {
-    return this.box.open && this.words === null;
+    return this.wanted.length > 0 && this.words === null;
   }
 
   reset() {
@@ -91,7 +92,7 @@ export class MemoryTable {
       this.field.input,
       turner("›", "Higher addresses", 1),
     ];
-    return [element("div", { className: "pager" }, "at", ...controls, this.field.note)];
+    return [element("div", { className: "pager" }, ...controls, this.field.note)];
   }
 
   #addressText(address) {
@@ -106,10 +107,10 @@ export class MemoryTable {
 
   #layOut() {
     const { addresses, field } = this;
-    const { name, width, depth, names } = this.memory;
-    const extremes = [(1n << BigInt(width)) - 1n, 1n << BigInt(width - 1)];
-    const samples = [...extremes, ...names.map(([, code]) => BigInt(code))];
-    const longest = Math.max(...samples.map((word) => this.#text(word).length));
+    const { name, width, depth, writable } = this.memory;
+    const base = this.hexadecimal.checked ? ", in hex" : "";
+    write(this.size, `${writable ? "RAM" : "ROM"}, ${depth} × ${width}${base}`);
+    const longest = base ? Math.ceil(width / 4) : longestText(this.memory, width);
     const columns = [8, 4, 2].find((n) => n * (longest + 1) <= ROW_CHARACTERS) ?? 1;
     this.grid.style.gridTemplateColumns = `auto repeat(${columns}, minmax(0, 1fr))`;
     this.cells = addresses.map((address) =>

@@ -4,7 +4,7 @@ export function overlapping(a, b) {
   return a[0] <= b[2] && b[0] <= a[2] && a[1] <= b[3] && b[1] <= a[3];
 }
 
-function boxOf(points) {
+export function boxOf(points) {
   const box = [Infinity, Infinity, -Infinity, -Infinity];
   points.forEach((at, n) => {
     box[n % 2] = Math.min(box[n % 2], at);
@@ -34,6 +34,15 @@ function encloses({ loops, box }, x, y) {
     }
   }
   return inside;
+}
+
+/** The centre of the part that is nearest to the middle of some parts, if there are any. */
+function middlePart(parts) {
+  const centres = parts.map(centreOf);
+  const mean = (axis) => centres.reduce((sum, centre) => sum + centre[axis], 0) / parts.length;
+  const [x, y] = [mean(0), mean(1)];
+  const away = (centre) => Math.hypot(centre[0] - x, centre[1] - y);
+  return centres.reduce((best, centre) => (away(centre) < away(best) ? centre : best), centres[0]);
 }
 
 export class Overlay {
@@ -67,11 +76,18 @@ export class Overlay {
     );
     this.glows = design.glows.map((glow) => boxed({ ...glow }));
     this.terminals = design.terminals.map((terminal) => boxed({ ...terminal, is: "terminal" }));
-    this.labels = design.labels.map(boxed);
     // Steps of the critical path that follow one another on a line are one step.
     this.path = design.path
       .map(([place, generation]) => ({ place: this.places[place], generation }))
       .filter(({ place }, n, steps) => place !== steps[n + 1]?.place);
+    // A file that does not give the path's lanes gets strokes between the parts of its lines.
+    for (const step of this.path) {
+      const corner = design.route.findLast(([, , generation]) => generation <= step.generation);
+      step.point = corner?.slice(0, 2) ?? middlePart(step.place.parts);
+    }
+    this.route = design.route.length
+      ? design.route.map((corner) => corner.slice(0, 2))
+      : this.path.map(({ point }) => point).filter(Boolean);
   }
 
   /** The innermost region at a cell, of those that show at a zoom. */

@@ -1,21 +1,19 @@
-// Draws the cells and the overlay, and finds what lies under the pointer.
+// Draws the cells and, by `present/rules.py`, the overlay; and finds what lies under the pointer.
 
 import { Lettering } from "./lettering.js";
 import { centreOf, overlapping } from "./overlay.js";
+import { atZoom } from "./ramps.js";
 import { bitIsSet } from "./values.js";
 
-const PICK_ZOOM = 0.5; // pixels a cell from which the pointer finds parts rather than regions,
-const OUTLINE_ZOOM = 1.2; // parts are outlined,
-const NAME_ZOOM = 3; // and named,
-const GRID_ZOOM = 7; // and cells drawn apart
-const LEGIBLE_ZOOM = 0.25; // below this, still-life lettering is too small to read
+const PICK_ZOOM = 0.5; // pixels a cell from which the pointer finds parts rather than regions
 const MOST_LANES = 12000; // more in view would be a haze, and slow to draw
-const MOST_BLUR = 40;
+const ASIDE = 30000; // pixels
 const REACH = 12; // pixels within which the pointer finds a port or a lane
 
 export class Painter {
   constructor(canvas, camera, overlay, design) {
-    Object.assign(this, { canvas, camera, overlay, design, colours: design.colours });
+    Object.assign(this, { canvas, camera, overlay, design });
+    Object.assign(this, { rules: design.rules, colours: design.colours });
     this.pen = canvas.getContext("2d", { alpha: false });
     this.annotated = true;
     this.hovered = null;
@@ -33,20 +31,14 @@ export class Painter {
     pen.fillStyle = this.colours.background;
     pen.fillRect(0, 0, camera.width, camera.height);
     pen.lineJoin = pen.lineCap = "round";
-    const regions = this.#visible(this.overlay.regions).filter((r) => camera.zoom >= r.leastZoom);
     if (this.annotated) {
-      this.#grounds(regions);
-      if (state.view.lanes && this.showsLanes) this.#lanes(state);
-      this.#parts(state);
+      const inks = this.rules.inks.filter(({ leastZoom }) => camera.zoom >= leastZoom);
+      for (const ink of inks) this.#apply(ink, state);
     }
     this.#cells(state);
-    if (this.annotated) {
-      this.#borders(regions);
-      this.#terminals(state);
-    }
-    const lettering = new Lettering(pen, camera, this.colours);
-    this.#selection(lettering);
-    if (this.annotated) this.#names(lettering, regions);
+    this.lettering = new Lettering(pen, camera, this.design, this.#obstacles());
+    this.#selection();
+    if (this.annotated) this.#names();
   }
 
   /** The port, part, lane or region at a pixel. */
@@ -74,11 +66,14 @@ export class Painter {
     );
   }
 
-  /** From afar, outputs that have lamps need no mark. */
+  /** The ports that have a marker at this zoom. */
   get #marked() {
-    const { terminals, glows } = this.overlay;
-    const all = glows.length === 0 || this.camera.zoom >= NAME_ZOOM;
-    return terminals.filter(({ isInput }) => all || isInput);
+    const all = this.camera.zoom >= this.rules.outputZoom;
+    return this.overlay.terminals.filter(({ isInput }) => all || isInput);
+  }
+
+  get #radius() {
+    return atZoom(this.rules.markerRadius, this.camera.zoom);
   }
 
   #visible(shapes) {
@@ -90,16 +85,19 @@ export class Painter {
     return shapes.filter(({ box }) => overlapping(box, screen));
   }
 
-  /** Make the current path from lines and polygons, each a flat list of coordinates. */
-  #trace(outlines) {
+  /** Make the current path from markers, lines and polygons, each a flat list of coordinates. */
+  #trace(outlines, closed = true) {
     const { pen } = this;
     const { zoom } = this.camera;
     const [left, top] = this.camera.toScreen(0, 0);
+    const radius = this.#radius;
     pen.beginPath();
     for (const points of outlines) {
-      pen.moveTo(left + points[0] * zoom, top + points[1] * zoom);
+      const [x, y] = [left + points[0] * zoom, top + points[1] * zoom];
+      pen.moveTo(points.length === 2 ? x + radius : x, y);
+      if (points.length === 2) pen.arc(x, y, radius, 0, 2 * Math.PI);
       // Back to the start by a line: closePath takes time in proportion to the path so far.
-      for (let n = 2; n < points.length + (points.length > 4 ? 2 : 0); n += 2) {
+      for (let n = 2; n < points.length + (closed && points.length > 4 ? 2 : 0); n += 2) {
         const at = n % points.length;
         pen.lineTo(left + points[at] * zoom, top + points[at + 1] * zoom);
       }
@@ -120,64 +118,61 @@ export class Painter {
     this.pen.fill();
   }
 
-  #grounds(regions) {
-    const tint = Math.min(Math.max(0.26 - 0.15 * this.camera.zoom, 0.06), 0.2);
-    for (const region of regions) {
-      this.#trace(region.loops);
-      this.#fill(region.colour, region === this.hovered ? tint + 0.08 : tint);
-    }
-  }
-
-  #borders(regions) {
-    for (const { loops, colour, outer } of regions) {
-      this.#trace(loops);
-      this.#stroke(colour, 0.9, outer ? 1.2 : 2);
-    }
-  }
-
-  #lanes({ lights }) {
-    const { colours, overlay } = this;
-    const { zoom } = this.camera;
-    const lanes = this.#visible(overlay.lanes);
-    const line = Math.min(Math.max(zoom * 1.6, 0.9), 1.5);
-    // From afar, lanes at full strength would hide the regions.
-    const strength = overlay.regions.length ? Math.min(Math.max(1.1 * zoom, 0.3), 1) : 1;
-    this.#outline(lanes);
-    this.#stroke(colours.lane_off, strength, line);
-    this.#trace(lights.lanes);
-    if (zoom > LEGIBLE_ZOOM) this.#stroke(colours.lane_on, 0.13 * strength, 6 * zoom);
-    this.#stroke(colours.lane_on, 0.8 * strength, line);
-  }
-
-  #parts({ lights }) {
-    const { colours, overlay } = this;
-    const { zoom } = this.camera;
-    if (zoom >= OUTLINE_ZOOM) {
-      for (const part of this.#visible(overlay.parts)) {
-        this.#outline([part]);
-        this.#fill(part.region?.colour ?? colours.outline, 0.08);
-        this.#stroke(part.region?.colour ?? colours.outline, 0.4, 1);
+  #apply(ink, state) {
+    const { pen, camera, overlay } = this;
+    const [opacity, width, blur] = [ink.opacity, ink.width, ink.blur].map((ramp) =>
+      atZoom(ramp, camera.zoom),
+    );
+    const draw = (outlines, colour) => {
+      if (outlines.length === 0) return;
+      pen.save();
+      if (blur) {
+        // Not every browser has filters: draw out of sight, and let the shadow fall in place.
+        const { a: ratio } = pen.getTransform();
+        pen.translate(-ASIDE, 0);
+        Object.assign(pen, { shadowColor: colour, shadowBlur: 2 * blur * ratio });
+        pen.shadowOffsetX = ASIDE * ratio;
       }
+      this.#trace(outlines);
+      if (width) this.#stroke(colour, opacity, width);
+      else this.#fill(colour, opacity);
+      pen.restore();
+    };
+    if (ink.shapes !== "regions") return draw(this.#outlinesOf(ink.shapes, state), ink.colour);
+    for (const { leastZoom, loops, colour } of this.#visible(overlay.regions)) {
+      if (camera.zoom >= leastZoom) draw(loops, colour);
     }
-    const lamps = this.#visible(overlay.glows);
-    this.#outline(lamps);
-    this.#fill(colours.output, 0.09);
-    this.#outline(lights.lamps.map((lamp) => overlay.glows[lamp]));
-    this.pen.shadowColor = colours.output;
-    this.pen.shadowBlur = Math.min(22 * zoom, MOST_BLUR) * this.pen.getTransform().a;
-    this.#fill(colours.output, zoom < OUTLINE_ZOOM ? 0.62 : 0.25);
-    this.pen.shadowBlur = 0;
+  }
+
+  #outlinesOf(kind, { view, lights, inputs, reading }) {
+    const { lanes, parts, glows, terminals } = this.overlay;
+    if (kind.endsWith("lanes") && !(view.lanes && this.showsLanes)) return [];
+    if (kind === "lit lanes") return lights.lanes;
+    const ports = (wanted, values) =>
+      terminals.filter(
+        ({ isInput, port, bit }) => isInput === wanted && (!values || bitIsSet(values[port], bit)),
+      );
+    const shapes = {
+      lanes: () => lanes,
+      parts: () => parts,
+      lamps: () => glows,
+      "lit lamps": () => lights.lamps.map((lamp) => glows[lamp]),
+      inputs: () => ports(true),
+      "lit inputs": () => ports(true, inputs),
+      outputs: () => ports(false),
+      "lit outputs": () => ports(false, reading.outputs),
+    }[kind]();
+    return this.#visible(shapes).map(({ points }) => points);
   }
 
   #cells({ bitmap, view }) {
     const { pen, camera } = this;
     const [left, top] = camera.toScreen(view.left / view.scale, view.top / view.scale);
     const pixel = camera.zoom / view.scale;
-    const dimmed = this.annotated && this.overlay.regions.length > 0; // from afar, like the lanes
-    pen.globalAlpha = dimmed ? Math.min(Math.max(3 * camera.zoom, 0.35), 1) : 1;
+    pen.globalAlpha = this.annotated ? atZoom(this.rules.cellOpacity, camera.zoom) : 1;
     pen.imageSmoothingEnabled = pixel > 1.01 && pixel < 2;
     pen.drawImage(bitmap, left, top, view.width * pixel, view.height * pixel);
-    if (camera.zoom < GRID_ZOOM) return;
+    if (camera.zoom < this.rules.gridZoom) return;
     const [x0, y0] = camera.toScreen(...camera.toPlane(0, 0).map(Math.floor));
     pen.beginPath();
     for (let x = x0; x < camera.width; x += camera.zoom) pen.rect(x - 0.5, 0, 1, camera.height);
@@ -186,44 +181,44 @@ export class Painter {
     this.#fill(this.colours.outline, 0.12);
   }
 
-  #terminals(state) {
-    const { pen, camera, colours } = this;
-    const radius = Math.max(5 * camera.zoom, Math.min(7, 24 * camera.zoom), 2.5);
-    for (const terminal of this.#visible(this.#marked)) {
-      const { isInput, port, bit, points } = terminal;
-      const colour = isInput ? colours.input : colours.output;
-      const on = bitIsSet((isInput ? state.inputs : state.reading.outputs)[port], bit);
-      pen.beginPath();
-      pen.arc(...camera.toScreen(...points), radius, 0, 2 * Math.PI);
-      if (on) this.#stroke(colour, 0.2, 8);
-      if (on) this.#fill(colour, radius > 10 ? 0.2 : 0.95);
-      this.#stroke(colour, on || terminal === this.hovered ? 1 : 0.65, 1.5);
-    }
+  /** The boxes of the lamps and of the ports' markers, in pixels. */
+  #obstacles() {
+    const { camera, overlay } = this;
+    const boxes = (shapes, margin) =>
+      this.#visible(shapes).map(({ box }) =>
+        [...camera.toScreen(box[0], box[1]), ...camera.toScreen(box[2], box[3])].map(
+          (edge, n) => edge + (n < 2 ? -margin : margin),
+        ),
+      );
+    return [...boxes(overlay.glows, 0), ...boxes(this.#marked, this.#radius)];
   }
 
-  #selection(lettering) {
+  #selection() {
     const { colours, overlay, selected, hovered } = this;
     for (const shape of new Set([hovered, selected])) {
-      if (shape?.is === "part") this.#outline([shape]);
+      if (shape?.is === "region") this.#trace(shape.loops);
+      else if (shape?.is === "part" || shape?.is === "terminal") this.#outline([shape]);
       else if (shape?.signal) this.#outline(overlay.lanes.filter((l) => l.signal === shape.signal));
       else continue;
-      this.#stroke(colours.text, 0.8, 2);
-    }
-    if (selected?.is === "region") {
-      this.#trace(selected.loops);
-      this.#stroke(colours.text, 1, 3);
+      this.#stroke(colours.text, shape === selected ? 1 : 0.6, shape === selected ? 2.5 : 1.5);
     }
     if (selected?.parts) this.#spotlight(selected.parts, selected.colour ?? colours.warning);
-    if (selected?.is !== "path") return;
-    const steps = overlay.path.filter(({ place }) => place.parts.length);
-    const stops = steps.map(({ place }) => middlePart(place.parts));
-    this.#trace(stops.slice(1).map((stop, n) => [...stops[n], ...stop]));
+    if (selected?.is === "path") this.#path();
+  }
+
+  /** The lanes of the critical path, with the number of each line where the signal leaves it. */
+  #path() {
+    const { colours, overlay, rules } = this;
+    Object.assign(this.pen, { fillStyle: colours.background, globalAlpha: 0.55 });
+    this.pen.fillRect(0, 0, this.camera.width, this.camera.height);
+    this.#trace([overlay.route.flat()], false);
     this.#stroke(colours.background, 0.8, 6);
     this.#stroke(colours.warning, 1, 2.5);
-    stops.forEach((stop, n) => {
-      const visits = steps.filter(({ place }) => place === steps[n].place);
-      const text = visits.map((step) => overlay.path.indexOf(step) + 1).join(", ");
-      lettering.tag(text, this.camera.toScreen(...stop), { size: 15, colour: colours.warning });
+    const ways = [0, -1, 1, -2, 2].map((down) => [0, down]);
+    const style = { colour: colours.warning, size: [[0, 15]], ways, plated: true };
+    overlay.path.forEach(({ point }, n) => {
+      const name = { ...rules.partName, ...style, text: `${n + 1}`, point, zooms: [0, Infinity] };
+      if (point) this.lettering.write(name);
     });
   }
 
@@ -240,34 +235,16 @@ export class Painter {
         pen.rect(x - side / 2, y - side / 2, side, side);
       }
     }
-    this.#fill(colour, camera.zoom >= OUTLINE_ZOOM ? 0.25 : 0.6);
+    this.#fill(colour, camera.zoom >= this.rules.outlineZoom ? 0.25 : 0.6);
   }
 
-  #names(lettering, regions) {
-    const { camera, colours, overlay } = this;
-    const { lettered } = this.design;
-    lettering.regions(regions);
-    if (!lettered || camera.zoom < LEGIBLE_ZOOM) {
-      const lift = lettered ? 0 : Math.max(5 * camera.zoom, 7) + 12;
-      for (const { text, points } of this.#visible(overlay.labels)) {
-        const [x, y] = camera.toScreen(...points);
-        lettering.tag(text, [x, y - lift], { size: 12, colour: colours.text });
-      }
-    }
-    if (camera.zoom < NAME_ZOOM) return;
+  #names() {
+    const { camera, rules, overlay, lettering } = this;
+    for (const name of rules.names) lettering.write(name);
+    if (camera.zoom < rules.partName.zooms[0]) return;
     for (const part of this.#visible(overlay.parts)) {
-      const [x, y] = camera.toScreen(centreOf(part)[0], part.box[3]);
-      const style = { size: 11, colour: colours.faint, plate: 0 };
-      lettering.tag(part.role || part.name, [x, y + 11], style);
+      const point = [centreOf(part)[0], part.box[3]];
+      lettering.write({ ...rules.partName, text: part.role || part.name, point });
     }
   }
-}
-
-/** The centre of the part that is nearest to the middle of some parts. */
-function middlePart(parts) {
-  const centres = parts.map(centreOf);
-  const mean = (axis) => centres.reduce((sum, centre) => sum + centre[axis], 0) / parts.length;
-  const [x, y] = [mean(0), mean(1)];
-  const away = (centre) => Math.hypot(centre[0] - x, centre[1] - y);
-  return centres.reduce((best, centre) => (away(centre) < away(best) ? centre : best));
 }

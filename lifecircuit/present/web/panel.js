@@ -2,19 +2,25 @@
 
 import { byId, element } from "./dom.js";
 import { Field } from "./field.js";
-import { bitIsSet, parseValue, valueHint, valueText } from "./values.js";
+import { bitIsSet, longestText, parseValue, valueHint, valueText } from "./values.js";
 
 const SEGMENTS = "abcdefg";
 const MOST_BITS_SHOWN = 256; // wider ports have only their value,
 const MOST_PIXELS_SHOWN = 4096; // unless they are a display
+const LEAST_SCREEN_ROWS = 4; // a display of so many takes all the room that the outputs can give
+const BYTE = 8;
 
-function portRow(section, { name, bits, names }, field, shown) {
+/** Its bits go in rows of eight, with the lowest at the bottom right. */
+function portRow(list, { name, bits, names }, shown, ...middle) {
   const strip = element("div", { className: "bits" }, ...[...shown].reverse());
+  strip.style.setProperty("--columns", Math.min(shown.length, BYTE));
+  if (shown.length > BYTE)
+    strip.firstChild.style.gridColumnStart = -1 - (shown.length % BYTE || BYTE);
   const title = element("span", { className: "name", title: name }, name);
   const className = bits.length === 1 && names.length === 0 ? "port single" : "port";
-  const row = element("div", { className }, title, field, strip);
-  section.append(row);
-  section.hidden = false;
+  const row = element("div", { className }, title, ...middle, strip);
+  list.append(row);
+  list.closest("section").hidden = false;
   return row;
 }
 
@@ -49,7 +55,7 @@ class InputRow {
         onclick,
       });
     });
-    portRow(byId("inputs"), port, input, this.switches).append(note);
+    portRow(byId("inputs"), port, this.switches, note, input);
     if (port.names.length) input.before(this.#choices(port));
     this.show(BigInt(port.value));
   }
@@ -80,12 +86,15 @@ class InputRow {
 }
 
 /** Set a row's lamps out as the digits or pixels that the design asks for. */
-function arrange(lamps, { kind, columns, order }) {
+function arrange(lamps, { kind, columns, order, hexadecimal }) {
   const strip = lamps[0].parentElement;
-  strip.className = kind === "segments" ? "bits" : "pixels";
+  lamps.at(-1).style.gridColumnStart = "";
+  strip.className = kind === "segments" ? "digits" : "pixels";
   if (kind !== "segments") {
-    strip.style.gridTemplateColumns = `repeat(${columns || lamps.length}, minmax(0, 25px))`;
-    strip.classList.toggle("fine", columns > 12);
+    const across = columns || lamps.length;
+    strip.style.setProperty("--columns", across);
+    strip.style.setProperty("--rows", lamps.length / across);
+    strip.classList.toggle("fine", across > 16);
     return strip.replaceChildren(...order.map((bit) => lamps[bit] ?? element("span", {})));
   }
   for (let first = 0; first < lamps.length; first += SEGMENTS.length) {
@@ -93,22 +102,31 @@ function arrange(lamps, { kind, columns, order }) {
     for (const [n, bar] of bars.entries()) bar.style.gridArea = SEGMENTS[n];
     strip.prepend(element("div", { className: "digit" }, ...bars));
   }
+  if (hexadecimal) strip.prepend(element("small", { title: "hexadecimal" }, "hex"));
 }
 
-function outputRow(section, port, display) {
+function outputRow(list, port, display) {
   const width = port.bits.length;
   const field = element("output", { ariaLabel: port.name, ariaLive: "off" });
+  // It keeps the room of its longest value, so that nothing moves as the value changes.
+  field.style.setProperty("--letters", longestText(port, width));
   const lamps = (width > (display ? MOST_PIXELS_SHOWN : MOST_BITS_SHOWN) ? [] : port.bits).map(
     (_, bit) => element("span", { className: "bit", title: `${port.name}[${bit}]` }),
   );
-  const row = portRow(section, port, field, lamps);
+  const row = portRow(list, port, lamps, field);
   if (display && lamps.length) {
+    const rows = display.kind === "pixels" ? width / (display.columns || width) : 1;
     arrange(lamps, display);
-    field.hidden = Boolean(display.spells) || width > 64;
+    field.hidden = display.kind === "segments" || rows > 1;
     row.firstChild.hidden = Boolean(display.spells);
+    row.classList.toggle("spelling", Boolean(display.spells));
+    if (rows >= LEAST_SCREEN_ROWS) {
+      byId("screens").append(row);
+      document.body.dataset.screen = display.columns > rows ? "wide" : "tall";
+    }
   }
   let value;
-  return (shown) => {
+  const show = (shown) => {
     if (shown === value) return;
     value = shown;
     field.value = valueText(port, value, width);
@@ -116,6 +134,7 @@ function outputRow(section, port, display) {
       lamp.classList.toggle("on", bitIsSet(value, bit));
     });
   };
+  return { row, show };
 }
 
 export class Panel {
@@ -126,14 +145,24 @@ export class Panel {
       (port, index) => new InputRow(port, (...choice) => change(index, ...choice), refuse),
     );
     const display = ({ name }) => design.displays.find(({ output }) => output === name);
-    this.outputs = design.outputs.map((port) => outputRow(byId("outputs"), port, display(port)));
+    this.outputs = design.outputs.map((port) => outputRow(byId("values"), port, display(port)));
     this.registers = design.registers.map((port) => outputRow(byId("registers"), port));
     // The digits that spell an output go under it.
-    const rows = [...byId("outputs").querySelectorAll(".port")];
     design.outputs.forEach((port, index) => {
       const spelt = design.outputs.findIndex(({ name }) => name === display(port)?.spells);
-      rows[spelt]?.after(rows[index]);
+      this.outputs[spelt]?.row.after(this.outputs[index].row);
+      this.outputs[spelt]?.row.classList.add("spelt");
     });
+    addEventListener("resize", () => this.fit());
+  }
+
+  /** Where the outputs have too little room, first their lamps shrink, and then they go. */
+  fit() {
+    const list = byId("values");
+    for (const squeeze of ["", "small", "bare"]) {
+      list.className = squeeze;
+      if (list.scrollHeight <= list.clientHeight + 1) break;
+    }
   }
 
   /** The field that holds text which is no value, if any does. */
@@ -150,7 +179,7 @@ export class Panel {
   show(reading) {
     for (const kind of ["outputs", "registers"]) {
       reading[kind].forEach((value, port) => {
-        this[kind][port](value);
+        this[kind][port].show(value);
       });
     }
   }

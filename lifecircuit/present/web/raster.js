@@ -1,16 +1,19 @@
 // The live cells of a view as an image: a pixel for each cell, or for several when zoomed out.
 
+import { atZoom } from "./ramps.js";
+
 let reused = null;
 
 /** `view` is {left, top, width, height} in pixels from the origin, and `scale` pixels a cell. */
-export function rasterise(plane, { left, top, width, height, scale }, colour) {
+export function rasterise(plane, { left, top, width, height, scale }, { colours, rules }) {
   if (reused?.width !== width || reused?.height !== height) reused = new ImageData(width, height);
   const channels = reused.data;
   const pixels = new Uint32Array(channels.buffer);
-  channels.set([1, 3, 5].map((at) => Number.parseInt(colour.slice(at, at + 2), 16)).concat(0));
+  channels.set(
+    [1, 3, 5].map((at) => Number.parseInt(colours.cell.slice(at, at + 2), 16)).concat(0),
+  );
   pixels.fill(pixels[0]);
-  // Opacity is more than a cell's share of a pixel, so that a lone glider is never too faint.
-  const opacity = 255 * Math.max(1.15 * scale ** 1.3, 0.12);
+  const opacity = 255 * atZoom(rules.cellShare, scale);
   const box = [left, top, left + width, top + height].map((edge) => edge / scale);
   plane.forEachCell(...box, (x, y) => {
     const column = Math.floor(x * scale) - left;

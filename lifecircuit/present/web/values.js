@@ -16,6 +16,16 @@ export function valueText(format, bits, width) {
   return member ? member[0] : `${signed ? BigInt.asIntN(width, bits) : bits}`;
 }
 
+/** How many letters a value can take. */
+export function longestText(format, width) {
+  const size = format.element || width;
+  const extremes = [(1n << BigInt(size)) - 1n, 1n << BigInt(size - 1)];
+  const samples = [...extremes, ...format.names.map(([, code]) => BigInt(code))];
+  const item = { ...format, element: 0 };
+  const longest = Math.max(...samples.map((bits) => valueText(item, bits, size).length));
+  return format.element ? ((longest + 2) * width) / size : longest;
+}
+
 /** The bits for some typed text, or null. A negative number is two's complement. */
 export function parseValue(format, text, width) {
   const { signed, names, element: size } = format;

@@ -2,15 +2,30 @@
 // unless the user has scrolled back.
 
 import { byId } from "./dom.js";
-import { valueText } from "./values.js";
+import { bitIsSet, valueText } from "./values.js";
 
 const LINE = 24; // pixels
 const LETTER = 7.5;
 const LONGEST_NAME = 14;
-const LONGEST_VALUE = 60;
 const WIDEST_COLUMN = 12; // letters
 const MOST_TRACES = 64;
 const MOST_CYCLES = 10000;
+
+/** A value's text, cut short where it would have to be squeezed too hard. */
+function fitted(bus, value, room) {
+  const [text, most] = [valueText(bus, value, bus.bits.length), Math.floor((1.3 * room) / LETTER)];
+  return text.length > most ? `${text.slice(0, most - 1)}…` : text;
+}
+
+function thumbnail(pen, { columns, order }, value, [x, y], [width, height]) {
+  const rows = order.length / columns;
+  const side = Math.min(width / columns, height / rows);
+  const [left, top] = [x - (side * columns) / 2, y - (side * rows) / 2];
+  order.forEach((bit, n) => {
+    if (!bitIsSet(value, bit)) return;
+    pen.fillRect(left + (n % columns) * side, top + Math.floor(n / columns) * side, side, side);
+  });
+}
 
 export class Waveform {
   constructor(design) {
@@ -19,7 +34,12 @@ export class Waveform {
     this.colours = design.colours;
     const { input, output, lane_on: state } = design.colours;
     const drawn = ({ name }) => !design.displays.some((d) => d.spells && d.output === name);
-    const lines = (kind, colour) => design[kind].map((bus, port) => ({ kind, port, bus, colour }));
+    const lines = (kind, colour) =>
+      design[kind].map((bus, port) => {
+        const display = design.displays.find(({ output }) => output === bus.name);
+        const screen = display?.kind === "pixels" && display.order.length > display.columns;
+        return { kind, port, bus, colour, screen: screen ? display : null };
+      });
     this.lines = [
       ...lines("inputs", input),
       ...lines("outputs", output),
@@ -34,8 +54,8 @@ export class Waveform {
         this.lines.map(({ bus }) => bus.name.length),
         LONGEST_NAME,
       );
-    const widths = this.lines.flatMap(({ bus }) => [
-      bus.bits.length * 0.31 + 1 + bus.signed,
+    const widths = this.lines.flatMap(({ bus, screen }) => [
+      screen ? 0 : bus.bits.length * 0.31 + 1 + bus.signed,
       ...bus.names.map(([name]) => name.length),
     ]);
     this.column = Math.ceil(12 + longest(widths, WIDEST_COLUMN));
@@ -49,6 +69,7 @@ export class Waveform {
       this.following = scrollLeft + clientWidth >= scrollWidth - 2;
       this.#paint();
     };
+    this.drawer.onkeydown = (event) => this.#press(event);
     new ResizeObserver(() => this.#paint()).observe(this.drawer);
   }
 
@@ -69,6 +90,19 @@ export class Waveform {
     const dropped = readings.splice(0, readings.length - MOST_CYCLES).length;
     if (!this.following) this.drawer.scrollLeft -= dropped * this.column;
     this.#paint();
+  }
+
+  #press(event) {
+    const { drawer, column, names } = this;
+    const [page, all] = [Math.max(drawer.clientWidth - names - column, column), drawer.scrollWidth];
+    const ways = { ArrowLeft: -column, ArrowRight: column, PageUp: -page, PageDown: page };
+    const way = { ...ways, Home: -all, End: all, ArrowUp: 0, ArrowDown: 0 }[event.key];
+    if (way === undefined) return;
+    event.stopPropagation();
+    if (way === 0) return;
+    event.preventDefault();
+    drawer.scrollLeft += way;
+    drawer.onscroll(); // before a new cycle can carry it back to the end
   }
 
   #paint() {
@@ -114,8 +148,8 @@ export class Waveform {
     });
   }
 
-  /** Draw each run of equal values: a level for one bit, a numbered cell for a bus. */
-  #trace(pen, { bus, colour }, values, y, origin) {
+  /** Draw each run of equal values: a level for one bit, a cell with its number or picture for a bus. */
+  #trace(pen, { bus, colour, screen }, values, y, origin) {
     const [top, bottom] = [y - 8, y + 8];
     pen.strokeStyle = colour;
     pen.lineWidth = 1.5;
@@ -138,8 +172,11 @@ export class Waveform {
         pen.fill();
         pen.fillStyle = this.colours.text;
         const [from, to] = [Math.max(left, this.names), Math.min(right, this.canvas.clientWidth)];
-        const text = valueText(bus, value, bus.bits.length).slice(0, LONGEST_VALUE);
-        if (to - from > this.column / 2) pen.fillText(text, (from + to) / 2, y + 1, to - from - 10);
+        const [middle, room] = [(from + to) / 2, to - from - 10];
+        if (to - from > this.column / 2) {
+          if (screen) thumbnail(pen, screen, value, [middle, y], [room, bottom - top - 2]);
+          else pen.fillText(fitted(bus, value, room), middle, y + 1, room);
+        }
       }
       pen.stroke();
     }

@@ -70,7 +70,7 @@ function drawCells(view) {
   const started = performance.now();
   const { plane, design } = player.machine;
   if (player.playing && started < drawn.until && JSON.stringify(view) === drawn.view) return null;
-  const picture = rasterise(plane, view, design.colours.cell);
+  const picture = rasterise(plane, view, design);
   const { population } = plane;
   const until = started + (performance.now() - started) / CELLS_SHARE;
   drawn = { view: JSON.stringify(view), population, until: plane.method === "gliders" ? until : 0 };
