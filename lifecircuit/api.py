@@ -30,7 +30,7 @@ from lifecircuit.life.pattern import Box, Cells
 from lifecircuit.machine.machine import Machine
 from lifecircuit.netlist.nodes import Netlist
 from lifecircuit.netlist.views import to_graph
-from lifecircuit.options import Effort, Goal, Options, Progress, no_progress
+from lifecircuit.options import Effort, Form, Goal, Options, Progress, no_progress
 from lifecircuit.run.preset import with_inputs
 from lifecircuit.run.runs import Run, run_circuit
 from lifecircuit.run.signals import checked_inputs
@@ -176,14 +176,16 @@ def compile(
     goal: Goal = "area",
     effort: Effort = "normal",
     seed: int = 0,
+    form: Form = "auto",
 ) -> Circuit:
     """Compile one or more source files, or a source in any format given as `text`."""
-    for value, choices in ((goal, get_args(Goal)), (effort, get_args(Effort))):
-        if value not in choices:
+    for value, kind in ((goal, Goal), (effort, Effort), (form, Form)):
+        if value not in (choices := get_args(kind)):
             raise LifeCircuitError(f"{value!r} is not one of {', '.join(choices)}")
     clock = None if clock is None else operator.index(clock)
     netlist = _read(source, text, top=top, defines=defines, include=include, fold=optimise)
-    machine = build_machine(netlist, Options(seed, goal, effort, optimise, bare, clock), inputs)
+    options = Options(seed, goal, effort, optimise, bare, clock, form=form)
+    machine = build_machine(netlist, options, inputs)
     if not verify:
         mark_unproved(machine)
         return Circuit(machine)

@@ -9,9 +9,14 @@ from dataclasses import dataclass, field
 from lifecircuit.diagnostics import Span
 from lifecircuit.life.gliders import PERIOD
 from lifecircuit.logic.aig import Aig, cut_inputs, from_netlist
+from lifecircuit.mapping.prepare import MAX_GATES, choose_forms, prepare
 from lifecircuit.memory.forms import Form, Plan
 from lifecircuit.memory.plan import plan_memories
 from lifecircuit.netlist.nodes import Netlist
+from lifecircuit.netlist.operations import SerialParts
+from lifecircuit.options import Options
+from lifecircuit.words.costs import JUNCTION_CELLS, Costs
+from lifecircuit.words.plan import SerialPlan
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,6 +60,7 @@ class Estimate:
     area: int  # in cells, without a panel
     delay: int  # the clock, or else the settling time, in generations
     seconds: int
+    serial: SerialParts | None
 
 
 def estimate(netlist: Netlist) -> Estimate:
@@ -77,7 +83,7 @@ def estimate(netlist: Netlist) -> Estimate:
     ports = sum(map(len, (*netlist.inputs.values(), *netlist.outputs.values())))
     gates = total.gates + ports + FIT.register_gates * total.register_bits
     area = FIT.area_of_gate * gates**FIT.area_exponent
-    area += FIT.memory_area * sum(plan.area for plan in total.memories)
+    stored = FIT.memory_area * sum(plan.area for plan in total.memories)
     depth = int(_longest_path(netlist, aig, 1, {}))
     waits = {
         node: _read_delay(plan)
@@ -85,17 +91,27 @@ def estimate(netlist: Netlist) -> Estimate:
         for port in plan.memory.reads
         for node in port.data
     }
-    delay = _longest_path(netlist, aig, FIT.delay_of_level, waits) + FIT.delay_of_side * area**0.5
+    delay = _longest_path(netlist, aig, FIT.delay_of_level, waits)
+    delay += FIT.delay_of_side * (area + stored) ** 0.5
+    if serial := _serial_plan(netlist) if gates <= MAX_GATES else None:
+        costs = Costs(serial.frame)
+        area = JUNCTION_CELLS * (gates := costs.area(serial))
+        delay = PERIOD * costs.delay(serial, area + stored) + max(waits.values(), default=0)
     gates += sum(plan.gates for plan in total.memories)
     seconds = FIT.least_seconds + FIT.seconds_of_gate * gates**FIT.seconds_exponent
     return Estimate(
         dict(sorted(instances.items(), key=lambda item: _in_order(item[0]))),
         total,
         depth,
-        _roughly(area),
+        _roughly(area + stored),
         PERIOD * max(_roughly(delay / PERIOD), 1),
         _roughly(seconds),
+        serial.summary() if serial else None,
     )
+
+
+def _serial_plan(netlist: Netlist) -> SerialPlan | None:
+    return choose_forms(prepare(netlist, Options()), Options()).serial
 
 
 def _read_delay(plan: Plan) -> float:

@@ -9,7 +9,8 @@ from lifecircuit.circuit.model import Compiled
 from lifecircuit.diagnostics import LifeCircuitError
 from lifecircuit.life.gliders import PERIOD
 from lifecircuit.mapping.cover import Mapper
-from lifecircuit.mapping.prepare import check_size, prepare
+from lifecircuit.mapping.prepare import check_size, choose_forms, prepare
+from lifecircuit.memory.plan import warn_of_fall_backs
 from lifecircuit.netlist.nodes import Netlist
 from lifecircuit.optimise.synthesis import synthesise
 from lifecircuit.options import Effort, Options, Progress, no_progress
@@ -22,7 +23,10 @@ def lay_out(netlist: Netlist, options: Options, progress: Progress = no_progress
     """Compile a netlist. Every input is 0, and the pattern is already settled."""
     _check_clock(netlist, options.clock)
     prepared = prepare(netlist, options)
+    warn_of_fall_backs(prepared.plans)
     check_size(prepared)
+    prepared = choose_forms(prepared, options)
+    _log.info(f"words: {prepared.serial.summary() if prepared.serial else 'parallel'}")
 
     from lifecircuit.layout.resynthesis import shorten_wires
     from lifecircuit.layout.search import Search

@@ -15,6 +15,7 @@ from msgspec import Meta
 from lifecircuit.circuit.model import Blueprint, Label, Lane, Owner, PlacedPart
 from lifecircuit.diagnostics import Span
 from lifecircuit.life.gliders import HEADING_STEPS, PERIOD, SYMMETRIES, Glider
+from lifecircuit.netlist.operations import SerialParts
 from lifecircuit.netlist.quoting import quotable
 from lifecircuit.schemas import LARGEST, Count, Number, Record, checked, plain, recast
 
@@ -37,6 +38,7 @@ class _Blueprint(Record):
     critical_route: tuple[tuple[Number, Number, Number], ...] = ()
     critical_rest: tuple[tuple[str, Number], ...] = ()
     start: str = ""
+    serial: SerialParts | None = None
 
 
 def encode_blueprint(blueprint: Blueprint) -> dict[str, Any]:

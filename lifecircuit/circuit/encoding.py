@@ -71,7 +71,7 @@ def describe_ports(ports: PortMap) -> dict[str, Any]:
 
     return {
         "format": DESCRIPTION_FORMAT,
-        "period": ports.period,
+        "period": ports.repeats,
         "settle": ports.settle,
         "clock": ports.clock,
         "inputs": _each_bit(ports.inputs, lambda switch: {"toggle": _pairs(switch.toggle)}, list),

@@ -10,6 +10,7 @@ from lifecircuit.diagnostics import Span
 from lifecircuit.life.gliders import PERIOD, Glider
 from lifecircuit.life.pattern import Cell, Pattern
 from lifecircuit.netlist.nodes import Memory, Netlist
+from lifecircuit.netlist.operations import SerialParts
 
 
 @dataclass(frozen=True, slots=True)
@@ -81,6 +82,11 @@ class PortMap:
     frame: int = PERIOD  # the generations in which settled serial words repeat
     unproved: bool = False  # its proof ran out of time, or was skipped
 
+    @property
+    def repeats(self) -> int:
+        """The period that users see. Without a clock, the settled cells repeat with it."""
+        return self.period if self.clock else self.frame
+
 
 @dataclass(frozen=True, slots=True)
 class Owner:
@@ -134,6 +140,7 @@ class Blueprint:
     critical_route: tuple[tuple[int, int, int], ...] = ()
     critical_rest: tuple[tuple[str, int], ...] = ()  # see circuit/critical.py
     start: str = ""  # what the lanes held at generation 0; see machine/start.py
+    serial: SerialParts | None = None
 
 
 @dataclass(frozen=True, slots=True, eq=False)

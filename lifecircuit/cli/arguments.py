@@ -14,7 +14,7 @@ import click
 from lifecircuit.cli.output import WANTS_JSON
 from lifecircuit.cli.warning_log import current_log
 from lifecircuit.files import check_destination
-from lifecircuit.options import Effort, Goal, Options
+from lifecircuit.options import Effort, Form, Goal, Options
 
 if TYPE_CHECKING:
     from lifecircuit.netlist.testcases import Design
@@ -209,6 +209,13 @@ def layout_options(handler: _Handler) -> _Handler:
         help="How long to search for a good layout.",
     )
     @click.option(
+        "--form",
+        type=click.Choice(get_args(Form)),
+        default=default.form,
+        show_default=True,
+        help="Put each word on one lane, or each bit; auto chooses by cost.",
+    )
+    @click.option(
         "--seed",
         type=click.IntRange(0, 2**32 - 1),
         default=default.seed,
@@ -217,8 +224,10 @@ def layout_options(handler: _Handler) -> _Handler:
     )
     @functools.wraps(handler)
     def gather(
-        bare: bool, no_optimise: bool, clock: Any, goal: Any, effort: Any, seed: int, **others: Any
-    ) -> Any:
-        return handler(options=Options(seed, goal, effort, not no_optimise, bare, clock), **others)
+        bare: bool, no_optimise: bool, clock: Any, goal: Any, effort: Any, form: Any, seed: int,
+        **others: Any,
+    ) -> Any:  # fmt: skip
+        options = Options(seed, goal, effort, not no_optimise, bare, clock, form=form)
+        return handler(options=options, **others)
 
     return gather

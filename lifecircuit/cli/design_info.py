@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 from lifecircuit.cli.output import print_facts, print_json, print_table, say
-from lifecircuit.cli.summary import memory_facts, memory_json
+from lifecircuit.cli.summary import memory_facts, memory_json, word_facts, words_json
 
 if TYPE_CHECKING:
     from lifecircuit.estimate import Contents
@@ -32,6 +32,7 @@ def report(netlist: Netlist, as_json: bool) -> None:
                 "outputs": outputs,
                 **_contents_json(total),
                 "depth": found.depth,
+                **words_json(found.serial),
                 "instances": {name: _contents_json(own) for name, own in found.instances.items()},
                 "estimate": guess | {delay: found.delay},
             }
@@ -44,6 +45,7 @@ def report(netlist: Netlist, as_json: bool) -> None:
             ("ports", f"{sum(inputs.values()):,} bits in, {sum(outputs.values()):,} out"),
             ("gates", f"{total.gates:,} before optimisation, {found.depth:,} deep"),
             ("registers", f"{total.register_bits:,} bits"),
+            *word_facts(found.serial),
             *memory_facts(total.memories),
             ("area", f"about {found.area:,} cells, without a panel"),
             (delay.replace("settle", "settles in"), f"about {found.delay:,} generations"),

@@ -40,7 +40,8 @@ def command(sources: arguments.Sources, as_json: bool) -> None:
         compiled = storage.require_compiled(as_pattern(found), path)
         if as_json:
             size = summary.size_json(compiled.pattern)
-            print_json(describe_ports(compiled.ports) | {"name": compiled.netlist.name} | size)
+            named = {"name": compiled.netlist.name} | summary.words_json(compiled.blueprint.serial)
+            print_json(describe_ports(compiled.ports) | named | size)
         else:
             _print_circuit(compiled)
         return
@@ -67,10 +68,11 @@ def _print_circuit(compiled: Compiled) -> None:
         [
             ("circuit", compiled.netlist.name),
             *summary.size_facts(compiled.pattern),
-            ("period", f"{ports.period} generations"),
+            ("period", f"{ports.repeats:,} generations"),
             *summary.timing_facts(ports),
             *[("proof", "not proved when it was compiled")] * ports.unproved,
             *[("registers", registers)] * bool(registers),
+            *summary.word_facts(compiled.blueprint.serial),
             *summary.memory_facts(plans),
         ]
     )

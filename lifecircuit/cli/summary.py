@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -10,6 +11,7 @@ if TYPE_CHECKING:
     from lifecircuit.life.pattern import Pattern
     from lifecircuit.life.quadtree import Quadtree
     from lifecircuit.memory.forms import Plan
+    from lifecircuit.netlist.operations import SerialParts
 
 UNSETTLED = " (may not have settled)"  # follows such a value
 
@@ -43,6 +45,16 @@ def timing_facts(ports: PortMap, asked_clock: int | None = None) -> list[tuple[s
         remark = f", rounded up from {asked_clock:,}" if rounded else ""
         facts.append(("clock", f"{ports.clock:,} generations{remark}"))
     return facts
+
+
+def word_facts(serial: SerialParts | None) -> list[tuple[str, str]]:
+    facts = [("words", str(serial or "parallel: a lane for each bit"))]
+    registers = ", ".join(serial.registers if serial else ())
+    return facts + [("serial registers", registers)] * bool(registers)
+
+
+def words_json(serial: SerialParts | None) -> dict[str, Any]:
+    return {"serial": serial and asdict(serial) | {"operations": dict(serial.operations)}}
 
 
 def memory_facts(plans: Iterable[Plan]) -> list[tuple[str, str]]:

@@ -54,6 +54,7 @@ class Legal:
     snapshot: Snapshot
     box: Box
     ring: int
+    phases: dict[int, int]
     panel: Panel
     height: int  # of the core
 
@@ -119,6 +120,8 @@ class Attempt:
 
     def _end_stage(self, progress: float) -> None:
         self._report(f"{progress:.0%} of the schedule")
+        if progress < 1:
+            self.lines.phases.align(self._floor.timer)
         conflicts, box = self.negotiation.conflicts, self.layout.box
         for conflict in conflicts[~conflicts["outside"]][: _EXPLAINED * (progress > _LATE)]:
             _log.info(f"  {self.layout.explain(conflict)}")
@@ -178,9 +181,8 @@ class Attempt:
         box = self.layout.extent()
         score = box.area * self.layout.population() * self._delay() ** self._settings.haste
         if not self.best or score < self.best.score:
-            self.best = Legal(
-                score, self.router.snapshot(), box, self.lines.ring, self.panel, self._height
-            )
+            lines = self.lines.ring, self.lines.phases.slots.copy()
+            self.best = Legal(score, self.router.snapshot(), box, *lines, self.panel, self._height)
         return not len(self.negotiation.conflicts)
 
     def improve(self, reheat: bool = True) -> None:
@@ -188,6 +190,7 @@ class Attempt:
         settings, negotiation, before = self._settings, self.negotiation, self.router.work
         rounds, box = settings.reheating if reheat else (settings.polishing,), self.layout.extent()
         self.lines.tight = True
+        self.lines.phases.align(self._floor.timer)
         self.lines.settle(False)
         negotiation.set_progress(rounds[0])
         self._resize(box, self._squeezed(box))
@@ -213,6 +216,7 @@ class Attempt:
         self.panel, self._height = self.best.panel, self.best.height
         self.negotiation.targets.pin(self.panel.cells())
         self.lines.set_ring(self.best.ring)
+        self.lines.phases.slots = self.best.phases.copy()
         self.lines.settle(True)
         self.router.set_box(self.best.box)
         self.router.restore(self.best.snapshot)

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from math import sqrt
 
 from lifecircuit.layout.floor import Floor
-from lifecircuit.layout.place.placer import HASTE, PlaceSettings
+from lifecircuit.layout.place.placer import PlaceSettings
 from lifecircuit.library.blocks import FUNCTIONS
 from lifecircuit.logic.aig import Aig, from_netlist
 from lifecircuit.mapping.cover import Mapper
@@ -15,7 +15,7 @@ from lifecircuit.mapping.network import Role
 from lifecircuit.optimise.addresses import untangle_addresses
 from lifecircuit.optimise.anneal import Places, Schedule, anneal
 from lifecircuit.optimise.origins import reconcile
-from lifecircuit.options import Progress, no_progress
+from lifecircuit.options import HASTE, Progress, no_progress
 
 _log = logging.getLogger(__name__)
 

@@ -23,13 +23,13 @@ from lifecircuit.layout.db.records import NONE
 from lifecircuit.layout.emit.pattern import emit
 from lifecircuit.layout.floor import Floor
 from lifecircuit.layout.panel import check_width
-from lifecircuit.layout.place.placer import HASTE, Placement, PlaceSettings
+from lifecircuit.layout.place.placer import Placement, PlaceSettings
 from lifecircuit.layout.route.negotiation import RouteSettings
 from lifecircuit.library.blocks import FUNCTIONS
 from lifecircuit.life.gliders import PERIOD
 from lifecircuit.mapping.clock import dividers_for
 from lifecircuit.mapping.cover import Mapper
-from lifecircuit.options import Options, Progress
+from lifecircuit.options import HASTE, Options, Progress
 
 _log = logging.getLogger(__name__)
 
@@ -155,7 +155,7 @@ class Search:
                 settings, steps=_QUICK_STEPS, steps_per_root=settings.steps_per_root / 4
             )
             delay = Floor(network, displays).placer(quick).place(0).delay
-            self._needed = round(_SETTINGS.detours * delay / PERIOD) + 2
+            self._needed = round(_SETTINGS.detours * delay / PERIOD) + network.frame + 1
         period = max(self._needed, self._period)
         network = mapper.cover(blocks, period, dividers_for(self._needed, self._period))
         _log.info(f"mapped: {len(network.nodes):,} nodes and {len(network.wires):,} wires")
@@ -197,6 +197,10 @@ class Search:
         self._needed = timing.schedule().period
         self._progress("drawing", 0, 0)
         compiled = emit(attempt.layout, attempt.panel, timing, period, self._mappers[0].source)
+        if plan := self._mappers[0].prepared.serial:
+            compiled = replace(
+                compiled, blueprint=replace(compiled.blueprint, serial=plan.summary())
+            )
         pattern, ports = compiled.pattern, compiled.ports
         area, delay = pattern.box.area if pattern.box else 0, ports.clock or ports.settle
         _log.info(f"emitted: area {area:,}, population {pattern.population:,}, delay {delay:,}")

@@ -117,6 +117,19 @@ class NetworkBuilder:
             self.connect(signal, node)
         return node
 
+    def source_of(self, wire: int) -> int | None:
+        """The node whose signal a wire brings, before there are fan-out trees. None for a gun."""
+        pin = self._reads[wire].resolved().net.pin
+        return pin[0] if pin else None
+
+    def pad(self, wire: int, slots: int) -> None:
+        """Lead a framed wire through a delay line."""
+        sink = self.network.nodes[self.network.wires[wire].sink]
+        self.name, self.span, self.owner = "padding", sink.span, sink.owner
+        self._reads[wire] = self.delay(self._reads[wire], slots)
+        self.network.wires[wire].shift = 0
+        self.network.paddings.append(len(self.network.nodes) - 1)
+
     def tap(self, signal: Signal) -> Tap | None:
         """Where to watch a signal. Call it after `finish`."""
         signal = signal.resolved()

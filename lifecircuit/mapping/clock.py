@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from math import log2
+from math import gcd, log2
 
 from lifecircuit.circuit.model import Owner
 from lifecircuit.mapping.builder import NetworkBuilder, Signal
@@ -17,9 +17,10 @@ _FINE_RING = 48  # rounds any other by a few percent at most
 _RING_PARTS, _DIVIDER_PARTS = 1, 4  # the least slots that a loop takes outside its delay line
 
 
-def ring_for(period: int, dividers: int) -> int:
-    """The shortest ring for at least this period."""
-    return max(-(-period >> dividers), _SHORTEST_DIVIDED if dividers else _SHORTEST_RING)
+def ring_for(period: int, dividers: int, frame: int = 1) -> int:
+    """The shortest ring for at least this period, and a whole number of frames."""
+    ring = max(-(-period >> dividers), _SHORTEST_DIVIDED if dividers else _SHORTEST_RING)
+    return ring + -ring % (frame // gcd(frame, 1 << dividers))
 
 
 def dividers_for(needed: int, asked: int = 0) -> int:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 from lifecircuit.circuit.model import Owner
 from lifecircuit.diagnostics import Span
@@ -14,6 +15,8 @@ from lifecircuit.mapping.cuts import Match, match_blocks
 from lifecircuit.mapping.memory.cover import cover_memories
 from lifecircuit.mapping.network import Link, Name, Network, Role
 from lifecircuit.mapping.prepare import Prepared
+from lifecircuit.mapping.serial.cover import SerialCover
+from lifecircuit.mapping.serial.padding import add_padding
 from lifecircuit.netlist.nodes import Netlist, NodeId
 from lifecircuit.options import Options
 
@@ -41,10 +44,14 @@ class Mapper:
         signals = dict(zip(cut_outputs(logic), map(literal.get, self.aig.outputs), strict=True))
         known = {node: signal for node, signal in signals.items() if signal}
         self._cover_ports(builder, leaves, known)
+        plan, begin = self.prepared.serial, partial(self._begin, builder)
+        serial = SerialCover(builder, plan, leaves, known, begin) if plan else None
         if self.source.is_sequential:
             pulse = build_clock(builder, period, dividers)
             pulse = cover_memories(builder, self.prepared.plans, netlist, pulse, leaves, known)
-            self._cover_registers(builder, pulse, leaves, known)
+            pulse, loops = serial.close_loops(pulse) if serial else (pulse, {})
+            self._cover_registers(builder, pulse, leaves, known, loops)
+        add_padding(builder)
         network = builder.finish()
         self._find_hosts(network, literal, matches, logic_wires)
         inner = {
@@ -55,6 +62,10 @@ class Mapper:
             name: [builder.tap(bit) if bit else None for bit in bits]
             for name, bits in inner.items()
         }
+        if serial:
+            for name, bus in netlist.signals.items():
+                taps = zip(network.signals[name], bus, strict=True)
+                network.signals[name] = [tap or serial.tap(node) for tap, node in taps]
         buses = inner | {r.name: [leaves[node] for node in r.state] for r in netlist.registers}
         buses |= {name: [known[node] for node in bus] for name, bus in netlist.outputs.items()}
         buses |= {name: [leaves[node] for node in bus] for name, bus in netlist.inputs.items()}
@@ -146,12 +157,17 @@ class Mapper:
 
     def _cover_registers(
         self, builder: NetworkBuilder, pulse: Signal, leaves: Mapping[NodeId, Signal],
-        signals: Mapping[NodeId, Signal],
+        signals: Mapping[NodeId, Signal], loops: Mapping[NodeId, int],
     ) -> None:  # fmt: skip
+        """Those that are serial have their `loops` already."""
         enables, declared = self.prepared.enables, {r.name for r in self.source.registers}
         pulses: dict[NodeId | None, Signal] = {None: pulse}
         for register in self.prepared.netlist.registers:
+            nodes = builder.network.registers.setdefault(register.name, [])
             for bit, (state, data) in enumerate(zip(register.state, register.next, strict=True)):
+                if state in loops:
+                    nodes.append(loops[state])
+                    continue
                 name = bit_name(register.name, bit, len(register.state))
                 self._begin(builder, register.span, f"register {name}")
                 if register.name in declared:
@@ -160,6 +176,4 @@ class Mapper:
                     pulses[enable] = builder.both(pulse, signals[enable], Link.SAMPLED)
                 start = bool(register.start >> bit & 1)
                 builder.bind(leaves[state], builder.register(pulses[enable], signals[data], start))
-                builder.network.registers.setdefault(register.name, []).append(
-                    len(builder.network.nodes) - 1
-                )
+                nodes.append(len(builder.network.nodes) - 1)

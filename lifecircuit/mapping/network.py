@@ -9,6 +9,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import Enum, auto
+from math import lcm
 from typing import NamedTuple
 
 from lifecircuit.circuit.model import Owner
@@ -90,6 +91,8 @@ class Tap:
 
     wire: int
     negated: bool  # the bit is the opposite of what the wire's source gives
+    slot: int = 0  # of a word
+    frame: int = 1
 
 
 class Stored(NamedTuple):
@@ -134,6 +137,7 @@ class Network:
     signals: dict[str, list[Tap | None]] = field(default_factory=dict)
     memories: dict[str, Stored] = field(default_factory=dict)
     rows: list[tuple[int, ...]] = field(default_factory=list)  # like blocks that abut, in order
+    paddings: list[int] = field(default_factory=list)  # the delay lines that keep words in step
     names: dict[int, Name] = field(default_factory=dict)  # of fan-out trees
     # The node that gives each signal of the and-inverter graph, or -1 for a constant; and a node
     # that reads each of its outputs.
@@ -141,6 +145,12 @@ class Network:
     readers: list[int] = field(default_factory=list)
     hints: dict[int, tuple[float, float]] = field(default_factory=dict)  # see `Aig.places`
     clock: Clock | None = None
+
+    @property
+    def frame(self) -> int:
+        """The slots in which all serial words repeat."""
+        rings = (node for node in self.nodes if node.role in (Role.RING, Role.LOOP))
+        return lcm(*(len(node.holds) for node in rings))
 
     def wire_name(self, wire: int) -> str:
         name = self.names.get(self.wires[wire].tree)

@@ -8,10 +8,12 @@ from dataclasses import dataclass, replace
 from lifecircuit.diagnostics import LifeCircuitError
 from lifecircuit.logic.aig import from_netlist
 from lifecircuit.memory.forms import Form, Plan
-from lifecircuit.memory.plan import plan_memories, split_into_columns, warn_of_fall_backs
-from lifecircuit.netlist.gates import ONE, Gates
-from lifecircuit.netlist.nodes import Netlist, NodeId, Op
+from lifecircuit.memory.plan import plan_memories, split_into_columns
+from lifecircuit.netlist.gates import ONE, ZERO, Gates
+from lifecircuit.netlist.nodes import Memory, Netlist, NodeId, Op, ReadPort
 from lifecircuit.options import Options
+from lifecircuit.words.choice import choose_words
+from lifecircuit.words.plan import SerialPlan
 
 MAX_GATES = 50_000
 _REGISTER_GATES = 4  # what a register bit counts as
@@ -23,17 +25,44 @@ class Prepared:
     netlist: Netlist
     enables: dict[NodeId, NodeId]  # of the register bits whose clock is gated, by their state
     plans: tuple[Plan, ...] = ()  # of the source's memories
+    serial: SerialPlan | None = None
 
     def logic(self) -> Netlist:
         """For the optimiser: the same, with every node that the mapper asks for as an output."""
         ports = tuple(node for bus in self.netlist.outputs.values() for node in bus)
         enables = tuple(dict.fromkeys(self.enables.values()))
-        return replace(self.netlist, outputs={"ports": ports, "enables": enables}, displays=())
+        logic = replace(self.netlist, outputs={"ports": ports, "enables": enables}, displays=())
+        return _without_words(logic, self.serial) if self.serial else logic
+
+
+def _without_words(logic: Netlist, plan: SerialPlan) -> Netlist:
+    """To the gates, the serial words are like a ROM: levels go in, and others come back."""
+    unpacked = tuple(node for node in plan.unpacked if logic.nodes[node].op is not Op.STATE)
+    words = Memory("serial words", len(unpacked), (), (ReadPort(tuple(plan.levels), unpacked),))
+    registers = tuple(
+        replace(
+            r,
+            next=tuple(
+                ZERO if s in plan.looped else n for s, n in zip(r.state, r.next, strict=True)
+            ),
+        )
+        for r in logic.registers
+    )
+    return replace(logic, registers=registers, memories=(*logic.memories, words))
+
+
+def choose_forms(prepared: Prepared, options: Options) -> Prepared:
+    """Put words on one lane wherever that pays."""
+    stored = sum(plan.area for plan in prepared.plans if plan.form is Form.LOOPS)
+    plan = choose_words(prepared.netlist, prepared.enables, options, stored)
+    if plan is None:
+        return prepared
+    enables = {s: enable for s, enable in prepared.enables.items() if s not in plan.looped}
+    return replace(prepared, netlist=plan.netlist, enables=enables, serial=plan)
 
 
 def prepare(netlist: Netlist, options: Options) -> Prepared:
     plans = plan_memories(netlist)
-    warn_of_fall_backs(plans)
     netlist = split_into_columns(_blame_memories(netlist), plans)
     prepared = _gate_clocks(netlist) if options.optimise else Prepared(netlist, {})
     return replace(prepared, plans=plans)

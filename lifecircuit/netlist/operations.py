@@ -65,3 +65,22 @@ class Reduction:
 
 
 Operation = Sum | Product | Reduction
+
+
+@dataclass(frozen=True, slots=True)
+class SerialParts:
+    """What the mapper put on one lane, for reports."""
+
+    frame: int  # in slots
+    registers: tuple[str, ...]
+    operations: tuple[tuple[str, int], ...]  # how many of each kind
+    packed: int  # bits
+    unpacked: int
+    parallel_gates: int  # before optimisation
+
+    def __str__(self) -> str:
+        kinds = [f"{count:,} x {kind}" for kind, count in self.operations]
+        return (
+            f"serial, in frames of {self.frame} slots: {', '.join(kinds)}. Bits packed: "
+            f"{self.packed:,}, unpacked: {self.unpacked:,}. Parallel gates: {self.parallel_gates:,}"
+        )

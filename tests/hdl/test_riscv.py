@@ -89,8 +89,8 @@ def test_random_programs(computer, seed):
     bench.tick()
     for state in history:
         start = bench.cycle
-        bench.tick(2)
-        for _ in range(2):
+        bench.tick()
+        for _ in range(3):
             bench.tick(bench.get("phase") != EXECUTE)
         assert (bench.get("pc"), [bench.get(f"x[{r}]") for r in range(8)]) == state, start
     stored = [bench.get(f"ram[{DATA // 4 + i}]").to_bytes(4, "little") for i in range(4)]

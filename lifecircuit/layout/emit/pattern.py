@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import pairwise
+from itertools import count, pairwise
 from math import inf
 
 import numpy as np
@@ -51,7 +51,8 @@ def emit(layout: Layout, panel: Panel, timing: Timing, period: int, netlist: Net
     flights = assembly.flights()
     wires = zip(network.wires, assembly.legs, strict=True)
     sampled = {legs[-1][0] for wire, legs in wires if wire.link is Link.SAMPLED}
-    streams = Streams(assembly.members, flights, dict(_seeds(assembly, schedule)), sampled)
+    lap = max([network.frame, *(stored.lap for stored in network.memories.values())])
+    streams = Streams(assembly.members, flights, dict(_seeds(assembly, schedule)), sampled, lap)
     cells = symmetric_difference(*_cells(assembly, flights, streams), *panel.letters)
     corner = cells.min(axis=0) // 2 * 2  # lettering stays at even coordinates
     left, top = corner.tolist()
@@ -62,12 +63,16 @@ def emit(layout: Layout, panel: Panel, timing: Timing, period: int, netlist: Net
         PERIOD * schedule.period or None,
         {name: tuple(map(probes.switch, bus)) for name, bus in network.inputs.items()},
         {name: tuple(map(probes.output, bus)) for name, bus in network.outputs.items()},
-        {name: tuple(map(probes.register, bus)) for name, bus in network.registers.items()},
+        {
+            name: tuple(map(probes.register, bus, count()))
+            for name, bus in network.registers.items()
+        },
         {name: tuple(map(probes.tap, bus)) for name, bus in network.signals.items()},
         memories={
             name: probes.memory(stored, _shown(stored, timing, schedule))
             for name, stored in network.memories.items()
         },
+        frame=PERIOD * network.frame,
     )
     blueprint = Blueprint(
         tuple(_placed_parts(assembly, left, top)),
@@ -104,7 +109,7 @@ def _seeds(assembly: Assembly, schedule: Schedule) -> Iterator[tuple[End, Seed]]
         if wire.start:
             yield closing(index, repeating(wire.start))
     for node, (block, first) in zip(network.nodes, assembly.blocks, strict=True):
-        if state := block.state:
+        if (state := block.state) and not node.samples:  # or else its words set and clear it
             bits = [bit != state.inverted for bit in node.holds or [node.start]]
             yield (first + state.member, state.number), repeating(bits)
     if clock := network.clock:
@@ -159,13 +164,15 @@ class _Probes:
         start += PACE * PROBE_MARGIN
         return Probe(self._moved(glider.cells(start + -start % PERIOD)))
 
-    def register(self, node: int) -> Probe:
+    def register(self, node: int, bit: int) -> Probe:
+        """A serial register takes a loop for each frame of its bits."""
+        period = PERIOD * (len(self._assembly.layout.network.nodes[node].holds) or 1)
         block, first = self._assembly.blocks[node]
         assert block.state is not None
         flight = self._flights[first + block.state.member, block.state.number]
         middle = flight.start.ahead(flight.length // 2)
         cells = self._moved(middle.cells(middle.time))
-        return Probe(cells, block.state.inverted, middle.time % PERIOD)
+        return Probe(cells, block.state.inverted, (middle.time + PERIOD * bit) % period, period)
 
     def memory(self, stored: Stored, shown: int) -> MemoryMap:
         def on_line(node: int) -> Probe:
@@ -190,8 +197,10 @@ class _Probes:
             return None
         start, length, inverted = max(runs, key=lambda run: run[1])
         middle = start.ahead(length // 2)
-        phase = middle.time % PERIOD
-        return Probe(self._moved(middle.cells(middle.time)), inverted != tap.negated, phase)
+        cells, period = self._moved(middle.cells(middle.time)), PERIOD * tap.frame
+        return Probe(
+            cells, inverted != tap.negated, (middle.time + PERIOD * tap.slot) % period, period
+        )
 
 
 def _placed_parts(assembly: Assembly, left: int, top: int) -> Iterator[PlacedPart]:

@@ -22,15 +22,26 @@ _PASSES = 4
 _FUTURE = 4  # a part may have begun a slot that the part before it has not
 
 
+def _in_order(graph: nx.DiGraph[int]) -> list[list[int]]:
+    """Each member after those that feed it. Those of a latch come together, as its glider flies."""
+    groups = nx.condensation(graph)
+    found = (groups.nodes[group]["members"] for group in nx.topological_sort(groups))
+    return [
+        [*nx.dfs_preorder_nodes(graph.subgraph(own), min(own))] if len(own) > 1 else [*own]
+        for own in found
+    ]
+
+
 class Streams:
     """Every loop that holds state is cut at an output whose stream one of the `seeds` gives.
 
-    Any other cycle passes one of the `sampled` outputs, whose reader ignores it without a pulse.
+    Any other cycle passes one of the `sampled` outputs, whose reader ignores it without a pulse,
+    or is a latch, which is set or cleared at least once in so many slots as the `lap`.
     """
 
     def __init__(
         self, members: Sequence[Member], flights: Sequence[Flight], seeds: Mapping[End, Seed],
-        sampled: Container[End],
+        sampled: Container[End], lap: int = 0,
     ) -> None:  # fmt: skip
         self._parts = [parts()[member.part] for member in members]
         self._slots = [
@@ -44,40 +55,47 @@ class Streams:
             self._feeds[sink][number] = source, lag + self._slots[source[0]] - self._slots[sink]
             if source not in seeds and source not in sampled:
                 graph.add_edge(source[0], sink)
-        order = list(nx.topological_sort(graph))
-        self._sent = dict(self._sown(order, seeds))
+        groups = _in_order(graph)
+        self._sent = dict(self._sown(groups, seeds, lap))
         for _ in range(_PASSES):
             before = dict(self._sent)
-            for index in order:
-                self._evaluate(index, seeds)
+            for group in groups:
+                while sum(self._evaluate(index, seeds) for index in group) and len(group) > 1:
+                    pass
             if all(
                 before.get(end, 0) == stream for end, stream in self._sent.items() if end in sampled
             ):
                 break
 
-    def _sown(self, order: list[int], seeds: Mapping[End, Seed]) -> Iterator[tuple[End, int]]:
+    def _sown(
+        self, groups: list[list[int]], seeds: Mapping[End, Seed], lap: int
+    ) -> Iterator[tuple[End, int]]:
         """Each seed's stream, from as far in the past as any part at generation 0 can tell of."""
-        needed, depths = [2 * _FUTURE] * len(order), dict.fromkeys(seeds, 2 * _FUTURE)
-        for sink in 2 * order[::-1] if seeds else ():  # twice, to pass the sampled wires
-            for end, lag in self._feeds[sink].values():
+        needed, depths = [2 * _FUTURE] * len(self._parts), dict.fromkeys(seeds, 2 * _FUTURE)
+        for group in 2 * groups[::-1] if seeds else ():  # twice, to pass the sampled wires
+            need = max(needed[sink] for sink in group) + (lap + _FUTURE) * (len(group) > 1)
+            for end, lag in (feed for sink in group for feed in self._feeds[sink].values()):
                 if end in seeds:
-                    depths[end] = max(depths[end], needed[sink] + lag)
-                else:
-                    needed[end[0]] = max(needed[end[0]], needed[sink] + lag)
+                    depths[end] = max(depths[end], need + lag)
+                elif end[0] not in group:
+                    needed[end[0]] = max(needed[end[0]], need + lag)
         for end, seed in seeds.items():
             last = self._slots[end[0]] + _FUTURE
             bits = ["01"[seed(slot)] for slot in range(last - depths[end] - _FUTURE, last + 1)]
             yield end, int("".join(bits), 2) - (int(bits[0]) << len(bits))
 
-    def _evaluate(self, index: int, seeds: Container[End]) -> None:
-        part = self._parts[index]
+    def _evaluate(self, index: int, seeds: Container[End]) -> bool:
+        """Returns whether anything changed."""
+        part, changed = self._parts[index], False
         inputs = [self._arriving(index, number) for number in range(len(part.inputs))]
         for number, output in enumerate(part.outputs):
             stream = -1
             for bit, arriving in enumerate(inputs):
                 stream &= arriving if output.when >> bit & 1 else ~arriving
             if (index, number) not in seeds:
+                changed |= self._sent.get((index, number)) != stream
                 self._sent[index, number] = stream
+        return changed
 
     def _arriving(self, member: int, number: int) -> int:
         source, lag = self._feeds[member].get(number, ((-1, -1), 0))

@@ -3,6 +3,9 @@
 A line that closes a cycle of framed wires takes up whatever that cycle is off by. So its own wires
 may be of any length, and the router need not know of their frames. An unframed line keeps the
 clock's pulse back while a memory is written, and is as short as the hold times allow.
+
+Padding may need any length up to a frame. It is placed at the mean, and takes the shape that suits
+it once its cycle is laid.
 """
 
 from __future__ import annotations
@@ -12,9 +15,15 @@ from itertools import islice
 
 from lifecircuit.layout.db.records import NEXT, NONE, NOW
 from lifecircuit.layout.route.numbering import Numbering
+from lifecircuit.layout.route.phases import Phases
 from lifecircuit.layout.route.router import Router
 from lifecircuit.layout.timing.analysis import Timing
-from lifecircuit.library.delay import delay_line, shortest_delay
+from lifecircuit.library.delay import (
+    LONGEST_HAIRPIN,
+    LONGEST_SERPENTINE,
+    delay_line,
+    shortest_delay,
+)
 from lifecircuit.library.spiral import shortest_spiral, spiral, windings_of
 from lifecircuit.life.gliders import PERIOD
 from lifecircuit.mapping.clock import ring_for
@@ -24,6 +33,7 @@ _SPARE = 0.02  # of the period, so that a small change in timing needs no new ri
 _USUAL_WIRES = 2  # slots by which a line is shorter than it may be, before its wires are known
 _LOOSEST = 3  # slots that all the lines from one tree may have to spare
 _LONGEST = 1.5  # times its nominal length
+_PLAY = 3  # slots by which padding may be a frame too long, so that it does not keep jumping
 
 
 class Lines:
@@ -31,11 +41,15 @@ class Lines:
         self._router, self._least_period = router, least_period
         layout = self._layout = router.layout
         network = layout.network
-        self.ring = network.clock.ring if network.clock else 0  # the slots in each of its loops
+        self.ring, self._frame = 0, network.frame  # the slots in each of the clock's loops
+        if clock := network.clock:
+            self.set_ring(ring_for(clock.ring << clock.dividers, clock.dividers, self._frame))
         self.tight = False  # whether to leave the period nothing spare
         self._settled = False
         self._choices: dict[Hashable, range] = {}
         self._slots: dict[int, int] = {}  # by variant
+        self._nominals: dict[int, int] = {}  # likewise
+        self._paddings, self._unsized = set(network.paddings), set(network.paddings)
         self._clock_lines = {loop.delay for loop in network.clock.loops} if network.clock else set()
         roles = Role.DELAY, Role.SPIRAL
         lines = [n for n, node in enumerate(network.nodes) if node.role in roles and node.inputs]
@@ -60,6 +74,7 @@ class Lines:
             if source != sink:
                 self._crossing.setdefault(source, []).append(line)
         self._loose_frames = layout.wires["frame"].copy()
+        self.phases = Phases(layout, self._numbering, self._crossing)
 
     def _wires(self, line: int) -> list[int]:
         return [self._layout.graph.inputs[line, 0], self._layout.graph.outputs[line, 0]]
@@ -73,13 +88,17 @@ class Lines:
         clock = self._layout.network.clock
         return self.ring << clock.dividers if clock else 0
 
-    def _shortest(self, line: int) -> int:
-        nominal, shape = self._layout.network.nodes[line].slots, self._spirals.get(line)
+    def _nominal(self, line: int) -> int:
+        variant = int(self._layout.spots["variant"][line])
+        return self._nominals.get(variant, self._layout.network.nodes[line].slots)
+
+    def _shortest(self, line: int, nominal: int = 0) -> int:
+        nominal, shape = nominal or self._nominal(line), self._spirals.get(line)
         return shortest_spiral(nominal, shape[0]) if shape else shortest_delay(nominal)
 
-    def _choice(self, line: int, slots: int) -> range:
-        nominal, catalogue = self._layout.network.nodes[line].slots, self._layout.catalogue
-        slots, shape = max(slots, self._shortest(line)), self._spirals.get(line)
+    def _choice(self, line: int, slots: int, nominal: int = 0) -> range:
+        nominal, catalogue = nominal or self._nominal(line), self._layout.catalogue
+        slots, shape = max(slots, self._shortest(line, nominal)), self._spirals.get(line)
         if (key := (slots, nominal, shape)) not in self._choices:
             if shape:
                 choice = catalogue.add_anchored(spiral(slots, nominal, shape[0]), shape[1])
@@ -87,6 +106,7 @@ class Lines:
                 choice = catalogue.add([delay_line(slots, nominal)])
             self._choices[key] = choice
             self._slots |= dict.fromkeys(choice, slots)
+            self._nominals |= dict.fromkeys(choice, nominal)
         return self._choices[key]
 
     def settle(self, settled: bool) -> None:
@@ -110,11 +130,14 @@ class Lines:
             return None
         frame = layout.network.wires[wires[1]].frame
         off = int((layout.routes["lag"][wires] - layout.wires["shift"][wires]).sum())
-        slots, nominal = (
-            self._slots[int(layout.spots["variant"][line])],
-            layout.network.nodes[line].slots,
-        )
+        slots, nominal = self._slots[int(layout.spots["variant"][line])], self._nominal(line)
         wanted = slots - (off + frame // 2) % frame + frame // 2
+        if line in self._paddings:
+            least = shortest_delay(1) + (line in self._unsized)
+            stays = least <= wanted and (wanted <= least + frame + _PLAY or self._settled)
+            return (
+                wanted if stays and line not in self._unsized else least + (wanted - least) % frame
+            )
         # A whole frame more or less is a great change of shape, so it is made only to fit.
         fitting = (
             n
@@ -142,7 +165,10 @@ class Lines:
                 if (wanted := self._wanted(line)) is not None:
                     room = wanted - self._shortest(line)
                     needed = max(needed, self.ring - room << clock.dividers)
-            least, usual, most = (ring_for(needed + n * spare, clock.dividers) for n in range(3))
+            spare *= self._frame == 1  # rounding up to a frame leaves enough
+            least, usual, most = (
+                ring_for(needed + n * spare, clock.dividers, self._frame) for n in range(3)
+            )
             if self.ring < least or (self.ring > most and not self._settled):
                 self.set_ring(usual)
 
@@ -154,9 +180,23 @@ class Lines:
         suits = spare > 0 and (spare <= 2 * usual or self._settled)
         return slots if suits else slots - spare + usual
 
-    def _swap(self, line: int, slots: int, later: int = 0) -> bool:
+    def _reshape(self, line: int, wanted: int) -> bool:
+        """Prepare padding of another nominal length if it needs one. Its way out is then open."""
+        old, new = self._nominal(line), min(wanted + _PLAY, LONGEST_SERPENTINE)
+        fits = self._shortest(line) <= wanted <= _LONGEST * max(old, LONGEST_HAIRPIN)
+        if (fits and line not in self._unsized) or self._shortest(line, new) == self._shortest(
+            line
+        ):
+            self._unsized.discard(line)
+            return False
+        self._unsized.discard(line)
+        self._swap(line, wanted, nominal=new)
+        self._layout.wires["routes"]["count"][self._wires(line)[1], NEXT] = NONE
+        return True
+
+    def _swap(self, line: int, slots: int, later: int = 0, nominal: int = 0) -> bool:
         """Prepare a line of another length, which `force` then lays. Returns whether it differs."""
-        spots, choice = self._layout.nodes["spots"][line], self._choice(line, slots)
+        spots, choice = self._layout.nodes["spots"][line], self._choice(line, slots, nominal)
         variant = int(spots["variant"][NOW])
         self._layout.choose(line, choice)
         rank = variant - self._choice(line, self._slots[variant]).start
@@ -172,6 +212,7 @@ class Lines:
         layout, swapped, changed = self._layout, list[int](), list[int]()
         self._pieces = self._numbering.renumber()
         self._align_trees()
+        self.phases.restore()
         if timing:
             self._fit_ring(timing)
             # One at a time: lines in a row would each make up for the same time, and overshoot.
@@ -180,8 +221,12 @@ class Lines:
         for line in self.elastic:
             if (wanted := self._wanted(line)) is None:
                 continue
-            nominal, wires = layout.network.nodes[line].slots, self._wires(line)
-            longest = wanted if line in self._clock_lines else int(_LONGEST * nominal)
+            if line in self._paddings and self._reshape(line, wanted):
+                swapped.append(line)
+                changed.append(line)
+                continue
+            is_free, wires = line in self._clock_lines or line in self._paddings, self._wires(line)
+            longest = wanted if is_free else int(_LONGEST * self._nominal(line))
             fits = self._shortest(line) <= wanted <= longest  # or its wires must do the rest
             layout.wires["frame"][wires] = (
                 1 if fits and not self._settled else layout.network.wires[wires[1]].frame

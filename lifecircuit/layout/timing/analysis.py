@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from math import inf
+from math import ceil, inf
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from lifecircuit.layout.db.graph import Graph, Numbers, Reals
 from lifecircuit.layout.db.layout import Layout
 from lifecircuit.layout.db.records import MOST_SIDES, NONE, Records
 from lifecircuit.layout.powers import exp
-from lifecircuit.layout.timing.paths import CHANGE, LEAST, MOST, propagate, share_blame
+from lifecircuit.layout.timing.paths import CHANGE, LEAST, MOST, SAMPLE, propagate, share_blame
 from lifecircuit.life.gliders import GENERATIONS_PER_UNIT as PACE
 from lifecircuit.life.gliders import PERIOD
 from lifecircuit.mapping.clock import PULSE
@@ -48,7 +48,17 @@ class Timer:
         self.switches, self.outputs = having(Role.INPUT), having(Role.OUTPUT)
         self.lamps = having(Role.LAMP)
         watched = [node for bits in network.registers.values() for node in bits]
-        self.registers = np.array(watched, int)
+        self.registers, self.frame = np.array([*dict.fromkeys(watched)], int), network.frame
+        # The slots that it takes to read each: a serial register passes its probe bit by bit.
+        self.readings = np.array([len(network.nodes[node].holds) for node in self.registers], int)
+        self.samples = np.zeros(len(network.wires), SAMPLE)
+        self._usual_waits = np.zeros(len(network.wires))
+        for node in network.nodes:
+            for pin, (slot, frame) in node.samples.items():
+                wire = node.inputs[pin]
+                self.samples[wire] = PERIOD * frame, PERIOD * slot, PERIOD * slot
+                is_in_step = network.nodes[network.wires[wire].source].samples
+                self._usual_waits[wire] = 0 if is_in_step else PERIOD * frame / 3
         links = Link.SAMPLED, Link.SHARED
         sampled = [n for n, wire in enumerate(network.wires) if wire.link in links]
         waking = [n for n, node in enumerate(network.nodes) if node.wakes]
@@ -65,12 +75,12 @@ class Timer:
 
     def estimate(self, graph: Graph, flights: Reals, delays: Reals) -> Timing:
         """As if each wait were just as long as the hold times need."""
-        unknown, flights = np.zeros(len(flights), np.int64), flights.copy()
+        flights = flights + self._usual_waits
         flights[self.waits] += _AGES / 10
         for wire in self.waits:
-            spare = Timing(self, graph, flights, delays, unknown, unknown).spare_flight(wire)
+            spare = Timing(self, graph, flights, delays).spare_flight(wire)
             flights[wire] -= min(spare, _AGES / 10 + delays[graph.sources[wire], LEAST, 0, 0])
-        return Timing(self, graph, flights, delays, unknown, unknown)
+        return Timing(self, graph, flights, delays)
 
     def measure(self, layout: Layout) -> Timing:
         routes, centres = layout.routes, layout.centres()
@@ -78,18 +88,41 @@ class Timer:
         flights = np.where(routes["count"] == NONE, direct, routes["flight"]).astype(float)
         delays = layout.delays[layout.spots["variant"][:-1]]
         times = layout.port_times("source"), layout.port_times("sink")
-        return Timing(self, layout.graph, flights, delays, *times)
+        return Timing(self, layout.graph, flights, delays, times)
 
 
 class Timing:
+    """`times` are when slot 0 leaves and enters each wire. Without them no word waits for a slot.
+
+    The inputs flip in slot `flip` of a frame.
+    """
+
     def __init__(
-        self, timer: Timer, graph: Graph, flights: Reals, delays: Reals, leaves: Numbers,
-        enters: Numbers,
+        self, timer: Timer, graph: Graph, flights: Reals, delays: Reals,
+        times: tuple[Numbers, Numbers] | None = None, flip: int = 0,
     ) -> None:  # fmt: skip
         self._timer, self._graph, self._flights = timer, graph, flights
-        self._given = delays, leaves, enters
+        self._given = delays, times
         self._delays = delays + PERIOD * timer.detours
-        self._changes = changes = np.empty(len(flights), CHANGE)
+        leaves, enters = times or (np.zeros(len(flights), np.int64),) * 2
+        self._propagate(leaves, np.zeros(len(flights), SAMPLE))
+        pulses = graph.inputs[graph.sinks[timer.sampled], 0]
+        clocked = self._changes["first_clocked"][pulses] < inf
+        self._sampled, self._pulses = timer.sampled[clocked], pulses[clocked]
+        skew = enters[self._sampled] - enters[self._pulses]
+        self._opens = self._changes["first_clocked"][self._pulses] + skew
+        self._closes = self._changes["last_clocked"][self._pulses] + skew
+        if times and timer.frame > 1:
+            # Pulses wait for no slot, so their launch is known. It may yet move by whole frames.
+            samples = timer.samples.copy()
+            samples["clocked"] += enters - PERIOD * self._latest_launch()
+            samples["flipped"] += enters - PERIOD * flip
+            self._propagate(leaves, samples)
+        self._shown_wires, self._shown = self._find_shown()
+
+    def _propagate(self, leaves: Numbers, samples: Records) -> None:
+        timer, graph = self._timer, self._graph
+        self._changes = changes = np.empty(len(leaves), CHANGE)
         changes[:] = inf, -inf, inf, -inf
         starts = graph.outputs[timer.switches, 0]
         changes["first_flipped"][starts] = changes["last_flipped"][starts] = leaves[starts] % PERIOD
@@ -98,18 +131,10 @@ class Timing:
         if clock := timer.network.clock:
             root = graph.outputs[clock.node, clock.side]
             changes[root] = leaves[root] % PERIOD, leaves[root] % PERIOD + PERIOD * PULSE, inf, -inf
-        self._order = np.empty(len(graph.inputs), np.int64)
+        self._order = order = np.empty(len(graph.inputs), np.int64)
         waiting = np.bincount(graph.sinks[graph.plain], minlength=len(graph.inputs))
-        count = propagate(graph, flights, self._delays, changes, self._order, waiting)
-        assert count == len(self._order), "a loop has no closing wire"
-
-        pulses = graph.inputs[graph.sinks[timer.sampled], 0]
-        clocked = changes["first_clocked"][pulses] < inf
-        self._sampled, self._pulses = timer.sampled[clocked], pulses[clocked]
-        skew = enters[self._sampled] - enters[self._pulses]
-        self._opens = changes["first_clocked"][self._pulses] + skew
-        self._closes = changes["last_clocked"][self._pulses] + skew
-        self._shown_wires, self._shown = self._find_shown()
+        count = propagate(graph, self._flights, self._delays, samples, changes, order, waiting)
+        assert count == len(order), "a loop has no closing wire"
 
     def _find_shown(self) -> tuple[Numbers, Records]:
         """The whole slots in which each output, lamp and register can be seen to change."""
@@ -122,6 +147,7 @@ class Timing:
         for field in CHANGE.names or ():
             first = field.startswith("first")
             stored = self._delays[timer.registers, LEAST if first else MOST, 0, 1]
+            stored = stored - PERIOD * timer.readings * first
             shown[field][: len(timer.outputs)] += PACE * PROBE_MARGIN + PERIOD - 1
             shown[field][lamps] += inf if first else PERIOD * _LAMP_SLOTS
             shown[field][len(wires) - len(stored) :] += stored
@@ -153,29 +179,44 @@ class Timing:
         room = (self._changes["first_flipped"][self._sampled] - self._closes) / PERIOD
         return np.floor(room.min(initial=-PULSE - _CLEARANCE - 1))
 
-    def schedule(self, least_period: int = 1) -> Schedule:
-        """The fastest one whose clock is at least so slow."""
-        flipped = self._shown["last_flipped"].max(initial=1)
+    def _span(self, event: str) -> tuple[float, float]:
+        """The first and the last slot in which anything can be seen to change after an event."""
+        first, last = self._shown[f"first_{event}"], self._shown[f"last_{event}"]
+        return first.min(initial=inf), last.max(initial=1 if event == "flipped" else -inf)
+
+    def _earliest_launch(self) -> float:
+        """Of the pulse that ends cycle 0."""
+        data = self._changes["last_flipped"][self._sampled]
+        waits = np.maximum(data, PERIOD * _CLEARANCE) - self._opens
+        read = self._span("flipped")[1] - self._span("clocked")[0] + 1
+        return float(max(waits.max(initial=-inf) / PERIOD, read))
+
+    def least_period(self) -> float:
+        """Of the clock, in slots and before any rounding; without one, the time to settle."""
+        flipped, (first, last) = self._span("flipped")[1], self._span("clocked")
         if self._timer.network.clock is None:
-            return Schedule(int(flipped))
-        first = self._shown["first_clocked"].min(initial=inf)
-        last = self._shown["last_clocked"].max(initial=-inf)
-        data, latest = self._changes[self._sampled], self._latest_launch()
-        # The pulse that ends cycle 0 is launched one period later, and no earlier than this.
-        waits = np.maximum(data["last_flipped"], PERIOD * _CLEARANCE) - self._opens
-        earliest = max(waits.max(initial=-inf) / PERIOD, flipped - first + 1)
-        setup = (data["last_clocked"] - self._opens).max(initial=-inf) / PERIOD
-        needs = (
-            least_period,
-            flipped,
-            setup,
-            last - first + 1,
-            earliest - latest,
-            (earliest + last) / 2,
-        )
-        period = int(np.ceil(max(needs)))
-        launch = min(latest, period - last)
-        return Schedule(int(max(flipped, launch + last)), period, int(launch))
+            return flipped
+        data, earliest = self._changes["last_clocked"][self._sampled], self._earliest_launch()
+        setup = (data - self._opens).max(initial=-inf) / PERIOD
+        launches = earliest - self._latest_launch(), (earliest + last) / 2
+        return float(max(flipped, setup, last - first + 1, *launches))
+
+    def schedule(self, least_period: int = 1) -> Schedule:
+        """The fastest one whose clock is at least so slow. Both are whole frames."""
+        timer, frame = self._timer, self._timer.frame
+        if timer.network.clock is None:
+            given = timer, self._graph, self._flights, *self._given
+            others = (Timing(*given, flip) for flip in range(1, frame))
+            return Schedule(frame * ceil(max(t.least_period() for t in (self, *others)) / frame))
+        latest, last = self._latest_launch(), self._span("clocked")[1]
+        period = frame * ceil(max(self.least_period(), least_period) / frame)
+        while True:
+            launch = latest - frame * ceil(max(latest + last - period, 0) / frame)
+            if launch + period >= self._earliest_launch():
+                return Schedule(
+                    int(max(self._span("flipped")[1], launch + last)), period, int(launch)
+                )
+            period += frame
 
     def _lateness(self) -> tuple[Reals, Numbers, Reals]:
         """Every wire's last change on one time line; and the ends of paths, with their lengths."""

@@ -2,21 +2,29 @@
 
 from __future__ import annotations
 
-from math import exp
+from math import ceil, exp
 
 from lifecircuit.jit import lean_kernel
 from lifecircuit.layout.db.graph import Graph, Numbers, Reals
-from lifecircuit.layout.db.records import NONE, Records, record
+from lifecircuit.layout.db.records import NEVER, NONE, Records, record
 
 # The generations in which a signal can change: after the clock's pulse, and after the inputs flip.
 CHANGE = record(first_clocked="f8", last_clocked="f8", first_flipped="f8", last_flipped="f8")
 LEAST, MOST = 0, 1
+# A wire's sink heeds it only once a `frame`, unless that is 0: at these generations on each line.
+SAMPLE = record(frame="f8", clocked="f8", flipped="f8")
+
+
+@lean_kernel
+def _next_sample(time: float, phase: float, frame: float) -> float:
+    return phase + frame * ceil((time - phase) / frame) if frame and time > -NEVER else time
 
 
 @lean_kernel
 def propagate(
-    graph: Graph, flights: Reals, delays: Reals, changes: Records, order: Numbers, waiting: Numbers
-) -> int:
+    graph: Graph, flights: Reals, delays: Reals, samples: Records, changes: Records,
+    order: Numbers, waiting: Numbers,
+) -> int:  # fmt: skip
     """Carry the changes that start at some wires' sources to the sinks of all wires.
 
     `waiting` counts each node's plain inputs. Returns how many nodes are listed in `order`.
@@ -36,11 +44,13 @@ def propagate(
                 feed = graph.inputs[node, pin]
                 if feed != NONE and graph.plain[feed]:
                     least, most = delays[node, LEAST, pin, side], delays[node, MOST, pin, side]
-                    cause = changes[feed]
+                    cause, sample = changes[feed], samples[feed]
+                    clocked = _next_sample(cause.last_clocked, sample.clocked, sample.frame)
+                    flipped = _next_sample(cause.last_flipped, sample.flipped, sample.frame)
                     change.first_clocked = min(change.first_clocked, cause.first_clocked + least)
                     change.first_flipped = min(change.first_flipped, cause.first_flipped + least)
-                    change.last_clocked = max(change.last_clocked, cause.last_clocked + most)
-                    change.last_flipped = max(change.last_flipped, cause.last_flipped + most)
+                    change.last_clocked = max(change.last_clocked, clocked + most)
+                    change.last_flipped = max(change.last_flipped, flipped + most)
             change.first_clocked += flights[wire]
             change.first_flipped += flights[wire]
             change.last_clocked += flights[wire]

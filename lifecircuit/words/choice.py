@@ -1,0 +1,110 @@
+"""Chooses the frame, and the words that are serial: a minimum cut between the two forms."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Hashable, Iterable, Mapping
+from dataclasses import replace
+
+import networkx as nx
+
+from lifecircuit.netlist.gates import Gates
+from lifecircuit.netlist.nodes import Netlist, NodeId
+from lifecircuit.netlist.operations import Product, Reduction
+from lifecircuit.options import HASTE, Options
+from lifecircuit.words.costs import Costs, crowding_of
+from lifecircuit.words.finding import Finder
+from lifecircuit.words.graph import Kind, Word, Words
+from lifecircuit.words.plan import SerialPlan
+
+SHORTEST_FRAME, LONGEST_FRAME = 8, 64
+_FRAMES_TRIED = 3
+_DOUBT = 0.6  # the costs are rough, so the serial score must be below this share of the other
+_SERIAL, _PARALLEL = "serial", "parallel"
+
+
+def choose_words(
+    netlist: Netlist, enables: Mapping[NodeId, NodeId], options: Options, memory_area: float = 0
+) -> SerialPlan | None:
+    """The best plan that has a serial word, unless all of them had better stay parallel."""
+    is_forced = options.form == "serial"
+    if options.form == "parallel" or not (options.optimise or is_forced):
+        return None
+
+    def score(plan: SerialPlan) -> float:
+        return Costs(plan.frame).score(plan, memory_area, HASTE[options.goal])
+
+    parallel = SerialPlan(netlist, enables, Words(1), ())
+    crowding = None if is_forced else crowding_of(len(parallel.gates))
+    plans = (_plan(netlist, enables, frame, crowding) for frame in _frames(netlist))
+    best = min((plan for plan in plans if plan.words), key=score, default=None)
+    if best is None or is_forced:
+        return best
+    return best if score(best) < _DOUBT * score(parallel) else None
+
+
+def _frames(netlist: Netlist) -> list[int]:
+    """The widths that most of the work has. A wider word takes several lanes."""
+    work = Counter[int]()
+    buses = [*netlist.inputs.values(), *netlist.outputs.values()]
+    for bus in (*buses, *(register.state for register in netlist.registers)):
+        work[len(bus)] += len(bus)
+    for operation in netlist.operations:
+        results = operation.bits if isinstance(operation, Reduction) else operation.results
+        width = len(results) if isinstance(operation, Product | Reduction) else len(results) // 2
+        work[width] += width * (len(operation.b) if isinstance(operation, Product) else 1)
+    usual = [width for width, _ in work.most_common() if width <= LONGEST_FRAME]
+    frames = Counter[int]()
+    for width, bits in work.items():
+        if width > LONGEST_FRAME:
+            fitting = (n for n in usual if width % n == 0 and n >= SHORTEST_FRAME)
+            width = next(fitting, -(-width // -(-width // LONGEST_FRAME)))
+        frames[max(width, SHORTEST_FRAME)] += bits * (width > 2)
+    return [frame for frame, bits in frames.most_common(_FRAMES_TRIED) if bits]
+
+
+def _plan(
+    netlist: Netlist, enables: Mapping[NodeId, NodeId], frame: int, crowding: float | None
+) -> SerialPlan:
+    """Without a `crowding` to price parallel gates by, every word is serial."""
+    gates = Gates()
+    gates.nodes = list(netlist.nodes)
+    words = Finder(netlist, enables, gates, frame).find()
+    netlist = replace(netlist, nodes=tuple(gates.nodes))
+
+    def traced(serial: Iterable[Word]) -> SerialPlan:
+        kept = set(serial)
+        while circular := (plan := SerialPlan(netlist, enables, words, kept)).circular():
+            kept = kept - circular
+        return plan
+
+    everything = traced(words.all)
+    return traced(_cheapest(everything, Costs(frame, crowding))) if crowding else everything
+
+
+def _cheapest(plan: SerialPlan, costs: Costs) -> list[Word]:
+    """An edge is paid for if its tail is serial and its head is not."""
+    cut: nx.DiGraph[Hashable] = nx.DiGraph()
+    cut.add_nodes_from([_SERIAL, _PARALLEL])
+
+    def charge(tail: Hashable, head: Hashable, cost: float) -> None:
+        paid = cut.get_edge_data(tail, head, {"capacity": 0})["capacity"]
+        cut.add_edge(tail, head, capacity=paid + round(10 * cost))
+
+    unpacked = Counter(place[:2] for place in plan.unpacked.values())
+    for (word, _), count in unpacked.items():
+        charge(word, _PARALLEL, costs.unpacking(count))
+    for word in plan.words:
+        charge(_SERIAL, word, costs.parallel(word, plan))
+        charge(word, _PARALLEL, costs.serial(word, plan))
+        for source, side, late, slots in (t for b in word.operands for t in plan.pieces[b].turned):
+            charge(word, source, costs.packing(len(slots)))
+            shown = (source.results[side][(slot - late) % plan.frame] or 0 for slot in slots)
+            bits = frozenset(x >> 1 for x in shown if x > 1 and x >> 1 not in plan.unpacked)
+            if bits and source.kind is not Kind.SOURCE:
+                if bits not in cut:  # all readers of the same bits share their unpacking
+                    charge(source, bits, costs.unpacking(len(bits)))
+                cut.add_edge(bits, word)
+    # Of equal cuts, this gives the one with the fewest serial words.
+    _, (_, serial) = nx.minimum_cut(cut.reverse(), _PARALLEL, _SERIAL)
+    return [word for word in plan.words if word in serial]

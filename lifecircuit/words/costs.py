@@ -1,0 +1,103 @@
+"""What each form costs: area in junctions of parallel logic with their wires, and time in slots."""
+
+from __future__ import annotations
+
+from math import sqrt
+
+from lifecircuit.netlist.nodes import Op
+from lifecircuit.words.graph import Kind, Pieces, Word, varying
+from lifecircuit.words.plan import Item, SerialPlan
+
+JUNCTION_CELLS = 7000
+_GATES = {Op.AND: 1, Op.OR: 1, Op.XOR: 2, Op.MUX: 3}
+_REGISTER_BIT, _PORT_BIT = 4, 1
+_PACKED_BIT, _UNPACKED_BIT, _ROW = 1.5, 3, 8  # and the bits that share a marker
+_BLOCKS = {
+    Kind.SOURCE: 0, Kind.REGISTER: 5, Kind.AND: 1, Kind.XOR: 3, Kind.CHOICE: 3, Kind.SUM: 9,
+    Kind.PRODUCT: 12, Kind.ALL: 6, Kind.PARITY: 3,
+}  # fmt: skip
+_MARKED = Kind.REGISTER, Kind.SUM, Kind.ALL  # these have a ring or a loop of their own
+_FEW_GATES, _CROWDING = 400, 0.3  # beyond so many, the area of each grows with this power
+_GATE_SLOTS, _BLOCK_SLOTS, _SLOTS_PER_CELL = 3, 6, 0.02
+
+
+def crowding_of(gates: float) -> float:
+    return float(max(gates / _FEW_GATES, 1) ** _CROWDING)
+
+
+class Costs:
+    """`crowding` is what wires make a parallel gate cost in a large design."""
+
+    def __init__(self, frame: int, crowding: float = 1) -> None:
+        self._frame, self._crowding = frame, crowding
+        self._ring, self._padding = 2 + frame / 8, 2 + frame / 6
+
+    def packing(self, bits: int) -> float:
+        return _PACKED_BIT * bits + self._ring * -(-bits // _ROW)
+
+    def unpacking(self, bits: int) -> float:
+        return _UNPACKED_BIT * bits + self._ring * -(-bits // _ROW)
+
+    def _joining(self, pieces: Pieces) -> float:
+        count = len(pieces.turned) + len(pieces.repeated) + len(pieces.extended)
+        masks = count + bool(pieces.packed) - 1 + len(set(pieces.constant.values()))
+        paddings = max(len(pieces.turned) - 1, 0)
+        joints = masks * (self._ring + _GATES[Op.MUX]) + paddings * self._padding
+        return joints + self.packing(len(pieces.packed))
+
+    def serial(self, word: Word, plan: SerialPlan) -> float:
+        """Each word that comes in after the first probably needs padding."""
+        kind, operands = word.kind, [plan.pieces[bundle] for bundle in word.operands]
+        if kind is Kind.SOURCE:
+            return self.packing(len(plan.shown[word, 0]))
+        blocks = max(len(operands) - 1 - (kind is Kind.CHOICE), 1)
+        paddings = sum(bool(pieces.turned) for pieces in operands) - (kind is not Kind.REGISTER)
+        if kind is Kind.PRODUCT:
+            blocks, paddings = len(word.levels), 2 * len(word.levels) // _ROW
+        elif kind is Kind.PARITY:
+            blocks = paddings = blocks + self._frame.bit_length()
+        own = blocks * _BLOCKS[kind] + max(paddings, 0) * self._padding
+        return own + self._ring * (kind in _MARKED) + sum(map(self._joining, operands))
+
+    def parallel(self, word: Word, plan: SerialPlan) -> float:
+        """Its own gates: those between its operands and its results."""
+        if word.kind in (Kind.SOURCE, Kind.REGISTER):
+            return self._crowding * _REGISTER_BIT * len(word.owned) * (word.kind is Kind.REGISTER)
+        given = varying((*word.levels, *(x for bundle in word.operands for x in bundle)))
+        nodes, inside, waiting = plan.netlist.nodes, set[int](), [*word.owned]
+        while waiting:
+            node = waiting.pop()
+            place = plan.owners.get(node)
+            if node not in inside and node not in given and (not place or place.word is word):
+                inside.add(node)
+                waiting += nodes[node].inputs
+        return self._crowding * sum(_GATES.get(nodes[node].op, 0) for node in inside)
+
+    def area(self, plan: SerialPlan) -> float:
+        netlist = plan.netlist
+        gates = sum(map(_GATES.__getitem__, plan.gates))
+        gates += _PORT_BIT * sum(map(len, (*netlist.inputs.values(), *netlist.outputs.values())))
+        gates += _REGISTER_BIT * (sum(len(r.state) for r in netlist.registers) - len(plan.looped))
+        area = gates * crowding_of(gates) + sum(self.serial(word, plan) for word in plan.words)
+        area += (self._padding + _BLOCKS[Kind.SUM]) * bool(plan.registers)  # their window
+        sides = [place[:2] for place in plan.unpacked.values()]
+        return area + sum(self.unpacking(sides.count(side)) for side in dict.fromkeys(sides))
+
+    def delay(self, plan: SerialPlan, area: float) -> float:
+        """The longest path. A word waits half a frame for its first bit, or for its padding."""
+        ready: dict[Item, float] = {}
+        for item in plan.order:
+            if isinstance(item, Word):
+                own = _BLOCK_SLOTS * max(len(item.levels), 1) + self._frame / 4
+            elif item in plan.unpacked:
+                own = _BLOCK_SLOTS + self._frame
+            else:
+                own = _GATE_SLOTS * (plan.netlist.nodes[item].op in _GATES)
+            ready[item] = own + max((ready[read] for read in plan.reads[item]), default=0)
+        waits = self._frame * (bool(plan.registers) + bool(plan.words))
+        return max(ready.values(), default=0) + waits + _SLOTS_PER_CELL * sqrt(area)
+
+    def score(self, plan: SerialPlan, fixed: float, haste: float) -> float:
+        """As the layout's: area times population times delay. `fixed` cells are the memories'."""
+        area = JUNCTION_CELLS * self.area(plan) + fixed
+        return float(area**2 * self.delay(plan, area) ** haste)

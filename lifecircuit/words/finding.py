@@ -1,0 +1,323 @@
+"""Finds words: registers, the arithmetic that the netlist recorded, and bundles of like gates.
+
+Bundles grow backwards from their readers, the widest first, as in an SLP vectoriser. So it does
+not matter whether a source wrote an operation on a word, in a loop or bit by bit.
+"""
+
+from __future__ import annotations
+
+import heapq
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from lifecircuit.netlist.gates import ONE, Gates
+from lifecircuit.netlist.nodes import Netlist, NodeId, Op, Register, literal_of
+from lifecircuit.netlist.operations import Literal, Literals, Operation, Product, Reduction, Sum
+from lifecircuit.netlist.rewrite import roots
+from lifecircuit.words.graph import Bundle, Kind, Word, Words, varying
+
+_LEAST_BITS = 3
+_LOOK_AHEAD = 3  # gates, in telling which operands of two neighbouring bits belong together
+_MOST_TERMS = 64
+
+
+class _Form(NamedTuple):
+    """A MUX with its select, an AND with whether it is negated, or an XOR."""
+
+    op: Op
+    detail: int = 0
+
+
+class _Group(NamedTuple):
+    size: int
+    is_choice: bool
+    form: _Form
+    slots: list[int]
+
+
+def _live_width(results: Literals) -> int:
+    return max((slot + 1 for slot, literal in enumerate(results) if literal is not None), default=0)
+
+
+class Finder:
+    """`gates` holds the netlist's nodes, and takes the few that a word's form adds."""
+
+    def __init__(
+        self, netlist: Netlist, enables: Mapping[NodeId, NodeId], gates: Gates, frame: int
+    ) -> None:
+        self._netlist, self._enables, self._gates, self._frame = netlist, enables, gates, frame
+        self._nodes, self.words = gates.nodes, Words(frame)
+        self._waiting: list[tuple[int, int, Bundle, dict[int, Literal]]] = []
+        self._seen: set[Bundle] = set()
+        selects = (node.inputs[0] for node in netlist.nodes if node.op is Op.MUX)
+        self._selects = varying(self._literals(selects))
+        read = [n for node in netlist.nodes if node.op is not Op.NOT for n in node.inputs]
+        self._readers = Counter(x >> 1 for x in self._literals([*read, *roots(netlist)]))
+
+    def find(self) -> Words:
+        netlist = self._netlist
+        reads = [port.data for memory in netlist.memories for port in memory.reads]
+        for bus in (*netlist.inputs.values(), *reads):
+            for lane in self._lanes(self._literals(bus), 0):
+                self._add(Word(Kind.SOURCE, (lane,)))
+        for register in netlist.registers:
+            for first in range(0, len(register.state), self._frame):
+                self._add_register(register, slice(first, first + self._frame))
+        for operation in netlist.operations:
+            self._add_operation(operation)
+        writes = [port.data for memory in netlist.memories for port in memory.writes]
+        for bus in (*netlist.outputs.values(), *writes):
+            for lane in self._lanes(self._literals(bus)):
+                self._want(lane)
+        while self._waiting:
+            self._grow()
+        return self.words
+
+    def _literals(self, bus: Iterable[NodeId]) -> tuple[Literal, ...]:
+        return tuple(literal_of(self._nodes, node) for node in bus)
+
+    def _filled(self, bits: Literals, filler: Literal | None = None) -> Bundle:
+        return bits + (filler,) * (self._frame - len(bits))
+
+    def _lanes(self, bits: Literals, filler: Literal | None = None) -> list[Bundle]:
+        starts = range(0, len(bits), self._frame)
+        return [self._filled(bits[first : first + self._frame], filler) for first in starts]
+
+    def _want(self, bundle: Bundle) -> None:
+        if bundle not in self._seen:
+            self._seen.add(bundle)
+            bits = {slot: x for slot, x in enumerate(bundle) if x is not None and x > 1}
+            if len(bits) >= _LEAST_BITS:
+                heapq.heappush(self._waiting, (-len(bits), len(self._seen), bundle, bits))
+
+    def _add(self, word: Word) -> None:
+        if (
+            len(varying(x for bundle in word.results + word.operands for x in bundle))
+            >= _LEAST_BITS
+        ):
+            self.words.add(word)
+        if word.owned:
+            word.span = word.span or self._nodes[word.owned[0]].span
+            for bundle in word.operands:
+                self._want(bundle)
+
+    def _add_register(self, register: Register, bits: slice) -> None:
+        """Spare slots stay 0, so that the cells hold no state that the design lacks."""
+        state, data = register.state[bits], register.next[bits]
+        enables = [self._enables.get(node, ONE) for node in state]
+        if len(set(enables)) > 1:
+            self._gates.span = register.span
+            data, enables = tuple(map(self._gates.mux, enables, state, data)), [ONE]
+        if len(state) >= _LEAST_BITS:
+            held, new = (self._filled(self._literals(bus), 0) for bus in (state, data))
+            enable = self._literals(enables[:1])
+            self._add(Word(Kind.REGISTER, (held,), (new,), enable, register.span, register.name))
+
+    def _add_operation(self, operation: Operation) -> None:
+        match operation:
+            case Product(a, b, results) if (width := _live_width(results)) <= self._frame:
+                shown, word = (self._filled(bits[:width]) for bits in (results, a))
+                self._add(Word(Kind.PRODUCT, (shown,), (word,), tuple(x or 0 for x in b[:width])))
+            case Product():
+                for row in operation.rows:
+                    self._add_operation(row)
+            case Sum(a, b, carries, total):
+                width = max(_live_width(total), _live_width(carries[1:]))
+                lanes = (self._lanes(bits[:width]) for bits in (total, carries[1:], a, b))
+                for carry, *bundles in zip(carries[:: self._frame], *lanes, strict=False):
+                    self._add(Word(Kind.SUM, (*bundles[:2],), (*bundles[2:],), (carry or 0,)))
+            case Reduction(bits, results, parity):
+                shown = self._filled((None,) * (min(len(bits), self._frame) - 1) + results)
+                words = self._lanes(bits, int(not parity) if len(bits) > self._frame else None)
+                self._add(Word(Kind.PARITY if parity else Kind.ALL, (shown,), tuple(words)))
+
+    def _is_free(self, literal: Literal) -> bool:
+        """Whether it is a gate that no word computes yet."""
+        return bool(self._nodes[literal >> 1].inputs) and literal >> 1 not in self.words.owners
+
+    def _likest_gates(self, bundle: Bundle, bits: Mapping[int, Literal]) -> _Group:
+        """Of those `bits` of a bundle that no word gives yet."""
+        counts = Counter(x >> 1 for x in bundle if x is not None)
+        turned = self.words.split(bundle, lambda word: True).turned
+        taken = {slot for piece in turned for slot in piece.slots}
+        forms: dict[_Form, list[int]] = defaultdict(list)
+        for slot, literal in bits.items():
+            if slot not in taken and counts[literal >> 1] < _LEAST_BITS:
+                for form in self._forms(literal):
+                    forms[form].append(slot)
+        groups = (
+            _Group(*self._rank(form, map(bits.__getitem__, slots)), form, slots)
+            for form, slots in forms.items()
+        )
+        best = max(groups, key=lambda group: group[:2], default=_Group(0, False, _Form(Op.XOR), []))
+        if best.is_choice and best.size >= _LEAST_BITS:  # choices by other selects may join it
+            others = (
+                bits[slot] for slots in forms.values() for slot in slots if slot not in best.slots
+            )
+            return best._replace(size=best.size + sum(self._is(x, Op.MUX) for x in others))
+        return best
+
+    def _grow(self) -> None:
+        """The most gates that are alike in any bundle become a word."""
+        promise, order, bundle, bits = heapq.heappop(self._waiting)
+        size, _, form, slots = self._likest_gates(bundle, bits)
+        if size >= -promise:
+            alike = {slot: bits.pop(slot) for slot in slots}
+            if form.op is Op.MUX:
+                self._add_choice(2 * form.detail, alike, bits)
+            else:
+                self._add_terms(form.op, form.detail, alike, bits)
+        if (size := min(size, len(bits))) >= _LEAST_BITS:
+            heapq.heappush(self._waiting, (-size, order, bundle, bits))
+
+    def _rank(self, form: _Form, literals: Iterable[Literal]) -> tuple[int, bool]:
+        """A few gates that another word computes too may come along, but they do not count."""
+        free = [literal for literal in literals if self._is_free(literal)]
+        is_choice = any(self._is(literal, Op.MUX) for literal in free)
+        return len(free) * (is_choice or form.op is not Op.MUX), is_choice
+
+    def _is(self, literal: Literal, op: Op) -> bool:
+        return self._nodes[literal >> 1].op is op
+
+    def _operands(self, literal: Literal) -> tuple[Literal, ...]:
+        """Of an OR, those of the AND whose opposite it is."""
+        node = self._nodes[literal >> 1]
+        return tuple(literal_of(self._nodes, n, node.op is Op.OR) for n in node.inputs)
+
+    def _negates_and(self, literal: Literal) -> int:
+        return literal & 1 ^ self._is(literal, Op.OR)
+
+    def _forms(self, literal: Literal) -> Iterator[_Form]:
+        """Folding turns a choice between a bit and a constant into an AND, which may be either."""
+        op, operands = self._nodes[literal >> 1].op, self._operands(literal)
+        if op is Op.XOR:
+            yield _Form(Op.XOR)
+        elif op is Op.MUX:
+            yield _Form(Op.MUX, operands[0] >> 1)
+        elif op in (Op.AND, Op.OR):
+            yield _Form(Op.AND, self._negates_and(literal))
+            yield from (_Form(Op.MUX, node) for node in dict.fromkeys(x >> 1 for x in operands))
+
+    def _bundle(self, bits: Mapping[int, Literal]) -> Bundle:
+        return tuple(map(bits.get, range(self._frame)))
+
+    def _add_choice(
+        self, select: Literal, bits: dict[int, Literal], others: dict[int, Literal]
+    ) -> None:
+        """Some of the `others` may join in: choices between the same words by other selects, as in
+        a write to part of a register, and those between equal bits, which were folded away."""
+        sides: tuple[dict[int, Literal], ...] = ({}, {})
+        selects = dict.fromkeys(bits, select)
+        for slot, literal in bits.items():
+            operands = self._operands(literal)
+            if self._is(literal, Op.MUX):
+                line, low, high, negated = *operands, literal & 1
+            else:
+                line, high = sorted(operands, key=lambda x: x >> 1 != select >> 1)
+                low, negated = 0, self._negates_and(literal)
+            sides[line & 1][slot], sides[~line & 1][slot] = low ^ negated, high ^ negated
+        for slot in sorted(others, key=lambda other: min(abs(other - own) for own in bits)):
+            options = [(select, literal := others[slot], literal)]
+            if self._is(literal, Op.MUX) and self._is_free(literal):
+                line, *pair = self._operands(literal)
+                low, high = (x ^ literal & 1 for x in pair)
+                options += (line, low, high), (line ^ 1, high, low)
+            for line, low, high in options:
+                fits = self._fit(sides[0], slot, low), self._fit(sides[1], slot, high)
+                if min(fits) > 1 or (max(fits) > 1 and low != high):
+                    selects[slot], sides[0][slot], sides[1][slot] = line, low, high
+                    bits[slot] = others.pop(slot)
+                    break
+        self._add(
+            Word(Kind.CHOICE, (self._bundle(bits),), (*map(self._bundle, (selects, *sides)),))
+        )
+
+    def _terms(self, op: Op, literal: Literal) -> list[Literal]:
+        """What a literal is the AND or the XOR of, through gates that nothing else reads."""
+        terms, waiting = list[Literal](), [literal]
+        while waiting:
+            term = waiting.pop()
+            is_own = term == literal or self._is_inner(term)
+            opens = is_own and len(terms) + len(waiting) < _MOST_TERMS
+            if opens and _Form(op) in self._forms(term):
+                first, second = self._operands(term)
+                waiting += second, first ^ (term & 1 if op is Op.XOR else 0)
+            else:
+                terms.append(term)
+        return terms
+
+    def _is_inner(self, literal: Literal) -> bool:
+        """A gate with a select for an operand may be a folded bit of a choice, so it is not."""
+        is_alone = self._readers[literal >> 1] == 1 and self._is_free(literal)
+        return is_alone and self._selects.isdisjoint(varying(self._operands(literal)))
+
+    def _add_terms(
+        self, op: Op, negated: int, alike: dict[int, Literal], others: dict[int, Literal]
+    ) -> None:
+        """Sort the terms of each bit into operands, each beside the term that it is most like.
+
+        Where all terms but one were folded away, a bit of `others` joins in.
+        """
+        terms = {slot: self._terms(op, literal ^ negated) for slot, literal in alike.items()}
+        usual = Counter(map(len, terms.values())).most_common(1)[0][0]
+        middle = sorted(slot for slot in terms if len(terms[slot]) == usual)
+        first = middle[len(middle) // 2]
+        columns = [{first: term} for term in terms.pop(first)]
+        for slot in sorted(terms, key=lambda slot: abs(slot - first)):
+            self._sort(columns, slot, terms[slot])
+        for slot, literal in [*others.items()]:
+            likeness, column = self._likest(columns, slot, literal ^ negated)
+            if likeness > 1:
+                column[slot], alike[slot] = literal ^ negated, others.pop(slot)
+        # Terms of single bits are worked out as levels, so that they take one operand between them.
+        neutral, odd = int(op is Op.AND), defaultdict[int, list[NodeId]](list)
+        for column in (column for column in columns if len(column) < _LEAST_BITS):
+            for slot, term in column.items():
+                odd[slot].append(self._gates.node_of(term))
+        columns = [column for column in columns if len(column) >= _LEAST_BITS]
+        if not columns:
+            return
+        if odd:
+            self._gates.span = self._nodes[alike[first] >> 1].span
+            levels = (self._gates.reduce(op, nodes) for nodes in odd.values())
+            columns.append(dict(zip(odd, self._literals(levels), strict=True)))
+        operands = (self._bundle(dict.fromkeys(alike, neutral) | column) for column in columns)
+        results = self._bundle({slot: literal ^ negated for slot, literal in alike.items()})
+        self._add(Word(Kind.AND if op is Op.AND else Kind.XOR, (results,), tuple(operands)))
+
+    def _likest(
+        self, columns: Sequence[dict[int, Literal]], slot: int, term: Literal
+    ) -> tuple[float, dict[int, Literal]]:
+        return max(((self._fit(c, slot, term), c) for c in columns), key=lambda pair: pair[0])
+
+    def _fit(self, column: Mapping[int, Literal], slot: int, term: Literal) -> float:
+        near = min(column, key=lambda other: abs(other - slot))
+        return self._likeness(column[near], term, slot - near, _LOOK_AHEAD)
+
+    def _sort(self, columns: list[dict[int, Literal]], slot: int, terms: list[Literal]) -> None:
+        pairs = [
+            (-self._fit(column, slot, term), abs(number - position), number, position)
+            for number, column in enumerate(columns)
+            for position, term in enumerate(terms)
+        ]
+        left = dict(enumerate(terms))
+        for *_, number, position in sorted(pairs):
+            if position in left and slot not in columns[number]:
+                columns[number][slot] = left.pop(position)
+        columns += [{slot: term} for term in left.values()]
+
+    def _likeness(self, one: Literal, other: Literal, apart: int, depth: int) -> float:
+        """How well two literals would stand so many slots apart in one bundle, from 0 to 2."""
+        if one == other:
+            return 2.0
+        a, b = (self.words.owners.get(literal >> 1) for literal in (one, other))
+        if a and b and a.word is b.word:
+            return 2.0 if (b.slot - a.slot - apart) % self._frame == 0 else 0.5
+        if a or b or not depth or not self._is_free(one) or not self._is_free(other):
+            return 0.25 * ((a is None) == (b is None))
+        if not set(self._forms(one)) & set(self._forms(other)):
+            return 0.0
+        ours, theirs = self._operands(one), self._operands(other)
+        best = (max(self._likeness(x, y, apart, depth - 1) for y in theirs) for x in ours)
+        return 0.4 + 0.75 * sum(best) / len(ours)

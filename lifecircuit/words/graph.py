@@ -1,0 +1,164 @@
+"""Operations on words, and how a word is put together from the results of others.
+
+A *bundle* says which literal is wanted in each slot of a frame, or None if any will do.
+"""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+from enum import Enum
+from typing import NamedTuple
+
+from lifecircuit.diagnostics import Span
+from lifecircuit.netlist.nodes import NodeId
+from lifecircuit.netlist.operations import Literal, Literals
+
+Bundle = Literals
+_LEAST_TURNED = 3  # bits; fewer are cheaper to unpack and pack than to turn, pad and mask
+_LEAST_REPEATED = 3  # likewise, for a level that fills several slots
+
+
+class Kind(Enum):
+    """The values name them in reports."""
+
+    SOURCE = ""  # a word that exists as levels, packed once for all its readers
+    REGISTER = "register"  # operand: its next value; level: its enable
+    AND = "AND or OR"  # of any number of operands
+    XOR = "XOR"
+    CHOICE = "choice"  # operands: the select, and what it takes for 0 and for 1
+    SUM = "adder or comparator"  # level: the carry in; results: the total and the carries
+    PRODUCT = "multiplier"  # levels: the other factor
+    ALL = "reduction"  # its result is in the last slot that it reads
+    PARITY = "parity"
+
+
+@dataclass(slots=True, eq=False)
+class Word:
+    """One operation on bundles, which can be built in either form."""
+
+    kind: Kind
+    results: tuple[Bundle, ...]
+    operands: tuple[Bundle, ...] = ()
+    levels: tuple[Literal, ...] = ()
+    span: Span | None = None
+    name: str = ""
+    owned: list[NodeId] = field(default_factory=list)  # the nodes that it computes
+
+
+class Place(NamedTuple):
+    """Where a word shows a node."""
+
+    word: Word
+    side: int
+    slot: int
+    negated: int
+
+
+class Turned(NamedTuple):
+    """Some slots of a bundle, which a result shows `late` slots earlier."""
+
+    word: Word
+    side: int
+    late: int
+    slots: dict[int, int]  # with whether each is negated
+
+
+@dataclass(slots=True)
+class Pieces:
+    """The parts of a bundle. They are put together under masks."""
+
+    turned: list[Turned] = field(default_factory=list)
+    extended: dict[int, list[int]] = field(default_factory=dict)  # a turned slot, and its copies
+    repeated: dict[Literal, list[int]] = field(default_factory=dict)  # a level, and its slots
+    packed: dict[int, Literal] = field(default_factory=dict)  # by slot
+    constant: dict[int, int] = field(default_factory=dict)
+
+    def levels(self) -> list[Literal]:
+        return [*self.repeated, *self.packed.values()]
+
+
+def varying(bundle: Iterable[Literal | None]) -> set[NodeId]:
+    return {literal >> 1 for literal in bundle if literal is not None and literal > 1}
+
+
+class Words:
+    """The words of a design, in frames of so many slots."""
+
+    def __init__(self, frame: int) -> None:
+        self.frame = frame
+        self.all: list[Word] = []
+        self.owners: dict[NodeId, Place] = {}
+
+    def add(self, word: Word) -> None:
+        """It owns those of its results that are neither its operands nor another word's."""
+        given = varying((*word.levels, *(x for bundle in word.operands for x in bundle)))
+        if word.kind in (Kind.REGISTER, Kind.SOURCE):
+            given = set()
+        for side, bundle in enumerate(word.results):
+            for slot, literal in enumerate(bundle):
+                node = (literal or 0) >> 1
+                if literal and node and node not in given and node not in self.owners:
+                    self.owners[node] = Place(word, side, slot, literal & 1)
+                    word.owned.append(node)
+        if word.owned:
+            self.all.append(word)
+
+    def split(self, bundle: Bundle, is_serial: Callable[[Word], bool]) -> Pieces:
+        """Take as much as pays from serial words, the longest stretch first."""
+        pieces, left = Pieces(), dict[int, Literal]()
+        for slot, literal in enumerate(bundle):
+            if literal is not None:
+                (left if literal > 1 else pieces.constant)[slot] = literal
+        counts = Counter(left.values())
+        while found := max(self._turns(bundle, left, is_serial), key=_length, default=None):
+            single = [s for s in found.slots if s in left and counts[left[s]] < _LEAST_REPEATED]
+            if len(single) < (_LEAST_TURNED if len(single) < len(left) or pieces.turned else 2):
+                break
+            pieces.turned.append(found)
+            for slot in found.slots:
+                left.pop(slot, None)
+                pieces.constant.pop(slot, None)
+        for slot in (slot for turned in pieces.turned for slot in turned.slots):
+            end = slot + 1
+            while left.get(end, -1) == bundle[slot]:
+                end += 1
+            if end > slot + 1 and not pieces.extended and not self._is_level(bundle[slot]):
+                pieces.extended[slot] = [*range(slot + 1, end)]
+                left = {at: literal for at, literal in left.items() if not slot < at < end}
+        counts = Counter(left.values())
+        for slot, literal in left.items():
+            if counts[literal] >= _LEAST_REPEATED or len(counts) == 1:
+                pieces.repeated.setdefault(literal, []).append(slot)
+            else:
+                pieces.packed[slot] = literal
+        return pieces
+
+    def _is_level(self, literal: Literal | None) -> bool:
+        place = self.owners.get((literal or 0) >> 1)
+        return place is None or place.word.kind is Kind.SOURCE
+
+    def _turns(
+        self, bundle: Bundle, left: dict[int, Literal], is_serial: Callable[[Word], bool]
+    ) -> Iterator[Turned]:
+        votes: dict[tuple[Word, int, int], int] = defaultdict(int)
+        for slot, literal in left.items():
+            if (place := self.owners.get(literal >> 1)) and is_serial(place.word):
+                votes[place.word, place.side, (slot - place.slot) % self.frame] += 1
+        for word, side, late in sorted(votes, key=votes.__getitem__, reverse=True)[:4]:
+            shown, slots = word.results[side], {}
+            for slot, literal in left.items():
+                there = shown[(slot - late) % self.frame]
+                if there is not None and there >> 1 == literal >> 1:
+                    slots[slot] = (there ^ literal) & 1
+            flips = set(slots.values())
+            for slot, wanted in enumerate(bundle):  # constants that it happens to have already
+                there = shown[(slot - late) % self.frame]
+                if wanted in (0, 1) and there in (0, 1) and {wanted ^ there} == flips:
+                    slots[slot] = wanted ^ there
+            yield Turned(word, side, late, slots)
+
+
+def _length(turned: Turned) -> int:
+    return len(turned.slots)

@@ -1,0 +1,113 @@
+"""Words are found, chosen and mapped to networks that compute what the source says."""
+
+from dataclasses import replace
+
+import pytest
+
+from benchmarks.random_words import Design, disagreement
+from lifecircuit.frontend.load import parse_design
+from lifecircuit.mapping.network import Role
+from lifecircuit.mapping.prepare import choose_forms, prepare
+from lifecircuit.options import Options
+from tests.words.steady import SteadyBench, mapped
+
+FIBONACCI = """module fibonacci#(N = 32)(kick) -> (top) {
+    reg a[N] = 1, b[N] = 2;
+    a <= b;
+    b <= a + b + kick;
+    top = b[N - 1];
+}"""
+
+
+def chosen(source, form="auto", **defines):
+    options = Options(form=form)
+    netlist = parse_design(source, defines=defines).netlist
+    plan = choose_forms(prepare(netlist, options), options).serial
+    return plan and plan.summary()
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_random_designs_compute_what_their_model_does(seed):
+    design = Design(seed)
+    bench = SteadyBench(parse_design(design.source).netlist)
+    assert disagreement(design, bench, [*design.outputs, *design.starts]) == ""
+
+
+def test_a_marker_in_the_wrong_slot_is_noticed():
+    design = Design(1)
+    netlist = parse_design(design.source).netlist
+    network = mapped(netlist)
+    for node in network.nodes:
+        if node.role is Role.RING:
+            node.holds = (*node.holds[1:], node.holds[0])
+    assert disagreement(design, SteadyBench(netlist, network), design.outputs)
+
+
+@pytest.mark.parametrize("width", [13, 24, 32, 64])
+def test_registers_and_their_adder_are_serial_at_any_width(width):
+    serial = chosen(FIBONACCI, N=width)
+    assert (serial.frame, serial.registers) == (width, ("a", "b"))
+    assert (serial.packed, serial.unpacked, serial.parallel_gates) == (0, 1, 0)
+
+
+def test_a_wide_word_takes_several_lanes():
+    serial = chosen(FIBONACCI, N=128)
+    assert (serial.frame, dict(serial.operations)["register"]) == (64, 4)
+
+
+def test_an_adder_between_switches_and_lamps_stays_parallel_unless_forced():
+    source = "module m(a[32], b[32]) -> (y[32]) { y = a + b; }"
+    assert chosen(source) is None
+    assert chosen(source, "serial").unpacked == 32
+    assert chosen(FIBONACCI, "parallel") is None
+
+
+def test_only_the_region_that_gains_is_serial():
+    serial = chosen(
+        """module m(x[16], y[16]) -> (z[16], top) {
+            reg a[32] = 1, b[32] = 2, small[3];
+            a <= b; b <= a + b; small <= small + 1;
+            z = x & y; top = b[31] ^ small[2];
+        }"""
+    )
+    assert (serial.registers, serial.packed, serial.unpacked) == (("a", "b"), 0, 1)
+
+
+def test_words_are_found_in_gates_that_were_written_one_by_one():
+    serial = chosen(
+        """module m(s) -> (top) {
+            reg a[24] = 5, b[24] = 9;
+            for i in 0..24 { a[i] <= s ? b[i] : a[(i + 5) % 24] ^ b[i]; b[i] <= a[i] | ~b[i]; }
+            top = a[0];
+        }"""
+    )
+    assert (serial.unpacked, serial.parallel_gates) == (1, 0)
+
+
+def test_a_carry_chain_of_gates_is_not_taken_for_a_word():
+    netlist = parse_design(
+        """module m(a[8], b[8]) -> (y[8]) {
+            wire c[1] = 0;
+            for i in 0..8 { y[i] = a[i] ^ b[i] ^ c; c = a[i] && b[i] || c && (a[i] ^ b[i]); }
+        }"""
+    ).netlist
+    bench = SteadyBench(netlist)
+    bench.set(a=0x5F, b=0x23)
+    assert bench.get("y") == 0x82
+
+
+@pytest.mark.parametrize(("turn", "lines"), [(1, 1), (12, 2)])
+def test_words_that_meet_again_are_padded_unless_wires_can_do_it(turn, lines):
+    source = f"""module m() -> (top) {{
+        reg a[24] = 5;
+        a <= a ^ {{a[{turn - 1}:0], a[23:{turn}]}};
+        top = a[0];
+    }}"""
+    network = mapped(parse_design(source).netlist)
+    assert [node.name for node in network.nodes].count("padding") == lines
+
+
+def test_the_hints_change_neither_equality_nor_the_gates():
+    netlist = parse_design(FIBONACCI).netlist
+    assert netlist.operations
+    assert replace(netlist, operations=()) == netlist
