@@ -10,6 +10,7 @@ import random
 from collections.abc import Callable
 
 from lifecircuit.logic.aig import AigBuilder, random_vectors
+from lifecircuit.logic.parity import Parities
 from lifecircuit.logic.sat import ConeSolver
 
 _WIDTH = 2048
@@ -30,7 +31,7 @@ class Sweeper(AigBuilder):
         super().__init__(inputs)
         self.witness: list[bool] = []  # input values from the last `differs` that said True
         self._conflicts, self._poll = conflicts, poll
-        self._solver = ConeSolver(self.aig)
+        self._solver, self._parities = ConeSolver(self.aig), Parities(self.aig)
         self._undecided: set[tuple[int, int]] = set()  # pairs that the nearest ANDs do not settle
         self._random = random.Random(0)
         self._merged: dict[int, int] = {}
@@ -60,6 +61,8 @@ class Sweeper(AigBuilder):
             bit = seen & -seen
             self.witness = [bool(value & bit) for value in self._values[1 : self.aig.first_and]]
             return True
+        if self._parities.terms(left >> 1) == self._parities.terms(right >> 1):
+            return False  # they are equal or opposite, and simulation has shown which
         if len(self.aig.ands) > _SMALL_GRAPH and (left, right) not in self._undecided:
             nearby = ConeSolver(self.aig)
             for count in _NEARBY:

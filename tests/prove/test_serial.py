@@ -184,7 +184,7 @@ class Workshop:
     def check(self, settle=None, logic=None):
         settle, clock = (settle or self.settle) * PERIOD, self.clock and self.clock * PERIOD
         ports = PortMap(PERIOD, settle, clock, {}, {}, frame=self.frame * PERIOD)
-        return check_logic(logic or self.logic, ports, self.netlist, 600)
+        return check_logic(logic or self.logic, ports, self.netlist, 120)
 
     def behaves(self, settle=None, logic=None, cycles=12):
         """Without a clock, the inputs change in each slot of the frame in turn."""
@@ -268,6 +268,16 @@ def multiplier(width):
     return shop.finish(2 * width * (3 * width + 8))
 
 
+def parity():
+    """It is summed in another order than the source's, which no SAT solver can follow."""
+    shop = Workshop("module parity(a[64]) -> (odd) { odd = ^a; }", 64)
+    word = shop.pack("a")
+    for step in (16, 1, 32, 4, 2, 8):
+        word = shop.xor(word, word.turned(step))
+    shop.show("odd", word)
+    return shop.finish(64 * 50)
+
+
 DESIGNS = {
     "arithmetic": arithmetic,
     "wide frame": lambda: arithmetic(7),
@@ -283,6 +293,10 @@ def test_serial_logic_is_proved(name):
     shop = DESIGNS[name]()
     assert shop.behaves(cycles=4)
     assert shop.check().status == "proved", shop.check()
+
+
+def test_a_wide_parity_is_proved():
+    assert parity().check().status == "proved"
 
 
 @pytest.mark.parametrize("frame", range(3, 9))
