@@ -134,7 +134,7 @@ class Lines:
         wanted = slots - (off + frame // 2) % frame + frame // 2
         if line in self._paddings:
             least = shortest_delay(1) + (line in self._unsized)
-            stays = least <= wanted and (wanted <= least + frame + _PLAY or self._settled)
+            stays = least <= wanted <= least + frame + _PLAY
             return (
                 wanted if stays and line not in self._unsized else least + (wanted - least) % frame
             )
