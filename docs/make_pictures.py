@@ -107,6 +107,7 @@ def page(patterns: Path, scratch: Path) -> Path:
     picture = DOCS / "pictures" / "page.png"
     with in_page("computer", picture, patterns, scratch) as driver:
         act(driver, "tick.click();" * PAGE_CYCLES)
+        act(driver, "viewer.tabs.open('inspector')")
         act(driver, "[...tree.querySelectorAll('.name')].find(n => n.textContent == 'alu').click()")
         act(driver, "fit.click()")
     return picture

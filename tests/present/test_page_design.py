@@ -1,5 +1,6 @@
 """What the page shows of a design: its tree, source, memory, critical path and waveform."""
 
+import json
 import math
 import random
 import re
@@ -8,6 +9,7 @@ import numpy as np
 import pytest
 
 from lifecircuit.circuit.storage import load_compiled
+from lifecircuit.present.page import page_data
 from lifecircuit.present.scene import build_scene
 from lifecircuit.present.shapes import lane_ends
 from lifecircuit.testbench.bench import LogicBench
@@ -79,6 +81,15 @@ def test_memory_and_registers_follow_the_logic(browse, notepad):
         for name in ("word", "mixed", "wrote"):
             assert page.output(name) == bench.get(name)
     assert not page.has(".stale")
+
+
+def test_the_page_has_no_row_for_each_word_of_a_memory(loops):
+    data = page_data(loops, "")
+    (memory,) = data["memories"]
+    assert np.size(memory["banks"]) < memory["depth"] / 8
+    assert len(json.dumps(memory)) < 2 * memory["depth"]
+    probes, lanes = len(data["probes"]["rows"]) // 6, len(loops.blueprint.lanes)
+    assert probes < lanes + memory["depth"] / 4
 
 
 def test_a_pattern_of_format_1_shows_its_memory_and_regions(browse, checkout):

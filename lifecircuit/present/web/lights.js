@@ -3,7 +3,7 @@
 const LANE_COLUMNS = 7;
 const MOST_STRETCHES = 60000; // more in view would be a haze, and slow to read
 
-/** `lamps` lists the lit ones, and `lanes` has the two ends of each lit run. */
+/** `lamps` lists the lit ones, and `lanes` has the two ends of each lit run, or is null. */
 export function lightsIn(plane, design, { left, top, width, height, scale, lanes }) {
   const { probes, period } = design;
   const box = [left, top, left + width, top + height].map(
@@ -11,9 +11,9 @@ export function lightsIn(plane, design, { left, top, width, height, scale, lanes
   );
   const inView = ({ x, y }) => x >= box[0] && x <= box[2] && y >= box[1] && y <= box[3];
   const lamps = [...design.glows.keys()].filter((n) => inView(probes[design.glows[n].probe]));
-  const runs = lanes ? runsIn(design, box) : [];
+  const runs = lanes ? runsIn(design, box) : null;
   const wanted = lamps.map((n) => probes[design.glows[n].probe]);
-  for (const { probe, dx, dy, first, end } of runs) {
+  for (const { probe, dx, dy, first, end } of runs ?? []) {
     for (let n = first; n < end; n++) {
       wanted.push({ ...probe, x: probe.x + n * dx, y: probe.y + n * dy });
     }
@@ -21,7 +21,7 @@ export function lightsIn(plane, design, { left, top, width, height, scale, lanes
   const levels = plane.sample(wanted);
   const lit = [];
   let at = lamps.length;
-  for (const { ends, count, first, end } of runs) {
+  for (const { ends, count, first, end } of runs ?? []) {
     const along = (n) => [0, 1].map((k) => ends[k] + ((ends[k + 2] - ends[k]) * n) / count);
     for (let from = first, to = first + 1; from < end; from = to++) {
       if (!levels[at + from - first]) continue;
@@ -30,7 +30,7 @@ export function lightsIn(plane, design, { left, top, width, height, scale, lanes
     }
     at += end - first;
   }
-  return { lamps: lamps.filter((_, n) => levels[n]), lanes: lit };
+  return { lamps: lamps.filter((_, n) => levels[n]), lanes: runs && lit };
 }
 
 /** For each lane, the stretches whose probes lie in a box. They stand one glider apart. */
@@ -47,7 +47,7 @@ function runsIn({ lanes, probes, period }, [left, top, right, bottom]) {
     const end = Math.min(Math.floor(Math.min(Math.max(x0, x1), Math.max(y0, y1))) + 1, count);
     if (!(first < end)) continue;
     total += end - first;
-    if (total > MOST_STRETCHES) return [];
+    if (total > MOST_STRETCHES) return null;
     runs.push({ ends: lanes.slice(row, row + 4), count, probe, dx, dy, first, end });
   }
   return runs;

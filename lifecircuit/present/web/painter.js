@@ -144,9 +144,9 @@ export class Painter {
     }
   }
 
-  #outlinesOf(kind, { view, lights, inputs, reading }) {
+  #outlinesOf(kind, { lights, inputs, reading }) {
     const { lanes, parts, glows, terminals } = this.overlay;
-    if (kind.endsWith("lanes") && !(view.lanes && this.showsLanes)) return [];
+    if (kind.endsWith("lanes") && !(lights.lanes && this.showsLanes)) return [];
     if (kind === "lit lanes") return lights.lanes;
     const ports = (wanted, values) =>
       terminals.filter(
