@@ -105,14 +105,21 @@ class Circuit:
         self,
         generations: int | None = None,
         *,
+        cycles: int | None = None,
         inputs: Mapping[str, int | str] | None = None,
         until: Mapping[str, int | str] | None = None,
         engine: str | None = None,
         memory: int | None = None,
     ) -> Run:
-        """Run the cells as `lifecircuit run` does. With `until`, the generations are a limit."""
+        """Run the cells as `lifecircuit run` does. With `until`, the length is a limit."""
         return run_circuit(
-            self._machine, generations, inputs=inputs, until=until, engine=engine, memory=memory
+            self._machine,
+            generations,
+            cycles=cycles,
+            inputs=inputs,
+            until=until,
+            engine=engine,
+            memory=memory,
         )
 
     def program(self, images: Mapping[str, Image] | None = None, /, **named: Image) -> Circuit:
@@ -266,6 +273,7 @@ def build_machine(
     values = checked_inputs(netlist, values or {})
 
     from lifecircuit.flow import lay_out
+    from lifecircuit.machine.start import with_start
 
     use_spare_core()
     compiled = lay_out(netlist, options, progress)
@@ -278,6 +286,7 @@ def build_machine(
         _ = machine.network
     except LifeCircuitError as error:
         raise _our_fault(error.message) from None
+    machine.compiled = with_start(machine)
     return machine
 
 

@@ -61,7 +61,7 @@ def _past(model: Model, free: Flags, clock: int, laps: Collection[int]) -> Itera
         for stream, delay in ((a, a_delay), (b, b_delay))
         if free[a] != free[b] and free[stream] and stream < len(model.nodes)
     }
-    shown = record(wires, model.words, 0, list(delays), _SETTLING_CYCLES * clock + max(laps))
+    shown = record(wires, model.words, list(delays), _SETTLING_CYCLES * clock + max(laps))
     for (stream, delay), bits in zip(delays.items(), shown, strict=True):
         for lap in sorted(lap for lap in laps if lap % clock):
             if np.array_equal(bits[lap:], bits[:-lap]):

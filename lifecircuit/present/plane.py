@@ -13,6 +13,7 @@ from lifecircuit.life.pattern import Pattern
 from lifecircuit.machine.gliders.model import Model, Records
 from lifecircuit.machine.gliders.reading import Declined
 from lifecircuit.machine.machine import Machine
+from lifecircuit.present.cycles import cycles_data
 
 MAX_COORDINATE = 500_000_000
 _MAX_POPULATION = 5_000_000
@@ -29,14 +30,16 @@ def plane_data(subject: Compiled | Pattern) -> dict[str, Any]:
     if pattern.population > _MAX_POPULATION:
         raise _too_large(f"has more than {_MAX_POPULATION:,} live cells")
     tiles = len(np.unique(pattern.cells // _TILE_SIDE @ (1 << 32, 1)))
-    data: dict[str, Any] = {"cells": [], "gliders": None, "declined": ""}
+    data: dict[str, Any] = {"cells": [], "gliders": None, "cycles": None, "declined": ""}
     if isinstance(subject, Compiled):
         try:
-            reading = Machine(subject).reading
+            machine = Machine(subject)
+            reading = machine.reading
             data["gliders"] = _describe(reading.model) | {
                 "leadIn": reading.lead_in,
                 "always": tiles > _FEW_TILES,
             }
+            data["cycles"] = cycles_data(machine)
         except Declined as refusal:
             data["declined"] = refusal.cause
     if not data["gliders"] or data["gliders"]["leadIn"]:

@@ -140,12 +140,6 @@ class RunningCircuit:
             self.rewind(present)
         return levels
 
-    def look_ahead(self, probes: Iterable[Probe]) -> dict[Probe, bool]:
-        """Read each probe its phase from now."""
-        due = {probe: replace(probe, phase=probe.phase + self.generation) for probe in probes}
-        levels = self.read(due.values())
-        return {probe: levels[shifted] for probe, shifted in due.items()}
-
     def unrest(self) -> Cells:
         """Run one frame, and return the cells that did not come back to what they were."""
         before = self.engine.pattern().cells

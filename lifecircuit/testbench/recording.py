@@ -6,6 +6,7 @@ from pathlib import Path
 
 from lifecircuit.netlist.nodes import Netlist
 from lifecircuit.testbench.bench import LogicBench
+from lifecircuit.testbench.trace import check_length
 from lifecircuit.testbench.vcd import Trace, VcdFile
 
 _STEP = 10  # nanoseconds
@@ -53,6 +54,7 @@ class RecordingBench(LogicBench):
         return 0
 
     def _tick(self, cycles: int) -> None:
+        check_length(self._cycle + cycles)
         for _ in range(cycles):
             self.settle()
             self._simulator.tick()

@@ -12,8 +12,15 @@ from lifecircuit.run.signals import Signals
 from lifecircuit.testbench.table import CsvFile
 from lifecircuit.testbench.vcd import VcdFile
 
-MOST_CYCLES = 10_000_000
+_MOST_CYCLES = 10_000_000
 _STEP = 10  # nanoseconds
+
+
+def check_length(cycles: int) -> None:
+    if cycles > _MOST_CYCLES:
+        raise LifeCircuitError(
+            f"a record cannot hold more than {_MOST_CYCLES:,} cycles", hint="record a shorter run"
+        )
 
 
 class _Record(Hook):
@@ -25,11 +32,7 @@ class _Record(Hook):
 
     def _count_cycle(self) -> None:
         self._count += 1
-        if self._count > MOST_CYCLES:
-            raise LifeCircuitError(
-                f"a record cannot hold more than {MOST_CYCLES:,} cycles",
-                hint="give --cycles, or run to the place first and record from there",
-            )
+        check_length(self._count)
 
 
 class CycleTable(_Record):

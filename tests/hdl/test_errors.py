@@ -111,7 +111,7 @@ def refusal(text):
         ("mem @w[1 << 40][8]; y = 0;", "1,048,576 bits"),
         ("@for i in 0..1 << 80 { } y = 0;", "100,000 loop passes"),
         ("wire t[4096] = a; u = @t[2047:0] * t[2047:0]; y = 0;", "too large"),
-        ('reg y; } test "t" { @tick 1 << 40;', "1,000,000 cycles"),
+        ('reg y; } test "t" { @tick 1 << 40;', "100,000,000 cycles"),
     ],
 )
 def test_mistake(body, words):

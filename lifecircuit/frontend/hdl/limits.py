@@ -10,7 +10,7 @@ MAX_INSTANCE_DEPTH = 64
 MAX_NUMBER_BITS = 8192
 _MAX_REPEATS = 100_000  # loop passes, in all
 _MAX_WORK = 5_000_000  # bits handled, so that logic that folds to nothing cannot run for ever
-MAX_TEST_CYCLES = 1_000_000
+MAX_TEST_CYCLES = 100_000_000
 MAX_SWEEP_BITS = 16
 
 # What things count as, in the time it takes to handle one bit.

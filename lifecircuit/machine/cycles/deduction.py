@@ -32,10 +32,10 @@ class Deduction:
             TRACK,
         )
         # The streams that no junction makes: guns, silence, and whether each switch is closed.
-        self._switches = np.array(list(model.switches.values()), np.int64)
+        self.switches = np.array(list(model.switches.values()), np.int64)
         streams, made = model.wires.streams, len(model.nodes)
-        self._given = np.arange(made, len(streams))
-        self._levels = model.words[streams["ring"][made:]]
+        self.given = np.arange(made, len(streams))
+        self.levels = model.words[streams["ring"][made:]]
 
     def run(
         self, states: Words, slot: int, local: int, slots: int,
@@ -48,12 +48,12 @@ class Deduction:
         """
         on, off = np.zeros((2, self._size), np.int32) if guess is None else (guess.copy(), ~guess)
         told_on, told_off = np.zeros((2, len(self._wires.streams)), np.int32)
-        told_on[self._given], told_off[self._given] = self._levels, ~self._levels
+        told_on[self.given], told_off[self.given] = self.levels, ~self.levels
         stale = np.ones(len(self._wires.junctions), bool)
         known = kernels.Knowledge(on, off, told_on, told_off, stale)
         tracks, laps = self.tracks.copy(), self.tracks["lap"].tolist()
         tracks["phase"] = [(slot - o) % lap for o, lap in zip(self.offsets, laps, strict=True)]
-        closed, opened = np.zeros((2, len(self._switches)), np.int32)
+        closed, opened = np.zeros((2, len(self.switches)), np.int32)
         coming = list(reversed(changes))
         for number in range(local // WORD_SLOTS, (local + slots) // WORD_SLOTS + 1):
             first = number * WORD_SLOTS - local
@@ -63,7 +63,7 @@ class Deduction:
                 onward = np.int32(-1 << when - first)
                 closed = closed & ~onward | onward * levels
                 opened = opened & ~onward | onward * ~levels
-            told_on[self._switches], told_off[self._switches] = closed, opened
+            told_on[self.switches], told_off[self.switches] = closed, opened
             kernels.tell(tracks, self.places, states, self._clock, first, known)
             kernels.deduce(self._wires, known, number)
         return on, on | off

@@ -14,9 +14,8 @@ from lifecircuit.engines.protocol import checked_distance
 from lifecircuit.life.gliders import PERIOD
 from lifecircuit.life.pattern import Box, Cells, Pattern
 from lifecircuit.machine.cycles.plan import TOLD_CYCLES, Plan
-from lifecircuit.machine.cycles.stepper import Snapshot, Stepper
-from lifecircuit.machine.cycles.tracks import WARM_CYCLES, read_state
-from lifecircuit.machine.cycles.vector import Words
+from lifecircuit.machine.cycles.stepper import Stepper
+from lifecircuit.machine.cycles.vector import Snapshot, Words
 from lifecircuit.machine.cycles.watch import Sighting, Watch
 from lifecircuit.machine.gliders.engine import GliderEngine, Saved
 from lifecircuit.machine.gliders.model import WORD_SLOTS
@@ -59,18 +58,11 @@ class CycleEngine:
         self._clock, self._stepper = plan.clock * PERIOD, Stepper(compiled.netlist)
         self.generation = compiled.pattern.generation
         inputs = {name: ports.values.get(name, 0) for name in ports.inputs}
-        self._stepper.set(inputs)
-        first, cells = self._stepper.save(), self._gliders.save()
-        self._history = History(cells, inputs, [(-1, inputs)], (first,), None)
-        if self.generation:
-            cycle = -(-self.generation // self._clock)
-            wait, model = cycle * plan.clock - cells.origin // PERIOD, machine.reading.model
-            homes, boundary = plan.homes, cycle * plan.clock
-            read_state(model.wires, model.words, 0, homes, wait, boundary, first.state)
-            trial = max(cycle + 1, WARM_CYCLES) + TOLD_CYCLES + plan.least_back
-            self._stepper.restore(first := first._replace(cycle=cycle))
-            self._history = replace(self._history, checkpoints=(first,), trial=trial)
-            self._rehearse(trial)
+        self._stepper.restore(plan.first)
+        cells = self._gliders.save()
+        self._history = History(cells, inputs, [(-1, inputs)], (plan.first,), plan.trial)
+        if plan.trial is not None:
+            self._rehearse(plan.trial)
 
     def _rehearse(self, trial: int) -> None:
         before, self.generation = self.save(), trial * self._clock

@@ -10,12 +10,14 @@ from lifecircuit.life.gliders import PERIOD
 from lifecircuit.machine.cycles.deduction import Deduction
 from lifecircuit.machine.cycles.tracks import (
     LONGEST_PERIOD,
+    WARM_CYCLES,
     Flags,
     downstream,
     free_tracks,
     home_tracks,
+    read_state,
 )
-from lifecircuit.machine.cycles.vector import Vector
+from lifecircuit.machine.cycles.vector import Snapshot, Vector
 from lifecircuit.machine.gliders.model import WORD_SLOTS
 from lifecircuit.machine.gliders.reading import Declined
 from lifecircuit.machine.gliders.wiring import Wiring
@@ -33,7 +35,8 @@ class Plan:
         self.clock = clock = (ports.clock or 0) // PERIOD  # in slots
         if clock > LONGEST_PERIOD:
             raise Declined(f"its clock period is over {LONGEST_PERIOD * PERIOD:,}", "cycles")
-        self.homes = home_tracks(start.homes, Vector(machine.compiled.netlist), model.nodes)
+        vector = Vector(machine.compiled.netlist)
+        homes = home_tracks(start.homes, vector, model.nodes)
         wires, words = model.wires, model.words
         if start is not machine:
             wires, words = Wiring(start.extraction).wires()
@@ -42,7 +45,7 @@ class Plan:
         free = free_tracks(wires, words, ~downstream(wires, variable), clock, laps)
         if free is None:
             raise Declined("one of its loops does not keep step with the clock", "cycles")
-        self.deduction = Deduction(model, [*self.homes, *free], clock)
+        self.deduction = Deduction(model, [*homes, *free], clock)
         longest = WORD_SLOTS * (int(model.wires.streams["wrap"].max()) + 1)
         self.least_back = TOLD_CYCLES + longest // clock  # cycles that a deduction must run
         # For each switch: its input and bit, and whether it is closed while that bit is 0.
@@ -56,6 +59,16 @@ class Plan:
             if site.bit
             for name, bit in [site.bit]
         ]
+        # The first whole cycle. In mid-run its state is a guess, until it has passed a trial.
+        generation = machine.compiled.pattern.generation
+        slot = -(-generation // PERIOD)
+        self.first = cycle, state = Snapshot(-(-slot // clock), vector.start())
+        for name, value in ports.values.items():
+            vector.inputs[name].set(state, value)
+        self.trial: int | None = None
+        if generation:
+            read_state(model, homes, slot, cycle * clock, state)
+            self.trial = max(cycle + 1, WARM_CYCLES) + TOLD_CYCLES + self.least_back
 
     def closed(self, inputs: Mapping[str, int]) -> Flags:
         return np.array(

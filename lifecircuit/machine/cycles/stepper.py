@@ -3,25 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
 
 import numpy as np
 
 from lifecircuit.machine.cycles import kernels
 from lifecircuit.machine.cycles.code import generate
 from lifecircuit.machine.cycles.native import Native
-from lifecircuit.machine.cycles.vector import BITS, ONES, Words
+from lifecircuit.machine.cycles.vector import BITS, ONES, Snapshot, Words
 from lifecircuit.machine.cycles.watch import NO_WATCH, Sighting, Watch
 from lifecircuit.netlist.nodes import Netlist
 
 _STEPS_PER_CALL = 100_000_000  # about 50 ms, between chances to notice Ctrl-C
 _MOST_ROWS = 4096
 _NO_MARK: Words = np.zeros(0, np.uint32)
-
-
-class Snapshot(NamedTuple):
-    cycle: int
-    state: Words
 
 
 class Stepper:

@@ -13,11 +13,10 @@ import networkx as nx
 import numpy as np
 from numpy.typing import NDArray
 
-from lifecircuit.life.gliders import PERIOD
 from lifecircuit.machine.cycles import kernels
 from lifecircuit.machine.cycles.vector import BITS, Vector, Words
 from lifecircuit.machine.gliders.kernels import full_agenda, solve
-from lifecircuit.machine.gliders.model import NOBODY, WORD_SLOTS, Numbers, Wires
+from lifecircuit.machine.gliders.model import NOBODY, WORD_SLOTS, Model, Numbers, Wires
 from lifecircuit.machine.state import Home
 
 WARM_CYCLES = 3  # by then, what runs by itself must have begun to repeat
@@ -59,33 +58,32 @@ def _bits(number: int, count: int) -> Flags:
     return np.unpackbits(np.frombuffer(data, np.uint8), count=count, bitorder="little").view(bool)
 
 
-def record(wires: Wires, words: Numbers, slot: int, streams: Sequence[int], slots: int) -> Flags:
-    """What some streams send from a slot on, with the inputs held. `words` are those of then."""
-    words, agenda, skipped = words.copy(), full_agenda(wires), slot % WORD_SLOTS
-    solve(wires, words, agenda, slot // WORD_SLOTS)
-    out = np.empty((len(streams), (skipped + slots) // WORD_SLOTS + 1), np.int32)
-    now = np.array([slot * PERIOD])
-    kernels.record(wires, words, agenda, now, np.array(streams, np.int64), out)
+def record(wires: Wires, words: Numbers, streams: Sequence[int], slots: int) -> Flags:
+    """What some streams send in the first slots of a model, with the inputs held."""
+    words, agenda = words.copy(), full_agenda(wires)
+    solve(wires, words, agenda, 0)
+    out = np.empty((len(streams), slots // WORD_SLOTS + 1), np.int32)
+    kernels.record(wires, words, agenda, np.zeros(1, np.int64), np.array(streams, np.int64), out)
     bits = np.unpackbits(out.astype("<i4").view(np.uint8), axis=1, bitorder="little")
-    return bits[:, skipped : skipped + slots].view(bool)
+    return bits[:, :slots].view(bool)
 
 
 def read_state(
-    wires: Wires, words: Numbers, slot: int, tracks: Sequence[Track], wait: int, boundary: int,
-    state: Words,
-) -> None:  # fmt: skip
-    """Put into `state` what the homes show of the cycle that starts in `wait` slots.
+    model: Model, tracks: Sequence[Track], slot: int, boundary: int, state: Words
+) -> None:
+    """Put into `state` what the homes show of the cycle that starts in slot `boundary`.
 
-    `words` are those of the engine's `slot`, and the pattern counts that start as `boundary`.
+    The pattern's `slot` is the model's first.
     """
+    wait = boundary - slot
     ends = [max(wait + track.start + track.span, len(track.places)) for track in tracks]
-    shown = record(wires, words, slot, [track.stream for track in tracks], max(ends, default=0))
+    shown = record(model.wires, model.words, [t.stream for t in tracks], max(ends, default=0))
     bits = np.unpackbits(state.astype("<u4").view(np.uint8), bitorder="little")
     for only_within in (False, True):  # a home that is open for less than a lap must be stretched
         for track, end, row in zip(tracks, ends, shown, strict=True):
             lap = len(track.places)
             times = np.arange(end - (min(lap, track.span) if only_within else lap), end)
-            places = track.places[(times + (boundary - wait - track.offset) % lap) % lap]
+            places = track.places[(times + (slot - track.offset) % lap) % lap]
             held = places >= 2 * BITS
             bits[places[held] >> 1] = row[times[held]] ^ places[held] & 1
     state[:] = np.packbits(bits, bitorder="little").view("<u4")
@@ -129,7 +127,7 @@ def free_tracks(
         periods = {period for period in periods if period <= LONGEST_PERIOD}
         if not loops or not periods:
             break
-        shown = record(wires, words, 0, streams, start + longest + max(periods))[:, start:]
+        shown = record(wires, words, streams, start + longest + max(periods))[:, start:]
         for period in sorted(periods):
             same = (shown[:, :longest] == shown[:, period : period + longest]).all(axis=1)
             repeating: set[int] = set()

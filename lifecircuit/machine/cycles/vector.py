@@ -15,6 +15,11 @@ ONES = (1 << BITS) - 1
 Words = NDArray[np.uint32]
 
 
+class Snapshot(NamedTuple):
+    cycle: int
+    state: Words
+
+
 class Field(NamedTuple):
     """Where a number is kept, its lowest word first."""
 

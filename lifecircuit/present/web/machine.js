@@ -73,8 +73,7 @@ export class Machine {
     this.plane.run(limit, fast);
   }
 
-  flipSwitches() {
-    const values = this.timeline.present;
+  flipSwitches(values = this.timeline.present) {
     this.design.inputs.forEach(({ bits }, port) => {
       const change = this.inputs[port] ^ values[port];
       if (!change) return;

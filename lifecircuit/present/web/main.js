@@ -39,7 +39,9 @@ class Viewer {
     this.stale = true; // whether the worker's picture is out of date
     this.unpainted = false;
 
-    const source = new Blob([byId("worker").textContent], { type: "text/javascript" });
+    // The page may not evaluate text, so generated code comes in with the script.
+    const scripts = [design.cycles?.code ?? "", byId("worker").textContent];
+    const source = new Blob(scripts, { type: "text/javascript" });
     this.worker = new Worker(URL.createObjectURL(source));
     this.worker.onmessage = ({ data }) => this.#receive(data);
     this.worker.onerror = ({ message }) => write(byId("status"), message);

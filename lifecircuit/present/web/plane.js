@@ -57,7 +57,7 @@ export class Plane {
     const { gliders, period } = this.design;
     this.damaged ||= this.drawn.size > 0;
     this.drawn.clear();
-    if (this.#followed && (fast || gliders.always)) {
+    if (this.followed && (fast || gliders.always)) {
       const words = Math.ceil(JUNCTION_WORDS_PER_RUN / gliders.streams.ring.length);
       this.generation += Math.min(limit, words * WORD_SLOTS * period);
       this.current = false;
@@ -66,7 +66,13 @@ export class Plane {
       this.#runCells(limit);
       this.method = "cells";
     }
-    if (this.#followed) this.streams.reach(this.#slot);
+    if (this.followed) this.streams.reach(this.#slot);
+  }
+
+  /** Go straight to a generation, given the streams of then. */
+  leap(generation, streams) {
+    Object.assign(this, { generation, current: false, method: "gliders" });
+    this.streams.restore(streams);
   }
 
   /** What each probe will read when it is next due. The cells are left as they are now. */
@@ -126,7 +132,7 @@ export class Plane {
       drawn: [...this.drawn],
       edition: this.current && this.edition,
       streams: this.streams?.save(),
-      tiles: this.#followed ? null : this.universe.save(),
+      tiles: this.followed ? null : this.universe.save(),
     };
   }
 
@@ -147,13 +153,13 @@ export class Plane {
   }
 
   /** Whether the streams account for every cell. */
-  get #followed() {
+  get followed() {
     return Boolean(this.streams) && !this.declined && this.#time >= 0;
   }
 
   /** Whether the cells of a coming generation are known without running. */
   #foresees(generation) {
-    if (!this.#followed) return generation - this.generation < STRIDE;
+    if (!this.followed) return generation - this.generation < STRIDE;
     return this.streams.knows(Math.floor((generation - this.origin) / this.design.period));
   }
 

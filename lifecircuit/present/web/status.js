@@ -29,7 +29,8 @@ export function statusText(state, { clock, settle }) {
   return `${stage} ${count(cycle)}${rest}`;
 }
 
-export function methodText({ method, declined, edited }) {
+export function methodText({ method, skipped, declined, edited }) {
+  if (skipped) return "Skipping clock cycles, as its proof allows. The cells on show are exact.";
   if (method === "gliders") return "Run glider by glider, which gives the same cells sooner.";
   return declined && !edited ? `Run cell by cell, because ${declined}.` : "Run cell by cell.";
 }

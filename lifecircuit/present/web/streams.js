@@ -2,8 +2,9 @@
 // tables, and `gliders/kernels.py` has the same method.
 
 export const WORD_SLOTS = 32;
-const NO_READER = -1;
-const NEAR_JUNCTIONS = 16; // a loop of so few is finished before those that follow are looked at
+export const NO_READER = -1;
+// A loop of so few junctions is finished before those that follow it are looked at.
+export const NEAR_JUNCTIONS = 16;
 
 /** A table of named columns, as typed arrays. */
 export function typedColumns(table) {
@@ -25,11 +26,11 @@ export class Streams {
   }
 
   /** A stream's bits from this slot on. Shifts take the slot modulo 2^32, which rings divide. */
-  wordFrom(stream, slot) {
+  wordFrom(stream, slot, words = this.words) {
     const ring = this.streams.ring[stream];
     const wrap = this.streams.wrap[stream];
-    const low = this.words[ring + ((slot >> 5) & wrap)];
-    const high = this.words[ring + (((slot >> 5) + 1) & wrap)];
+    const low = words[ring + ((slot >> 5) & wrap)];
+    const high = words[ring + (((slot >> 5) + 1) & wrap)];
     return (low >>> slot) | ((high << 1) << ~slot);
   }
 

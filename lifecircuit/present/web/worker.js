@@ -106,6 +106,7 @@ async function sendFrame() {
     pages: recall(pages),
     busy: player.errand > 0,
     method: plane.method,
+    skipped: playing && machine.skipped,
     declined: plane.declined,
     population: drawn.population,
   };
