@@ -14,7 +14,7 @@ from lifecircuit.netlist.operations import Product, Reduction
 from lifecircuit.options import HASTE, Options
 from lifecircuit.words.costs import Costs, crowding_of
 from lifecircuit.words.finding import Finder
-from lifecircuit.words.graph import Kind, Word, Words
+from lifecircuit.words.graph import Kind, Word, Words, varying
 from lifecircuit.words.plan import SerialPlan
 
 SHORTEST_FRAME, LONGEST_FRAME = 8, 64
@@ -97,10 +97,10 @@ def _cheapest(plan: SerialPlan, costs: Costs) -> list[Word]:
     for word in plan.words:
         charge(_SERIAL, word, costs.parallel(word, plan))
         charge(word, _PARALLEL, costs.serial(word, plan))
-        for source, side, late, slots in (t for b in word.operands for t in plan.pieces[b].turned):
-            charge(word, source, costs.packing(len(slots)))
-            shown = (source.results[side][(slot - late) % plan.frame] or 0 for slot in slots)
-            bits = frozenset(x >> 1 for x in shown if x > 1 and x >> 1 not in plan.unpacked)
+        for turned in (turned for bundle in word.operands for turned in plan.pieces[bundle].turned):
+            source = turned.word
+            charge(word, source, costs.packing(len(turned.slots)))
+            bits = frozenset(varying(map(turned.shown, turned.slots)) - plan.unpacked.keys())
             if bits and source.kind is not Kind.SOURCE:
                 if bits not in cut:  # all readers of the same bits share their unpacking
                     charge(source, bits, costs.unpacking(len(bits)))

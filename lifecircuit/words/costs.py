@@ -42,6 +42,8 @@ class Costs:
         count = len(pieces.turned) + len(pieces.repeated) + len(pieces.extended)
         masks = count + bool(pieces.packed) - 1 + len(set(pieces.constant.values()))
         paddings = max(len(pieces.turned) - 1, 0)
+        swaps = sum(turned.is_mirrored for turned in pieces.turned) * (self._frame.bit_length() - 2)
+        masks, paddings = masks + swaps, paddings + swaps // 2
         joints = masks * (self._ring + _GATES[Op.MUX]) + paddings * self._padding
         return joints + self.packing(len(pieces.packed))
 

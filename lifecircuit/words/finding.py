@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import heapq
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from typing import NamedTuple
 
 from lifecircuit.netlist.gates import ONE, Gates
@@ -50,8 +50,6 @@ class Finder:
         self._nodes, self.words = gates.nodes, Words(frame)
         self._waiting: list[tuple[int, int, Bundle, dict[int, Literal]]] = []
         self._seen: set[Bundle] = set()
-        selects = (node.inputs[0] for node in netlist.nodes if node.op is Op.MUX)
-        self._selects = varying(self._literals(selects))
         read = [n for node in netlist.nodes if node.op is not Op.NOT for n in node.inputs]
         self._readers = Counter(x >> 1 for x in self._literals([*read, *roots(netlist)]))
 
@@ -233,12 +231,12 @@ class Finder:
             Word(Kind.CHOICE, (self._bundle(bits),), (*map(self._bundle, (selects, *sides)),))
         )
 
-    def _terms(self, op: Op, literal: Literal) -> list[Literal]:
+    def _terms(self, op: Op, literal: Literal, selects: Set[NodeId]) -> list[Literal]:
         """What a literal is the AND or the XOR of, through gates that nothing else reads."""
         terms, waiting = list[Literal](), [literal]
         while waiting:
             term = waiting.pop()
-            is_own = term == literal or self._is_inner(term)
+            is_own = term == literal or self._is_inner(term, selects)
             opens = is_own and len(terms) + len(waiting) < _MOST_TERMS
             if opens and _Form(op) in self._forms(term):
                 first, second = self._operands(term)
@@ -247,10 +245,10 @@ class Finder:
                 terms.append(term)
         return terms
 
-    def _is_inner(self, literal: Literal) -> bool:
+    def _is_inner(self, literal: Literal, selects: Set[NodeId]) -> bool:
         """A gate with a select for an operand may be a folded bit of a choice, so it is not."""
         is_alone = self._readers[literal >> 1] == 1 and self._is_free(literal)
-        return is_alone and self._selects.isdisjoint(varying(self._operands(literal)))
+        return is_alone and selects.isdisjoint(varying(self._operands(literal)))
 
     def _add_terms(
         self, op: Op, negated: int, alike: dict[int, Literal], others: dict[int, Literal]
@@ -259,7 +257,9 @@ class Finder:
 
         Where all terms but one were folded away, a bit of `others` joins in.
         """
-        terms = {slot: self._terms(op, literal ^ negated) for slot, literal in alike.items()}
+        inner = (x for literal in alike.values() for x in self._operands(literal))
+        selects = varying(self._operands(x)[0] for x in inner if self._is(x, Op.MUX))
+        terms = {slot: self._terms(op, bit ^ negated, selects) for slot, bit in alike.items()}
         usual = Counter(map(len, terms.values())).most_common(1)[0][0]
         middle = sorted(slot for slot in terms if len(terms[slot]) == usual)
         first = middle[len(middle) // 2]

@@ -5,7 +5,7 @@ A *bundle* says which literal is wanted in each slot of a frame, or None if any 
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from enum import Enum
@@ -18,6 +18,7 @@ from lifecircuit.netlist.operations import Literal, Literals
 Bundle = Literals
 _LEAST_TURNED = 3  # bits; fewer are cheaper to unpack and pack than to turn, pad and mask
 _LEAST_REPEATED = 3  # likewise, for a level that fills several slots
+_TURNS_TRIED = 6  # a word may show more than it owns, so the most votes need not win
 
 
 class Kind(Enum):
@@ -57,12 +58,20 @@ class Place(NamedTuple):
 
 
 class Turned(NamedTuple):
-    """Some slots of a bundle, which a result shows `late` slots earlier."""
+    """Some slots of a bundle, which a result shows `late` slots earlier, perhaps backwards."""
 
     word: Word
     side: int
     late: int
+    is_mirrored: bool
     slots: dict[int, int]  # with whether each is negated
+
+    def source(self, slot: int) -> int:
+        frame = len(self.word.results[self.side])
+        return (~(slot - self.late) if self.is_mirrored else slot - self.late) % frame
+
+    def shown(self, slot: int) -> Literal | None:
+        return self.word.results[self.side][self.source(slot)]
 
 
 @dataclass(slots=True)
@@ -142,22 +151,24 @@ class Words:
     def _turns(
         self, bundle: Bundle, left: dict[int, Literal], is_serial: Callable[[Word], bool]
     ) -> Iterator[Turned]:
-        votes: dict[tuple[Word, int, int], int] = defaultdict(int)
+        votes, frame = Counter[tuple[Word, int, int, bool]](), self.frame
         for slot, literal in left.items():
             if (place := self.owners.get(literal >> 1)) and is_serial(place.word):
-                votes[place.word, place.side, (slot - place.slot) % self.frame] += 1
-        for word, side, late in sorted(votes, key=votes.__getitem__, reverse=True)[:4]:
-            shown, slots = word.results[side], {}
+                votes[place.word, place.side, (slot - place.slot) % frame, False] += 1
+                votes[place.word, place.side, (slot - ~place.slot) % frame, True] += 1
+        least_mirrored = frame // 2 if frame.bit_count() == 1 else frame + 1
+        for (word, side, late, is_mirrored), count in votes.most_common(_TURNS_TRIED):
+            turned = Turned(word, side, late, is_mirrored, {})
             for slot, literal in left.items():
-                there = shown[(slot - late) % self.frame]
-                if there is not None and there >> 1 == literal >> 1:
-                    slots[slot] = (there ^ literal) & 1
-            flips = set(slots.values())
+                if (there := turned.shown(slot)) is not None and there >> 1 == literal >> 1:
+                    turned.slots[slot] = (there ^ literal) & 1
+            flips = set(turned.slots.values())
             for slot, wanted in enumerate(bundle):  # constants that it happens to have already
-                there = shown[(slot - late) % self.frame]
-                if wanted in (0, 1) and there in (0, 1) and {wanted ^ there} == flips:
-                    slots[slot] = wanted ^ there
-            yield Turned(word, side, late, slots)
+                there = turned.shown(slot) if wanted in (0, 1) else None
+                if wanted is not None and there in (0, 1) and {wanted ^ there} == flips:
+                    turned.slots[slot] = wanted ^ there
+            if count >= least_mirrored or not is_mirrored:
+                yield turned
 
 
 def _length(turned: Turned) -> int:

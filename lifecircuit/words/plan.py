@@ -77,9 +77,9 @@ class SerialPlan:
             if bundle not in self.pieces:
                 self.pieces[bundle] = self._words.split(bundle, self._serial.__contains__)
             levels += self.pieces[bundle].levels()
-            for source, side, late, slots in self.pieces[bundle].turned:
-                self.shown[source, side].update((slot - late) % self.frame for slot in slots)
-                yield source
+            for turned in self.pieces[bundle].turned:
+                self.shown[turned[:2]].update(map(turned.source, turned.slots))
+                yield turned.word
         for node in (literal >> 1 for literal in levels if literal > 1):
             self.levels[node] = None
             yield node

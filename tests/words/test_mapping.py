@@ -84,6 +84,18 @@ def test_words_are_found_in_gates_that_were_written_one_by_one():
     assert (serial.unpacked, serial.parallel_gates) == (1, 0)
 
 
+def test_a_word_is_reversed_on_its_lane():
+    source = """module m() -> (top) {
+        reg a[16] = 0x1234;
+        a <= reverse(a[13:0]) + 1;
+        top = a[0];
+    }"""
+    assert (chosen(source, "serial").packed, chosen(source, "serial").unpacked) == (0, 1)
+    bench = SteadyBench(parse_design(source).netlist)
+    bench.tick()
+    assert bench.get("a") == int(f"{0x1234:014b}"[::-1], 2) + 1
+
+
 def test_a_carry_chain_of_gates_is_not_taken_for_a_word():
     netlist = parse_design(
         """module m(a[8], b[8]) -> (y[8]) {

@@ -83,7 +83,9 @@ class SerialCover:
         return {1: forms.carries(a, b, carry)}
 
     def _turned(self, piece: Turned) -> Signal:
-        word = self._forms.turned(self._results[piece.word, piece.side], piece.late)
+        word = self._results[piece.word, piece.side]
+        word = self._forms.mirrored(word) if piece.is_mirrored else word
+        word = self._forms.turned(word, piece.late)
         negated = [slot for slot, flip in piece.slots.items() if flip]
         if len(negated) in (0, len(piece.slots)):
             return word.flipped(negated)

@@ -38,6 +38,13 @@ class Forms:
         """A rotation to the left. It costs nothing but another phase."""
         return word.framed(word.frame, (word.shift + late) % word.frame)
 
+    def mirrored(self, word: Signal) -> Signal:
+        """Its bits backwards: swap neighbours, then pairs, and so on. The frame is a power of 2."""
+        for step in (1 << power for power in range(self._frame.bit_length() - 2)):
+            upper = self.constant([slot for slot in range(self._frame) if slot & step])
+            word = self.choice(upper, self.turned(word, -step), self.turned(word, step))
+        return self.turned(word, self._frame // 2)
+
     def constant(self, ones: Collection[int]) -> Signal:
         """Each use has a ring of its own, since a shared one would need as much padding."""
         if len(ones) in (0, self._frame):
