@@ -142,7 +142,7 @@ def test_cold_starts_at_once_keep_each_signature_apart(tmp_path):
 def test_a_second_process_compiles_the_next_stage(tmp_path):
     script = """
 import os
-os.cpu_count = lambda: 2
+os.cpu_count, os.sched_getaffinity = lambda: 2, lambda _: {0, 1}
 from lifecircuit import jit
 from lifecircuit.jit import warm_up
 from lifecircuit.engines import create_engine

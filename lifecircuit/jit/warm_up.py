@@ -21,7 +21,8 @@ _helpers: dict[str, subprocess.Popen[bytes]] = {}
 
 
 def use_spare_core() -> None:
-    if (os.cpu_count() or 1) > 1:
+    allowed = os.sched_getaffinity(0) if sys.platform == "linux" else range(os.cpu_count() or 1)
+    if len(allowed) > 1:
         jit.is_coming = _is_coming
 
 

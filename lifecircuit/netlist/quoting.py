@@ -7,12 +7,15 @@ from dataclasses import replace
 from pathlib import PureWindowsPath
 
 from lifecircuit.diagnostics import Span
+from lifecircuit.files import VERILOG_SUFFIXES
 
 _LONGEST_LINE = 200
 _STRING = r'"[^"]*"?'
-_SLASH_COMMENTS = re.compile(rf"{_STRING}|//.*|/\*.*?(?:\*/|$)")
-_HASH_COMMENTS = re.compile(rf"{_STRING}|#.*|//.*")
-_SLASH_SUFFIXES = (".hdl", ".v", ".sv", ".vh", ".svh")  # where `#` is code
+_SLASHES = r"//.*|/\*.*?(?:\*/|$)"
+# A file's name does not always tell its language, so every kind of comment goes from each.
+_COMMENTS = re.compile(rf"{_STRING}|{_SLASHES}|#.*")
+_CODE_COMMENTS = re.compile(rf"{_STRING}|{_SLASHES}|#(?! *\(|[0-9]).*")  # not parameters or delays
+_CODE_SUFFIXES = (".hdl", *VERILOG_SUFFIXES)
 _END_OF_EARLIER_COMMENT = re.compile(r"(?:(?!/\*).)*\*/")
 _FOLDERS = re.compile(r'(?<=^")(?:.+/|/(?=[^"])|[A-Za-z]:.*\\|.*\\(?=.*\.\w+"$))')
 
@@ -20,12 +23,13 @@ _FOLDERS = re.compile(r'(?<=^")(?:.+/|/(?=[^"])|[A-Za-z]:.*\\|.*\\(?=.*\.\w+"$))
 def quotable(span: Span) -> Span:
     """`span` as patterns and pages carry it. It tells nothing of the author's machine or notes."""
     file = PureWindowsPath(span.file)  # which splits at both kinds of slash
-    text, comments = span.text, _HASH_COMMENTS
-    if file.suffix.lower() in _SLASH_SUFFIXES:
-        comments = _SLASH_COMMENTS
-        if earlier := _END_OF_EARLIER_COMMENT.match(text):
-            # After `//`, one line alone does not show which side of `*/` is the comment.
-            text = "" if "//" in earlier[0] else text[earlier.end() :]
+    text, comments = (
+        span.text,
+        _CODE_COMMENTS if file.suffix.lower() in _CODE_SUFFIXES else _COMMENTS,
+    )
+    if earlier := _END_OF_EARLIER_COMMENT.match(text):
+        # After `//` or `#`, one line alone does not show which side of `*/` is the comment.
+        text = "" if re.search("//|#", earlier[0]) else text[earlier.end() :]
     code = comments.sub(_without_private_text, text)
     return replace(span, file=file.name, text=code.strip()[:_LONGEST_LINE].rstrip())
 

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cache
 
+from lifecircuit.diagnostics import Span
 from lifecircuit.frontend.tables.cubes import Cube, Cubes, bits_of, count_columns
 from lifecircuit.netlist.builder import Builder
 from lifecircuit.netlist.gates import ONE, ZERO, Gates
@@ -16,7 +18,7 @@ _GATES_IN_MUX = 3
 
 def build_table(table: Cubes) -> Netlist:
     builder = Builder(table.name)
-    builder.span = table.header
+    builder.span = _place(table.header)
     builder.formats.update(table.formats)
     lines = [ZERO] * count_columns(table.inputs)
     for name, columns in table.inputs.items():
@@ -30,7 +32,7 @@ def build_table(table: Cubes) -> Netlist:
         rows = [row for row in table.rows if row.ones >> column & 1]
         literals = sum(row.care.bit_count() for row in rows)
         if sets and _GATES_IN_MUX * _tree_size(*sets[column], len(lines)) <= literals:
-            builder.span = table.header
+            builder.span = _place(table.header)
             nodes.append(_tree(builder, lines, *sets[column]))
         else:
             nodes.append(_sum_of_products(builder, lines, rows))
@@ -42,7 +44,7 @@ def build_table(table: Cubes) -> Netlist:
 def _sum_of_products(gates: Gates, lines: Sequence[NodeId], rows: Sequence[Cube]) -> NodeId:
     products = []
     for row in rows:
-        gates.span = row.span
+        gates.span = _place(row.span)
         literals = (
             lines[column] if row.value >> column & 1 else gates.not_(lines[column])
             for column in bits_of(row.care)
@@ -93,3 +95,8 @@ def _tree_size(ones: int, zeros: int, inputs: int) -> int:
     before = len(gates.nodes)
     _tree(gates, lines, ones, zeros)
     return len(gates.nodes) - before
+
+
+def _place(span: Span) -> Span:
+    """Without its text, since a row may hold notes, which no pattern should carry."""
+    return replace(span, text="")
