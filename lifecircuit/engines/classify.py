@@ -1,4 +1,4 @@
-"""Whether a pattern is a still life, an oscillator or a spaceship."""
+"""Whether a pattern is a still life, an oscillator, a spaceship or a gun."""
 
 from __future__ import annotations
 
@@ -10,17 +10,20 @@ import numpy as np
 
 from lifecircuit.diagnostics import LifeCircuitError
 from lifecircuit.engines import create_engine
-from lifecircuit.life.pattern import Pattern
+from lifecircuit.life.pattern import Pattern, symmetric_difference
 from lifecircuit.life.quadtree import Quadtree
 
 _LONGEST_PERIOD = 10_000
 _MOST_CELL_GENERATIONS = 100_000_000  # ends the search sooner for a large pattern
 _LARGEST_POPULATION = 2_000_000
+_SAMPLE = 200  # cells that are looked for in each generation
+_CLEAR_PERIODS = 3
+_MARGIN = 8  # cells beyond a gun, where its ships are clear of its sparks
 
 
 @dataclass(frozen=True, slots=True)
 class Behaviour:
-    kind: Literal["empty", "still life", "oscillator", "spaceship", "none"]
+    kind: Literal["empty", "still life", "oscillator", "spaceship", "gun", "none"]
     searched: int  # generations
     period: int | None = None
     displacement: tuple[int, int] | None = None  # in one period
@@ -41,15 +44,15 @@ class Behaviour:
         return {**asdict(self), "speed": self.speed}
 
     def __str__(self) -> str:
-        if self.kind == "oscillator":
-            return f"oscillator, period {self.period}"
+        if self.kind in ("oscillator", "gun"):
+            return f"{self.kind}, period {self.period}"
         if self.kind == "spaceship":
             return f"spaceship, period {self.period}, speed {self.speed}"
         if self.kind != "none":
             return self.kind
         if not self.searched:
             return "too large to search for a period"
-        return f"no still life, oscillator or spaceship within {self.searched:,} generations"
+        return f"no still life, oscillator, spaceship or gun within {self.searched:,} generations"
 
 
 def classify(pattern: Pattern | Quadtree, limit: int = _LONGEST_PERIOD) -> Behaviour:
@@ -70,6 +73,11 @@ def classify(pattern: Pattern | Quadtree, limit: int = _LONGEST_PERIOD) -> Behav
             work += now
             if not now:
                 return Behaviour("none", limit)  # nothing comes of nothing
+            if now > population and engine.alive(start.cells[:: -(-population // _SAMPLE)]).all():
+                is_gun, spent = _is_gun(start, searched, _MOST_CELL_GENERATIONS - work)
+                if is_gun:
+                    return Behaviour("gun", searched, searched, (0, 0))
+                work += spent
             if now != population or (moved := engine.bounds()) is None:
                 continue
             dx, dy = moved.left - box.left, moved.top - box.top
@@ -86,3 +94,27 @@ def classify(pattern: Pattern | Quadtree, limit: int = _LONGEST_PERIOD) -> Behav
     except LifeCircuitError:
         pass  # it is too wide for the engine; say how far the search got
     return Behaviour("none", searched)
+
+
+def _is_gun(start: Pattern, period: int, allowed: int) -> tuple[bool, int]:
+    """Whether each period leaves all that was there, and adds ships; and the work of telling.
+
+    The ships of the first period are followed alone until they are outside the pattern's box.
+    """
+    whole, before, work = create_engine(start, "bitparallel"), start.cells, 0
+    box = np.array(start.box)
+    ships, clear = None, 0
+    while work < allowed and clear < _CLEAR_PERIODS and not start.torus:
+        whole.advance(period)
+        cells = whole.pattern().cells
+        added, work = symmetric_difference(cells, before), work + period * len(cells)
+        if ships:
+            ships.advance(period)
+        else:
+            ships, size = create_engine(Pattern(added), "bitparallel"), len(added)
+        alike = not len(symmetric_difference(added, ships.pattern().cells))
+        if not (alike and len(added) == size == len(cells) - len(before) > 0):
+            break
+        outside = np.maximum(box[:2] - added, added - box[2:]).max(axis=1) > _MARGIN
+        before, clear = cells, (clear + 1) * bool(outside.all())
+    return clear == _CLEAR_PERIODS, work

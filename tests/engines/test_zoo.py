@@ -3,6 +3,7 @@ import pytest
 
 from lifecircuit.engines import create_engine
 from lifecircuit.engines.classify import Behaviour, classify
+from lifecircuit.library.catalogue import parts
 from lifecircuit.life.formats import parse_pattern
 from lifecircuit.life.pattern import Pattern, as_cells
 from lifecircuit.life.quadtree import Quadtree
@@ -50,7 +51,7 @@ def test_the_gun_stays_put_and_adds_a_glider_every_30_generations(zoo):
 
 
 def test_patterns_that_never_return(zoo):
-    assert str(classify(zoo("gosper-gun"), 100)).endswith("within 100 generations")
+    assert str(classify(zoo("gosper-gun"), 20)).endswith("within 20 generations")
     assert classify(parse_pattern("2o$o!"), 50).kind == "none"  # it only becomes a block
     assert classify(parse_pattern("o!")).kind == "none"
     assert classify(Pattern(as_cells([]))).kind == "empty"
@@ -71,3 +72,14 @@ def test_trees_and_tori(zoo):
 )
 def test_speeds_are_written_the_usual_way(period, displacement, speed):
     assert Behaviour("spaceship", period, period, displacement).as_json()["speed"] == speed
+
+
+def test_a_gun_is_told_from_one_whose_gliders_are_eaten_far_away(zoo):
+    gun, eater = (
+        zoo("gosper-gun"),
+        as_cells([(0, 0), (1, 0), (0, 1), (2, 1), (2, 2), (2, 3), (3, 3)]),
+    )
+    assert str(classify(gun)) == "gun, period 30"
+    assert str(classify(Pattern(parts()["gun"].cells))) == "gun, period 120"
+    blocked = np.concatenate([gun.cells - gun.cells.min(axis=0), eater + np.array([123, 109])])
+    assert classify(Pattern(blocked), 100).kind == "none"
