@@ -39,6 +39,27 @@ PathName = str | os.PathLike[str]
 
 # While inputs are protected: whether each file, by device and inode, is read or to be written.
 _uses: ContextVar[dict[tuple[int, int], str] | None] = ContextVar("uses", default=None)
+Stamp = tuple[int, int, int] | None  # changes whenever a file is saved; None while it is missing
+_stamps: ContextVar[dict[Path, Stamp] | None] = ContextVar("stamps", default=None)
+
+
+def stamp_of(path: Path) -> Stamp:
+    try:
+        status = path.stat()
+    except (OSError, ValueError):
+        return None
+    return status.st_mtime_ns, status.st_size, status.st_ino
+
+
+@contextmanager
+def noting_reads() -> Iterator[dict[Path, Stamp]]:
+    """Gives each file that is read meanwhile, with its stamp from just before."""
+    stamps: dict[Path, Stamp] = {}
+    token = _stamps.set(stamps)
+    try:
+        yield stamps
+    finally:
+        _stamps.reset(token)
 
 
 @contextmanager
@@ -63,6 +84,8 @@ def _claim(path: Path, use: str) -> None:
 
 def read_bytes(path: Path, limit: int = MAX_FILE_BYTES) -> bytes:
     _claim(path, "read")
+    if (stamps := _stamps.get()) is not None:
+        stamps.setdefault(path, stamp_of(path))
     try:
         with path.open("rb") as stream:
             data = stream.read(limit + 1)

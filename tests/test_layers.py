@@ -27,6 +27,7 @@ LAYERS = [
     {"verify"},
     {"present"},
     {"api"},
+    {"watch"},
     {"testing", "cli", "__init__", "__main__", "__version__"},
 ]
 RANK = {name: rank for rank, names in enumerate(LAYERS) for name in names}

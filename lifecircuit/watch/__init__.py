@@ -1,0 +1,1 @@
+"""`view --watch`: a page that follows a design as it is edited."""
