@@ -13,7 +13,7 @@ import random
 import subprocess
 import sys
 import warnings
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -66,10 +66,12 @@ class Design:
         registers = [self.signal(f"r{n}") for n in range(rng.randrange(2))]
         self.lines += [f"reg {r} = {self.literal()};" for r in registers]
         self.known += registers
-        kinds = [self.wire] * 3 + [self.block, self.function, self.memory, self.bus, self.instance]
-        for number in range(rng.randint(1, 2)):
+        kinds = [self.wire, self.wire, self.block, self.function, self.bus, self.instance]
+        kinds += [self.struct, self.packed, self.wire_array, self.search, self.wired]
+        self.has_memory = seed % 5 < 2
+        for number in range(rng.randint(2, 3)):
             signal = self.signal(f"w{number}")
-            rng.choice(kinds)(signal)
+            (self.memory if self.has_memory and number == 1 else rng.choice(kinds))(signal)
             self.known.append(signal)
         for register in registers:
             self.register(register)
@@ -85,7 +87,7 @@ class Design:
 
     def signal(self, name: str, width: int = 0) -> Signal:
         rng = self.rng
-        low = rng.choice([0, 0, 0, 1, 3])
+        low = rng.choice([0, 0, 0, 1, 3, -2])
         ends = [low + (width or rng.randint(1, 7)) - 1, low]
         left, right = ends[:: rng.choice([1, 1, 1, -1])]
         return Signal(name, left, right, rng.random() < 0.4)
@@ -212,32 +214,148 @@ class Design:
                 )
             )
 
-    def memory(self, signal: Signal) -> None:
-        rng, name = self.rng, f"m_{signal.name}"
-        first, size, width = rng.choice([0, 0, 2]), rng.randint(4, 7), rng.randint(2, 6)
-        words = (f"{rng.getrandbits(width):x}" for _ in range(rng.randint(1, size)))
-        self.images[f"{name}.hex"] = "\n".join(words)
+    def wired(self, signal: Signal) -> None:
+        kind, width = self.rng.choice(["wand", "wor", "tri0", "tri1"]), signal.width
+        self.lines.append(f"{kind} {signal};")
+        select = self.sized(2)
+        tests = ["== 1", "== 2"] if "tri" in kind else ["!= 1", "!= 2", "> 1"]
+        for test in tests:
+            value = self.sized(width)
+            self.lines.append(f"assign {signal.name} = {select} {test} ? {value} : 'bz;")
+
+    def struct(self, signal: Signal) -> None:
+        """Icarus reads few forms of a member, so it is given the same bits as plain vectors."""
+        rng, name = self.rng, f"s_{signal.name}"
+        members = [self.signal(f"m{n}") for n in range(rng.randint(2, 3))]
+        plain = [replace(member, name=f"{name}_{member.name}") for member in members]
+        fields = " ".join(f"logic {member};" for member in members)
+        whole, outside = self.sized(sum(member.width for member in members)), self.known
+        self.known = [*plain, *self.inputs]
+        parts = f"{{{', '.join(member.name for member in plain)}}}"
+        steps = " ".join(self.statement(rng.choice(plain), "=", 1) for _ in "12")
+        text = f"""always @* begin {parts} = {whole} ^ i0; {steps} end
+  wire {signal} = {self.value(2)} ^ {parts};"""
+        self.known = outside
         self.lines += [
-            f"reg {Signal(name, width - 1, 0, rng.random() < 0.5)} [{first}:{first + size - 1}];",
-            f"integer k_{name};",
-            "initial begin",
-            f"  for (k_{name} = 0; k_{name} < {size}; k_{name} = k_{name} + 1)",
-            f"    {name}[k_{name} + {first}] = k_{name} * 5 + 1;",
-            f'  $readmemh("{name}.hex", {name});' * rng.randrange(2),
-            f"  {name}[{first + 1}] = {self.literal()};" * rng.randrange(2),
+            "`ifdef __ICARUS__",
+            *(f"reg {member};" for member in plain),
+            text,
+            "`else",
+            f"struct packed {{ {fields} }} {name};",
+            text.replace(parts, name).replace(f"{name}_m", f"{name}.m"),
+            "`endif",
+        ]
+
+    def packed(self, signal: Signal) -> None:
+        """A packed array, which Icarus is given as one vector."""
+        name, rows, size = f"p_{signal.name}", self.signal("", 4), self.rng.randint(2, 4)
+        whole, value = self.sized(4 * size), self.sized(size)
+        written, read = self.sized(2), self.sized(2)
+        low, flip = min(rows.left, rows.right), "~" * (rows.left < rows.right)
+        forms = [
+            (f"[{4 * size - 1}:0]", f"[{{{flip}{{}}}} * {size} +: {size}]".replace("{}", "@")),
+            (f"[{rows.left}:{rows.right}][{size}:1]", f"[$signed({{1'b0, @}}) + {low}]"),
+        ]
+        for directive, (shape, pick) in zip(("`ifdef __ICARUS__", "`else"), forms, strict=True):
+            self.lines += [
+                directive,
+                f"reg {shape} {name};",
+                f"always @* begin {name} = {whole} ^ i0;",
+                f"  {name}{pick.replace('@', written)} = {value}; end",
+                f"wire {signal} = {name}{pick.replace('@', read)};",
+            ]
+        self.lines.append("`endif")
+
+    def wire_array(self, signal: Signal) -> None:
+        name, words = f"a_{signal.name}", self.signal("", 4)
+        low = min(words.left, words.right)
+        self.lines += [
+            f"wire {self.signal(name)} [{words.left}:{words.right}];",
+            f"assign {name}[{low}] = {self.value(1)};",
+            f"for (genvar g = {low + 1}; g < {low + 4}; g = g + 1) begin : b_{name}",
+            f"  assign {name}[g] = {name}[g - 1] {self.rng.choice(BINARY)} {self.value(1)};",
             "end",
         ]
-        addresses = [self.sized(rng.randint(2, 4)), self.sized(3), rng.choice(self.inputs).name]
-        lanes = ["", "", "[0]", f"[{width - 1}:1]"]
-        writes = [
-            f"if ({self.value(1)}) {name}[{rng.choice(addresses)}]{rng.choice(lanes)} "
-            f"<= {self.value(1)};"
-            for _ in range(rng.randrange(4))
+        self.lines.append(f"wire {signal} = {name}[$signed({{1'b0, {self.sized(2)}}}) + {low}];")
+
+    def search(self, signal: Signal) -> None:
+        """A task with a loop that ends early, or whose bound is a signal."""
+        name, subject, bound = signal.name, self.sized(6), self.sized(3)
+        loop = self.rng.choice(
+            [
+                "for (k = 0; k < 6; k = k + 1) begin if (v[k]) disable b; n = n + k; end",
+                "for (k = 0; k < m; k = k + 1) n = n * 3 + v;",
+                "repeat (^m === 1'bx ? 0 : m) begin k = k + 1; if (v[k % 6]) n = n + k; end",
+                "for (k = 0; k < 6; k = k + 1) begin : c if (v[k]) disable c; n = n + k; end",
+            ]
+        )
+        self.lines += [
+            f"task t_{name}(input [5:0] v, input [2:0] m, output [7:0] n); integer k;",
+            f"  begin n = 1; k = 0; begin : b {loop} end n = n ^ k; end",
+            "endtask",
+            f"reg {signal}; always @* t_{name}({subject} ^ i0, {bound}, {name});",
         ]
-        if writes:
-            joined = rng.choice([" ", " else "]).join(writes)
-            self.lines.append(f"always @(posedge clk) begin {joined} end")
-        self.lines.append(f"wire {signal} = {name}[{self.sized(2)} + {first}];")
+
+    def image(self, name: str, word: Signal, low: int, high: int) -> str:
+        """A call that reads a new image, which may have comments, addresses and a range."""
+        rng, form = self.rng, self.rng.choice("hb")
+        addresses, ends = list(range(low, high + 1)), f", {low}"
+        if rng.random() < 0.4:
+            first, last = rng.randint(low, high), rng.randint(low, high)
+            way = 1 if first <= last else -1
+            addresses, ends = list(range(first, last + way, way)), f", {first}, {last}"
+        remarks = [" ", "\n", "\n", "// one\n", "\n//****\n", "/* 1 */", "\r\n"]
+        digits = "x" if form == "h" else "b"
+        items = [f"{rng.getrandbits(word.width):{digits}}{rng.choice(remarks)}" for _ in addresses]
+        cut = rng.randint(1, len(items))
+        if low >= 0 and cut < len(items) and rng.random() < 0.5:
+            items = [f"@{addresses[cut]:x} ", *items[cut:], f"@{addresses[0]:x} ", *items[:cut]]
+        else:
+            items = items[:cut]
+        self.images[f"{name}.mem"] = "".join(items) + "\n"
+        return f'$readmem{form}("{name}.mem", {name}{ends});'
+
+    def memory(self, signal: Signal) -> None:
+        rng, name = self.rng, f"m_{signal.name}"
+        low, size, word = rng.choice([0, 0, 2, 8, -2]), rng.randint(4, 7), self.signal(name)
+        ends = [low, low + size - 1][:: rng.choice([1, 1, -1])]
+        each = f"for (k_{name} = {low}; k_{name} < {low + size}; k_{name} = k_{name} + 1)"
+        self.lines += [
+            f"reg {word} [{ends[0]}:{ends[1]}];",
+            f"integer k_{name};",
+            f"initial begin {each} {name}[k_{name}] = k_{name} * 5 + 1;",
+            f"  {self.image(name, word, low, low + size - 1)}" * rng.randrange(2),
+            f"  {name}[{low + 1}] = {self.literal()};" * rng.randrange(2),
+            "end",
+        ]
+        inside = [f"$signed({{1'b0, {self.sized(2)}}}) + {low}" for _ in "12"]
+        # Icarus wraps an unsigned address round to the words below 0.
+        anywhere = [self.sized(4), rng.choice(self.inputs).name]
+        addresses = [
+            *inside,
+            str(low + 2),
+            *(anywhere if low >= 0 else [f"$signed({anywhere[0]})"]),
+        ]
+        assign, writes = rng.choice(["<=", "<=", "="]), []
+        for _ in range(rng.randrange(4)):
+            # Icarus aborts on a write past the end of a word.
+            span, way = rng.randint(1, word.width), rng.choice("+-")
+            base = min(word.left, word.right) + (span - 1) * (way == "-")
+            index = f"$signed({{1'b0, {self.sized(3)}}}) % {word.width - span + 1} + {base}"
+            moving = f"[{index} {way}: {span}]" if span > 1 else f"[{index}]"
+            lane = rng.choice(["", "", self.slice(replace(word, name="")), moving])
+            target = f"{name}[{rng.choice(addresses)}]{lane}"
+            value = rng.choice([self.value(1), f"{name}[{inside[0]}] + {self.value(1)}"])
+            writes.append(f"if ({self.value(1)}) {target} {assign} {value};")
+        body = rng.choice([" ", " else "]).join(writes) + f" l_{name} <= {name}[{inside[0]}];"
+        events = rng.choice(["", "", "", "", " or posedge reset"])
+        if events or rng.random() < 0.15:
+            body = f"if (reset) {each} {name}[k_{name}] {assign} k_{name}; else begin {body} end"
+        self.lines.append(f"reg {replace(word, name=f'l_{name}')} = 0;")
+        # What `=` writes reaches other blocks at the same edge in no fixed order.
+        shown = f"{name}[{inside[1]}] ^ l_{name}" if assign == "<=" else f"l_{name}"
+        self.lines.append(f"always @(posedge clk{events}) begin {body} end")
+        self.lines.append(f"wire {signal} = {shown};")
 
     def register(self, signal: Signal) -> None:
         rng = self.rng
@@ -279,9 +397,19 @@ def run_icarus(design: Design, folder: Path) -> list[list[str]]:
         lines.append(f"clk = 1; #1 clk = 0; {idle}")
     (folder / "bench.v").write_text("\n".join([*lines, "end endmodule"]))
     # Icarus widens expressions with unsized numbers unless it is told to follow the standard.
-    build = ["iverilog", "-gstrict-expr-width", "-s", "bench", "-o", "run", "bench.v", "top.v"]
+    build = [
+        "iverilog",
+        "-g2012",
+        "-gstrict-expr-width",
+        "-s",
+        "bench",
+        "-o",
+        "run",
+        "bench.v",
+        "top.v",
+    ]
     for command in (build, ["vvp", "-n", "run"]):
-        done = subprocess.run(command, cwd=folder, capture_output=True, text=True, timeout=60)
+        done = subprocess.run(command, cwd=folder, capture_output=True, text=True, timeout=5)
         if done.returncode:
             raise RuntimeError(done.stderr)
     return [line.split()[1:] for line in done.stdout.splitlines() if line.startswith("=")]
@@ -313,7 +441,7 @@ def disagreement(seed: int) -> str | None:
     with TemporaryDirectory() as folder:
         try:
             return compare(*prepare(seed, Path(folder)))
-        except LifeCircuitError as error:
+        except (LifeCircuitError, RuntimeError, subprocess.TimeoutExpired) as error:
             return str(error)
 
 
@@ -326,14 +454,15 @@ def main() -> int:
     if options.show is not None:
         print(Design(options.show).text)
         return 0
-    wrong = 0
-    for seed in range(options.first, options.first + options.designs):
+    wrong, seeds = 0, range(options.first, options.first + options.designs)
+    for seed in seeds:
         if found := disagreement(seed):
             wrong += 1
             print(f"design {seed}: {found}", flush=True)
         if seed % 100 == 99:
             print(f"up to design {seed}", file=sys.stderr)
-    print(f"{options.designs:,} designs, {wrong:,} disagreements")
+    memories = sum(Design(seed).has_memory for seed in seeds)
+    print(f"{len(seeds):,} designs, {memories:,} with memories, {wrong:,} disagreements")
     return int(wrong > 0)
 
 

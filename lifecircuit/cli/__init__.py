@@ -152,6 +152,12 @@ def group() -> None:
     """
 
 
+def _skip_last_sweep() -> None:
+    """Sweeping numba's objects takes a quarter of a second, but pyslang reports any of its own."""
+    if "pyslang" not in sys.modules:
+        gc.freeze()
+
+
 def main(arguments: Sequence[str] | None = None) -> None:
     # Python drops what is printed to a closed stream. Opened for reading, a stand-in refuses it.
     sys.stdout = sys.stdout or os.fdopen(os.open(os.devnull, os.O_RDONLY), "w")
@@ -162,5 +168,5 @@ def main(arguments: Sequence[str] | None = None) -> None:
         if isinstance(stream, io.TextIOWrapper):  # a name that the console cannot spell
             stream.reconfigure(errors="backslashreplace")
     announce_compilation()
-    atexit.register(gc.freeze)  # sweeping numba's objects at exit takes a quarter of a second
+    atexit.register(_skip_last_sweep)
     group.main(arguments, prog_name="lifecircuit")

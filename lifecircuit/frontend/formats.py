@@ -67,7 +67,7 @@ def _verilog(request: Request) -> Netlist:
 
 def _verilog_modules(request: Request) -> Modules:
     require("pyslang", Span(request.first[1]))
-    from lifecircuit.frontend.verilog.reader import read_modules
+    from lifecircuit.frontend.verilog.slang import read_modules
 
     return read_modules(request.texts, request.include)
 

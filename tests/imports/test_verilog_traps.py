@@ -1,6 +1,5 @@
-"""Verilog that Yosys alone would misread or refuse, each with the values of Verilog's own rules."""
+"""Verilog that is easy to misread, each with the values of Verilog's own rules."""
 
-import runpy
 import shutil
 import warnings
 from dataclasses import replace
@@ -8,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from benchmarks import random_verilog
 from lifecircuit.diagnostics import LifeCircuitWarning
 from lifecircuit.frontend.load import load_design
 from lifecircuit.netlist.nodes import Op
@@ -291,24 +291,22 @@ def test_a_schematic_is_told_to_be_exported(cli, write, name, tool):
     assert "export it as Verilog" in result.stderr
 
 
-@pytest.fixture(scope="module")
-def fuzzer(checkout):
-    if not shutil.which("iverilog"):
-        pytest.skip("iverilog is not installed")
-    return runpy.run_path(str(checkout / "benchmarks" / "random_verilog.py"), run_name=__name__)
+needs_icarus = pytest.mark.skipif(not shutil.which("iverilog"), reason="iverilog is not installed")
 
 
+@needs_icarus
 @pytest.mark.parametrize(
-    "seeds", [range(6), pytest.param(range(6, 20), marks=pytest.mark.slow)], ids=["few", "more"]
+    "seeds", [range(20), pytest.param(range(20, 300), marks=pytest.mark.slow)], ids=["few", "more"]
 )
-def test_random_verilog_matches_icarus(slang, fuzzer, seeds):
-    assert {seed: found for seed in seeds if (found := fuzzer["disagreement"](seed))} == {}
+def test_random_verilog_matches_icarus(slang, seeds):
+    assert {seed: found for seed in seeds if (found := random_verilog.disagreement(seed))} == {}
 
 
-def test_the_comparison_with_icarus_sees_one_wrong_bit(slang, fuzzer, tmp_path):
-    design, netlist, expected = fuzzer["prepare"](1, tmp_path)
+@needs_icarus
+def test_the_comparison_with_icarus_sees_one_wrong_bit(slang, tmp_path):
+    design, netlist, expected = random_verilog.prepare(1, tmp_path)
     wide = netlist.outputs["wide"]
     broken = replace(
         netlist, outputs={**netlist.outputs, "wide": (*netlist.inputs["reset"], *wide[1:])}
     )
-    assert fuzzer["compare"](design, broken, expected).startswith("wide is")
+    assert random_verilog.compare(design, broken, expected).startswith("wide is")

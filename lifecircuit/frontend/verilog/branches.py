@@ -83,8 +83,10 @@ class Branches(Generic[_Key]):
         for key, choices in changed.items():
             conditions, values = (list(column) for column in zip(*choices, strict=True))
             old = self.assigned.get(key) or unassigned(len(values[0].bits))
-            is_latch = is_promised and not isinstance(key, int) and set(old.enables) == {ZERO}
-            if len(choices) < len(branches) or not (is_full or is_latch):
+            everywhere = len(choices) == len(branches)
+            if everywhere and is_promised and not isinstance(key, int):
+                old = old._replace(enables=tuple(X if on == ZERO else on for on in old.enables))
+            if not (everywhere and is_full):
                 rest = draft.not_(draft.reduce(Op.OR, conditions))
                 conditions, values = [*conditions, rest], [*values, old]
             self.put(

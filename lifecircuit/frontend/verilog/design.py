@@ -13,7 +13,7 @@ from lifecircuit.frontend.verilog.slang import Elaboration
 from lifecircuit.frontend.verilog.sources import Sources
 from lifecircuit.frontend.verilog.variables import Variable
 
-MAX_REPEATS = 1 << 18
+MAX_REPEATS = 200_000
 _ESCAPED = re.compile(r"\\(\S+) ")
 
 

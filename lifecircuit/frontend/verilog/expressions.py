@@ -162,6 +162,8 @@ class Expressions(ABC):
         delay = assignment.timingControl
         if delay is not None and not isinstance(delay, ast.DelayControl | ast.Delay3Control):
             raise self.refusal("a wait for an event", assignment)
+        if assignment.isCompound and Uses(assignment.left).writes:
+            raise self.refusal("a target whose index also changes a variable", assignment)
         outer, self.spelt_z = self._implied, False
         self._implied = self.value(assignment.left) if assignment.isCompound else implied
         bits = self.value(assignment.right)

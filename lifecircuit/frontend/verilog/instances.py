@@ -48,10 +48,11 @@ def members(design: Design) -> list[tuple[ast.Symbol, str]]:
     def walk(scope: Iterable[ast.Symbol], instance: str, depth: int) -> None:
         for member in scope:
             found.append((member, instance))
-            if len(found) > MAX_MEMBERS or depth > MAX_DEPTH:
+            is_deep = depth >= MAX_DEPTH and isinstance(member, ast.InstanceSymbol)
+            if len(found) > MAX_MEMBERS or is_deep:
                 raise LifeCircuitError(
                     f"modules are nested more than {MAX_DEPTH} deep"
-                    if depth > MAX_DEPTH
+                    if is_deep
                     else f"the design has more than {MAX_MEMBERS:,} declarations and processes",
                     design.sources.span(member.location),
                     "use fewer instances, and end every recursion",
@@ -77,7 +78,10 @@ class Jobs:
             self._add(member, instance)
 
     def _add(self, member: ast.Symbol, instance: str) -> None:
-        if any(getattr(member, "driveStrength", ())) and not _is_pull(member):
+        for part in ("body", "assignment", "initializer"):
+            if getattr(getattr(member, part, None), "bad", False):  # slang only warned of it
+                raise self._refusal("this, which breaks a rule of the standard,", member)
+        if _is_weak(member):
             raise self._refusal("a drive strength", member)
         match member:
             case ast.NetSymbol():
@@ -241,6 +245,13 @@ class _Pull(Continuous):
                 f"`{word.name}` is pulled inside its module", self.draft.span, "pull the outer net"
             )
         word.pulls[offset] = bits[0]
+
+
+def _is_weak(member: ast.Symbol) -> bool:
+    if not hasattr(type(member), "driveStrength") or member.syntax is None or _is_pull(member):
+        return False
+    strength = getattr(member.syntax.parent, "strength", None)
+    return strength is not None and str(strength).count("strong") < 2
 
 
 def _is_pull(member: ast.Symbol) -> bool:

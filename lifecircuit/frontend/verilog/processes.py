@@ -113,7 +113,8 @@ class Combinational(Process):
                     word.drive(column, bit, self.places[word])
 
     def store(self, word: Word, offset: int, bits: Bits, mask: Bus, later: bool) -> None:
-        if bits != word.stand_in[offset : offset + len(bits)]:  # `y = y` assigns nothing
+        is_first = (word, later) not in self.branches.assigned
+        if not (is_first and bits == word.stand_in[offset : offset + len(bits)]):  # as in `y = y`
             super().store(word, offset, bits, mask, later)
 
     def overlay(self, word: Word, offset: int, assigned: Assigned) -> Bits:

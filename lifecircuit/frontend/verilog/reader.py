@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import gc
 import sys
-import traceback
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -20,7 +18,7 @@ from lifecircuit.frontend.verilog.draft import Draft
 from lifecircuit.frontend.verilog.initial import Initial
 from lifecircuit.frontend.verilog.instances import Job, Jobs, members
 from lifecircuit.frontend.verilog.processes import Continuous
-from lifecircuit.frontend.verilog.slang import Elaboration, list_modules
+from lifecircuit.frontend.verilog.slang import Elaboration
 from lifecircuit.frontend.verilog.sources import Origins, Sources
 from lifecircuit.frontend.verilog.uses import Uses
 from lifecircuit.frontend.verilog.variables import Variable
@@ -29,7 +27,7 @@ from lifecircuit.netlist.nodes import Netlist, NodeId, Op
 
 _GIVES_Z = r"(?i)'s?[bodh]?\s*[0-9a-fx_]*[z?]|\b(?:bufif[01]|notif[01]|inout)\b"
 _MOST_FIXED_WRITES = 2
-_MOST_FRAMES = 12_000
+_MOST_FRAMES = 50_000
 
 
 def read_verilog(
@@ -40,31 +38,7 @@ def read_verilog(
     fold: bool,
     origins: Origins | None = None,
 ) -> Netlist:
-    with _tree_freed():
-        return _read(Sources(texts, include, origins), top, defines, fold)
-
-
-def read_modules(texts: Mapping[str, str], include: Sequence[Path]) -> dict[str, tuple[str, ...]]:
-    """Each module with the names of its parameters, in order."""
-    with _tree_freed():
-        return list_modules(Sources(texts, include))
-
-
-@contextmanager
-def _tree_freed() -> Iterator[None]:
-    """Slang's tree is large, and pyslang complains of any part that is still held at exit."""
-    try:
-        yield
-    except (LifeCircuitError, KeyboardInterrupt, SystemExit) as error:
-        traceback.clear_frames(error.__traceback__)
-        raise
-    finally:
-        gc.collect(1)
-
-
-def _read(
-    sources: Sources, top: str | None, defines: Mapping[str, int | str], fold: bool
-) -> Netlist:
+    sources = Sources(texts, include, origins)
     elaboration = Elaboration(sources, top, defines)
     may_float = sources.mention(_GIVES_Z) or any("'" in str(value) for value in defines.values())
     draft = Draft(elaboration.top.name, fold=fold, may_float=may_float)
@@ -80,7 +54,8 @@ def _read(
                 variable.writers += 1
         _start(design, jobs)
         for symbol in _memories(jobs.jobs):
-            design.variable(symbol).declare_memory()
+            if design.elaboration.top.body.findPort(design.name(symbol)) is None:
+                design.variable(symbol).declare_memory()
         for job in ordered:
             job.build()
             for variable in _written(design, job):

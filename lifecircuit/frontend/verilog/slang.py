@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
 
 import pyslang
 from pyslang import ast, parsing, syntax
@@ -17,7 +18,8 @@ _NUMBER = re.compile(
     r"(?i)-?(?:[0-9_]*'s?[bodh] ?[0-9a-fxz?_]+|'[01xz]|[0-9]+\.[0-9]+(?:e-?[0-9]+)?)"
 )
 _PREDEFINED = {"SYNTHESIS": "1", "YOSYS": "1"}
-_SKIPPING = syntax.CommentHandler(syntax.CommentHandler.Kind.TranslateOff, "translate_on")
+_END_OF_SKIP = "translate_on"  # slang keeps only a view of it
+_SKIPPING = syntax.CommentHandler(syntax.CommentHandler.Kind.TranslateOff, _END_OF_SKIP)
 _FLAGS = (
     ast.CompilationFlags.AllowUseBeforeDeclare
     | ast.CompilationFlags.AllowHierarchicalConst
@@ -42,7 +44,10 @@ _WARNINGS = _codes(
     "WarningTask"
 )
 # Slang only warns of these, and goes on with a design that is not the one written.
-_ERRORS = _codes("DuplicateDefinition Redefinition RedefinitionDifferentType")
+_ERRORS = _codes(
+    "DuplicateDefinition Redefinition RedefinitionDifferentType "
+    "UnknownSystemName RangeSelectReversed"
+)
 _MESSAGES = {
     pyslang.Diags.UnknownModule: ("there is no module `{}`", "name the file that defines it too"),
     pyslang.Diags.CouldNotOpenIncludeFile: ("cannot find `{}`", "give its folder with -I"),
@@ -51,9 +56,11 @@ _MESSAGES = {
 }
 
 
-def list_modules(sources: Sources) -> dict[str, tuple[str, ...]]:
-    modules = {}
-    for module in _modules(_parse(sources, _PREDEFINED)):
+def read_modules(texts: Mapping[str, str], include: Sequence[Path]) -> dict[str, tuple[str, ...]]:
+    """Each module with the names of its parameters, in order."""
+    sources, modules = Sources(texts, include), {}
+    tree = _parse(sources, _PREDEFINED)  # its nodes keep neither it nor the sources alive
+    for module in _modules(tree):
         header = module.header.parameters
         declarations = [] if header is None else header.declarations
         if header is None:
@@ -139,7 +146,7 @@ def _parse(sources: Sources, macros: Mapping[str, str]) -> syntax.SyntaxTree:
     preprocessor.predefines = [f"{name}={value}" for name, value in macros.items()]
     preprocessor.additionalIncludePaths = sources.folders
     preprocessor.maxIncludeDepth = MAX_DEPTH
-    older: dict[str | None, pyslang.Diagnostic] = {}  # and why each is no SystemVerilog
+    older: dict[str | None, LifeCircuitError] = {}  # and why each is no SystemVerilog
     while True:
         buffers = []
         for name, buffer in sources.roots.items():
@@ -153,11 +160,12 @@ def _parse(sources: Sources, macros: Mapping[str, str]) -> syntax.SyntaxTree:
         if error is None:
             return tree
         blamed = sources.root_of(error.location)
+        refusal = _explained(sources, error, "syntax error: ")
         if blamed in older:
-            error = max(older[blamed], error, key=lambda tried: tried.location.offset)
-        if blamed in older or not blamed or blamed.lower().endswith((".sv", ".svh")):
-            raise _explained(sources, error, "syntax error: ")
-        older[blamed] = error
+            raise max(older[blamed], refusal, key=lambda e: (e.spans[0].line, e.spans[0].column))
+        if not blamed or blamed.lower().endswith((".sv", ".svh")):
+            raise refusal
+        older[blamed] = refusal
 
 
 def _first_error(diagnostics: Iterable[pyslang.Diagnostic]) -> pyslang.Diagnostic | None:

@@ -16,6 +16,9 @@ from lifecircuit.frontend.hierarchy import find_file
 
 Origins = Callable[[int], Span]  # for Verilog that a tool wrote: the place behind each line
 _INCLUDE = re.compile(r'`include\s*"([^"\n]+)"')
+_REMARK = re.compile(r"//.*|/\*(?s:.*?)\*/")
+_OPERATOR = re.compile(r"[-+*/%&|^<>=]+")
+MAX_OPERATORS = 10_000
 
 
 class Sources:
@@ -39,14 +42,15 @@ class Sources:
             name, text = pending.pop()
             for wanted in _INCLUDE.findall(text):  # one that is missing may be under an `ifdef
                 path = self.find(wanted, name)
+                if not path and os.path.exists(wanted):
+                    hint = "include only plain files"
+                    raise LifeCircuitError(f"`{wanted}` is not a file", Span(name), hint)
                 if path and _real(path) not in self.texts:
                     pending.append((str(path), read_text(path)))
                     self._add(*pending[-1])
 
     def _add(self, name: str, text: str) -> pyslang.SourceBuffer | None:
-        if "\0" in text:
-            line = text.count("\n", 0, text.index("\0")) + 1
-            raise LifeCircuitError("this is not a text file", Span(name, line), "check the path")
+        _check_text(name, text)
         if (path := _real(name)) in self.texts:
             return None
         self.texts[path], self._names[path] = text, name
@@ -93,6 +97,21 @@ class Sources:
         while self.manager.isIncludedFileLoc(location):
             location = self.manager.getIncludedFrom(location.buffer)
         return next((name for name, root in self.roots.items() if root.id == location.buffer), None)
+
+
+def _check_text(name: str, text: str) -> None:
+    if "\0" in text:
+        line = text.count("\n", 0, text.index("\0")) + 1
+        raise LifeCircuitError("this is not a text file", Span(name, line), "check the path")
+    # Slang recurses once for each operator of a chain, and would overflow its stack.
+    code = _REMARK.sub(lambda remark: "\n" * remark[0].count("\n"), text)
+    for piece in re.finditer(r"[^;,\s][^;,]*", code):
+        if len(piece[0]) > MAX_OPERATORS and len(_OPERATOR.findall(piece[0])) > MAX_OPERATORS:
+            raise LifeCircuitError(
+                f"this expression has more than {MAX_OPERATORS:,} operators",
+                Span(name, code.count("\n", 0, piece.start()) + 1),
+                "split it up with wires",
+            )
 
 
 def _real(path: str | Path) -> str:

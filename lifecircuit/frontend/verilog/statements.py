@@ -22,7 +22,7 @@ from lifecircuit.netlist.gates import ONE, ZERO
 from lifecircuit.netlist.nodes import NodeId, Op
 
 Key = tuple[Word, bool] | int  # a word and whether `<=` assigned it, or the depth of an exit
-_MOST_OPEN_ROUNDS = 4096
+_MOST_OPEN_ROUNDS = 1024
 _Case = ast.CaseStatementCondition
 _WILDCARDS = {_Case.Normal: (), _Case.WildcardJustZ: (Z,), _Case.WildcardXOrZ: (X, Z)}
 _PROMISES = (ast.UniquePriorityCheck.Unique, ast.UniquePriorityCheck.Priority)
@@ -39,7 +39,7 @@ class Statements(Selects):
         self.branches: Branches[Key] = Branches(self.draft, condition)
         self._locals: list[dict[ast.Symbol, Variable]] = [{}]  # for each call under way
         self._routines: list[ast.SubroutineSymbol] = []
-        self._exits: list[object] = []  # what `return`, `break`, `continue` and `disable` leave
+        self._exits: list[str] = []  # what `return`, `break`, `continue` and `disable` leave
 
     def run(self, statement: ast.Statement) -> None:
         match statement:
@@ -50,7 +50,7 @@ class Statements(Selects):
             case ast.BlockStatement() if statement.blockKind == ast.StatementBlockKind.Sequential:
                 if statement.blockSymbol is None:
                     return self.run(statement.body)
-                with self._exit(statement.blockSymbol):
+                with self._exit(f"block {hash(statement.blockSymbol)}"):
                     self.run(statement.body)
             case ast.ConditionalStatement():
                 condition = self.condition(statement)
@@ -84,7 +84,10 @@ class Statements(Selects):
             case ast.DisableStatement():
                 target = statement.target.symbol
                 self._leave(
-                    "return" if isinstance(target, ast.SubroutineSymbol) else target, statement
+                    "return"
+                    if isinstance(target, ast.SubroutineSymbol)
+                    else f"block {hash(target)}",
+                    statement,
                 )
             case _ if not isinstance(statement, _IGNORED):
                 waits = isinstance(statement, ast.TimedStatement | ast.WaitStatement)
@@ -200,6 +203,10 @@ class Statements(Selects):
         self.branches.merge(results, is_full, is_promised)
 
     def _case(self, case: ast.CaseStatement) -> None:
+        if case.expr.type.isString or case.expr.type.isFloating:
+            text = self.evaluate(case.expr)
+            found = (i.stmt for i in case.items if text in map(self.evaluate, i.expressions))
+            return self._choose(case, [(ONE, next(found, case.defaultCase))])
         draft = self.draft
         subject = tuple(bit if bit >= Z else draft.level(bit) for bit in self.value(case.expr))
         arms: list[tuple[NodeId, ast.Statement | None]] = []
@@ -253,7 +260,9 @@ class Statements(Selects):
         span, open_rounds = self.span(loop), 0
         with self._exit("break"), ExitStack() as rest:
             for condition in self._rounds(loop):
-                open_rounds += condition != ONE
+                if condition > ONE and self.draft.never(self.branches.path, condition):
+                    break
+                open_rounds += condition > ONE
                 if open_rounds > _MOST_OPEN_ROUNDS:
                     raise LifeCircuitError(
                         f"this loop may run more than {_MOST_OPEN_ROUNDS:,} times",
@@ -302,14 +311,14 @@ class Statements(Selects):
                     )
 
     @contextmanager
-    def _exit(self, name: object) -> Iterator[None]:
+    def _exit(self, name: str) -> Iterator[None]:
         depth = len(self._exits)
         self._exits.append(name)
         yield
         self._exits.pop()
         self.branches.forget(depth)
 
-    def _leave(self, name: object, statement: ast.Statement) -> None:
+    def _leave(self, name: str, statement: ast.Statement) -> None:
         if name not in self._exits:
             raise self.refusal("a `disable` of another block", statement)
         self.branches.put(len(self._exits) - 1 - self._exits[::-1].index(name), _ON)

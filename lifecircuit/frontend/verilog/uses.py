@@ -74,7 +74,7 @@ class Uses:
         self.counters.update(Uses(*loop.steps).writes)
 
     def _count_each(self, loop: ast.ForeachLoopStatement) -> None:
-        self.counters.update(dimension.loopVar for dimension in loop.loopDims)
+        self.counters.update(each.loopVar for each in loop.loopDims if each.loopVar is not None)
 
 
 def symbol_of(name: ast.ValueExpressionBase) -> ast.Symbol:

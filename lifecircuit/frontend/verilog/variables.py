@@ -203,14 +203,16 @@ class Word:
         error = LifeCircuitError(
             f"`{self.bit_name(column)}` has two drivers", spans, "give it a value in one place only"
         )
-        if ZERO in offs or self.variable.net is None:
+        if offs.count(ZERO) > 1 or self.variable.net is None:
             return draft.fault(error)
-        wire = draft.wire(self.bit_name(column))
+        wire, ons = draft.wire(self.bit_name(column)), [draft.not_(each) for each in offs]
 
         def check() -> None:
-            draft.drive(
-                wire, draft.fault(error) if any(map(draft.never_in_the_end, offs)) else value
-            )
+            able = [
+                off for off, on in zip(offs, ons, strict=True) if not draft.never_in_the_end(on)
+            ]
+            clash = able[1:] and any(map(draft.never_in_the_end, able))
+            draft.drive(wire, draft.fault(error) if clash else value)
 
         draft.last_checks.append(check)
         return draft.floating(wire, off)

@@ -7,8 +7,9 @@ from __future__ import annotations
 
 from functools import lru_cache
 
+from lifecircuit.diagnostics import LifeCircuitError
 from lifecircuit.netlist import arithmetic
-from lifecircuit.netlist.gates import ONE, ZERO, Gates, extend
+from lifecircuit.netlist.gates import MAX_NODES, ONE, ZERO, Gates, extend
 from lifecircuit.netlist.nodes import Bus, NodeId, Op
 
 _DIGITS, _BITS = bytes.maketrans(b"\0\1", b"01"), bytes.maketrans(b"01", b"\0\1")
@@ -65,6 +66,7 @@ def multiply(gates: Gates, a: Bus, b: Bus) -> Bus:
     sizes = [len(trimmed(a, signed)) * len(trimmed(b, signed)) for signed in (False, True)]
     signed = sizes[1] < sizes[0]
     a, b = trimmed(a, signed), trimmed(b, signed)
+    _check_area(gates, len(a) - a.count(ZERO), len(b) - b.count(ZERO))
     product = arithmetic.multiply_signed if signed else arithmetic.multiply
     return resized(product(gates, a, b, min(len(a) + len(b), width)), width, signed)
 
@@ -83,11 +85,22 @@ def divide(gates: Gates, a: Bus, b: Bus, signed: bool) -> tuple[Bus, Bus]:
     elif y and y.bit_count() == 1:
         whole, rest = a[len(b) - 1 :], a[: len(b) - 1]
     else:
+        _check_area(gates, len(a), len(b))
         whole, rest = arithmetic.divide(gates, a, b)
     return (
         resized(_negated_if(gates, gates.xor(*signs), (*whole, ZERO)), width, signed),
         resized(_negated_if(gates, signs[0], (*rest, ZERO)), width, signed),
     )
+
+
+def _check_area(gates: Gates, rows: int, columns: int) -> None:
+    """Each pair of bits takes several gates."""
+    if 2 * rows * columns > MAX_NODES:
+        raise LifeCircuitError(
+            f"this works on {rows:,} by {columns:,} bits, and needs more than {MAX_NODES:,} gates",
+            gates.span,
+            "use narrower operands, or spread the work over several cycles",
+        )
 
 
 def _negated_if(gates: Gates, negative: NodeId, bits: Bus) -> Bus:
