@@ -12,11 +12,13 @@ import argparse
 import random
 import sys
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+import networkx as nx
 import numpy as np
 
 from lifecircuit import api
@@ -30,7 +32,7 @@ from lifecircuit.library.part import Kind
 from lifecircuit.life.gliders import HEADING_STEPS, PERIOD, transform_cells
 from lifecircuit.life.pattern import Cells, as_cells, symmetric_difference
 from lifecircuit.machine.extract.rules import extract
-from lifecircuit.machine.extract.sites import Link
+from lifecircuit.machine.extract.sites import Link, Violation
 from lifecircuit.options import Options
 from lifecircuit.prove.prover import Verdict, prove
 from lifecircuit.verify.simulation import simulate
@@ -144,16 +146,30 @@ def flip_slot(compiled: Compiled, draw: random.Random) -> Compiled:
     return flipped(compiled, link.glider.cells(age))
 
 
-def lengthen_line(compiled: Compiled, draw: random.Random) -> Compiled:
-    """Move a U-turn of a memory out by one slot. The design rules cannot object to that."""
-    turns = [
+def _glider(link: Link, slot: int) -> Cells:
+    """Where the glider that arrives in a slot would be; nowhere if that is inside a part."""
+    age = PERIOD * (len(link.contents) - slot)
+    return link.glider.cells(age) if age in link.window else as_cells([])
+
+
+def u_turns(links: Iterable[Link]) -> list[Link]:
+    return [
         link
-        for link in _memory_links(compiled)
+        for link in links
         if link.length == PITCH and {link.source.part.kind, link.sink.part.kind} == {Kind.REFLECTOR}
     ]
-    link, listed = draw.choice(turns), list(compiled.blueprint.parts)
-    di, dj = HEADING_STEPS[link.source.inputs[0].glider.heading]
-    dx, dy = PITCH // 2 * (di + dj), PITCH // 2 * (di - dj)
+
+
+def moved_turn(compiled: Compiled, link: Link, slots: int) -> Compiled:
+    """Move a U-turn out, so that its line is longer; or in."""
+    listed, arriving = list(compiled.blueprint.parts), link.source.inputs[0]
+    lost = [(link, slot) for slot in range(len(link.contents))]
+    if slots < 0:
+        lost += [(arriving, 0), (arriving, 1)]
+        lost += [(leaving := link.sink.outputs[0], len(leaving.contents) - n) for n in (0, 1)]
+    compiled = flipped(compiled, *(alive(compiled, _glider(*slot)) for slot in lost))
+    di, dj = HEADING_STEPS[arriving.glider.heading]
+    dx, dy = slots * PITCH // 2 * (di + dj), slots * PITCH // 2 * (di - dj)
     for site in (link.source, link.sink):
         old = site.placed
         new = replace(old, x=old.x + dx, y=old.y + dy, time=(old.time + PERIOD // 2) % PERIOD)
@@ -161,9 +177,60 @@ def lengthen_line(compiled: Compiled, draw: random.Random) -> Compiled:
         compiled = flipped(compiled, alive(compiled, placed_cells(site.part.footprint, old)))
         compiled = flipped(compiled, placed_cells(idle, new))
         listed[listed.index(old)] = new
-    if PERIOD in link.window:
-        compiled = flipped(compiled, alive(compiled, link.glider.cells(PERIOD)))
     return replace(compiled, blueprint=replace(compiled.blueprint, parts=tuple(listed)))
+
+
+def lengthen_line(compiled: Compiled, draw: random.Random) -> Compiled:
+    return moved_turn(compiled, draw.choice(u_turns(_memory_links(compiled))), 1)
+
+
+def wrong_paddings(compiled: Compiled, draw: random.Random, slots: int) -> Iterator[Compiled]:
+    """With a padding line so many slots longer, wherever there is room for that."""
+    turns = u_turns(k for k in extract(compiled).links if k.source.placed.role == "padding")
+    for link in draw.sample(turns, len(turns)):
+        with suppress(Violation):
+            extract(mutant := moved_turn(compiled, link, slots))
+            yield mutant
+
+
+def lengthen_padding(compiled: Compiled, draw: random.Random, slots: int = 1) -> Compiled:
+    return next(wrong_paddings(compiled, draw, slots), None) or flip_cell(compiled, draw)
+
+
+def shorten_padding(compiled: Compiled, draw: random.Random) -> Compiled:
+    return lengthen_padding(compiled, draw, -1)
+
+
+def markers(compiled: Compiled) -> Iterator[tuple[Cells, Cells]]:
+    """For each ring that marks one slot of a frame, the glider of that slot and of a neighbour."""
+    links = extract(compiled).links
+    for sites in nx.strongly_connected_components(nx.DiGraph((k.source, k.sink) for k in links)):
+        into = {link.sink: link for link in links if {link.source, link.sink} <= sites}
+        feeding = {k.source.part.kind for k in links if k.sink in sites and k.source not in sites}
+        if len(sites) < 2 or feeding - {Kind.GUN}:
+            continue
+        link, inverted, slots = next(k for k in links if k is into.get(k.sink)), False, []
+        for _ in sites:
+            slots += [(bit != inverted, _glider(link, n)) for n, bit in enumerate(link.contents)]
+            before = into[link.source]
+            inverted ^= link.source.part.kind is Kind.JUNCTION and not link.when >> before.input & 1
+            link = before
+        bits = [bit for bit, _ in slots]
+        odd = [slot for slot, bit in enumerate(bits) if bits.count(bit) == 1]
+        if odd and len(own := slots[odd[0]][1]):
+            beside = (slots[(odd[0] + side) % len(slots)][1] for side in (-1, 1))
+            yield own, max(beside, key=len)
+
+
+def move_marker(compiled: Compiled, draw: random.Random) -> Compiled:
+    found = list(markers(compiled))
+    return flipped(compiled, *draw.choice(found)) if found else flip_cell(compiled, draw)
+
+
+def drop_marker(compiled: Compiled, draw: random.Random) -> Compiled:
+    """So a carry is never cleared, or a bit never sampled."""
+    found = list(markers(compiled))
+    return flipped(compiled, draw.choice(found)[0]) if found else flip_cell(compiled, draw)
 
 
 def shift_loop_probe(compiled: Compiled, draw: random.Random) -> Compiled:
@@ -186,6 +253,7 @@ def swap_loop_probes(compiled: Compiled, draw: random.Random) -> Compiled:
 
 
 MEMORY_MUTATIONS = (flip_slot, lengthen_line, shift_loop_probe, swap_loop_probes)
+SERIAL_MUTATIONS = (lengthen_padding, shorten_padding, move_marker, drop_marker)
 MUTATIONS = (
     flip_cell,
     delete_part,
@@ -208,6 +276,7 @@ def experiment(
         draw = random.Random(f"{seed} {number}")
         circuit = draw.choice(circuits)
         mutations = MUTATIONS + MEMORY_MUTATIONS * bool(circuit.ports.memories)
+        mutations += SERIAL_MUTATIONS * (circuit.ports.frame > PERIOD)
         mutation = mutations[number % len(mutations)]
         mutant = mutation(circuit, draw)
         outcome: str = prover(mutant).status
