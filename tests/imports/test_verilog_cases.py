@@ -14,7 +14,9 @@ def test_a_source_gives_its_table(slang, cli, table):
     assert (result.exit_code, "1 passed" in result.stdout) == (0, True), result.output
 
 
-@pytest.mark.parametrize(("value", "code"), [("8'h3f", 0), ("6'b11_1111", 0), ("8'h3e", 1)])
+@pytest.mark.parametrize(
+    ("value", "code"), [("8'h3f", 0), ("6'b11_1111", 0), ("8'h3e", 1), ("8'hg", 2)]
+)
 @pytest.mark.parametrize("as_macro", [False, True])
 def test_a_literal_of_verilog_is_a_number_to_d(slang, cli, write, value, code, as_macro):
     source = CASES / "define-literal/t.v"

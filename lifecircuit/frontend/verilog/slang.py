@@ -14,9 +14,7 @@ from lifecircuit.frontend.hierarchy import MAX_DEPTH, choose_top
 from lifecircuit.frontend.verilog.sources import Sources
 
 _NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_$]*")
-_NUMBER = re.compile(
-    r"(?i)-?(?:[0-9_]*'s?[bodh] ?[0-9a-fxz?_]+|'[01xz]|[0-9]+\.[0-9]+(?:e-?[0-9]+)?)"
-)
+_NUMBER = re.compile(r"(?i)-?(?:[0-9_]*'s?[bodh] ?[\w?]+|'[01xz]|[0-9]+\.[0-9]+(?:e-?[0-9]+)?)")
 _PREDEFINED = {"SYNTHESIS": "1", "YOSYS": "1"}
 _END_OF_SKIP = "translate_on"  # slang keeps only a view of it
 _SKIPPING = syntax.CommentHandler(syntax.CommentHandler.Kind.TranslateOff, _END_OF_SKIP)
