@@ -39,6 +39,7 @@ class EchoPlane {
 }
 
 function perform(design, actions) {
+  if (design.cycles) require("node:vm").runInThisContext(design.cycles.code);
   const player = new Player(design, () => new (design.gliders ? Plane : EchoPlane)(design));
   const pass = (generations) => {
     for (let left = generations; left > 0 && player.running; ) {

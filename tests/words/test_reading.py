@@ -1,6 +1,7 @@
 """All that reads a pattern reads serial words too, and the proof refuses damaged ones."""
 
 import random
+import shutil
 from dataclasses import replace
 from itertools import chain
 
@@ -10,6 +11,7 @@ import pytest
 from benchmarks import mutations
 from benchmarks.random_words import attempt
 from lifecircuit.life.pattern import Pattern
+from lifecircuit.present.page import page_data
 from lifecircuit.prove.prover import prove
 from lifecircuit.run.preset import with_inputs
 from lifecircuit.run.running import RunningCircuit
@@ -18,6 +20,7 @@ from lifecircuit.run.saved import read_saved
 from lifecircuit.testbench.cells import CellBench
 from lifecircuit.testbench.waveform import Waveform
 from lifecircuit.verify.simulation import simulate
+from tests.present.test_timeline import perform
 from tests.verify.test_bench import traces
 
 FIBONACCI = """module fibonacci(wait) -> (top) {
@@ -81,6 +84,14 @@ def test_a_waveform_shows_each_word_once_it_has_passed(fibonacci, tmp_path):
     for cycle in range(4):
         due = cycle * ports.clock + ports.settle + ports.frame - ports.period
         assert [value for time, value in changes if time <= due][-1] == after(cycle)["b"]
+
+
+@pytest.mark.skipif(not shutil.which("node"), reason="node is not installed")
+def test_the_page_reads_registers(fibonacci, tmp_path):
+    actions = [["settle"], ["finish"], *[["tick"], ["finish"]] * 3]
+    (reports,) = perform([page_data(fibonacci, "")], [[0, actions]], tmp_path)
+    shown = [report["reading"]["registers"] for report in reports[1::2]]
+    assert shown == [list(after(cycle).values()) for cycle in range(4)]
 
 
 def test_a_pattern_without_a_clock_is_at_rest_when_it_repeats_in_a_frame(triple):

@@ -67,9 +67,10 @@ export class ClockedMachine extends Machine {
     this.takeInputs();
     // A cycle begins only when it is entered: with settle equal to clock, the last one rests here.
     if (this.generation === (this.cycle + 1) * clock) {
+      const maySkip = fast && this.#isLeftAlone; // the edge may be the last one that was asked for
       this.#passEdge();
       const count = Math.floor(limit / clock) - 1;
-      this.skipped = fast && this.#isLeftAlone && Boolean(this.cycles?.canSkip(this.cycle, count));
+      this.skipped = maySkip && Boolean(this.cycles?.canSkip(this.cycle, count));
       if (this.skipped) {
         this.#skip(count);
         return;
