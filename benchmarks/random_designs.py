@@ -16,13 +16,16 @@ from random import Random
 
 from lifecircuit import api
 from lifecircuit.diagnostics import LifeCircuitError
+from lifecircuit.life.gliders import PERIOD
+from lifecircuit.mapping.clock import can_be_exact
 from lifecircuit.netlist.random import random_netlist
 from lifecircuit.options import Effort, Options
 from lifecircuit.prove.prover import prove
 
 LEAST_GATES = 3
 MOST_REGISTERS = 8
-SLOW_CLOCKS = 60_000, 400_000  # generations; more than any of these designs needs
+# More than any of these designs needs.
+SLOW_CLOCKS = [PERIOD * slots for slots in range(512, 3400, 32) if can_be_exact(slots)]
 
 
 def attempt(seed: int, most_gates: int, effort: Effort) -> tuple[str, str]:
@@ -36,7 +39,7 @@ def attempt(seed: int, most_gates: int, effort: Effort) -> tuple[str, str]:
         effort=effort,
         optimise=random.random() < 0.8,
         bare=random.random() < 0.75,
-        clock=random.randint(*SLOW_CLOCKS) if registers and random.random() < 0.15 else None,
+        clock=random.choice(SLOW_CLOCKS) if registers and random.random() < 0.15 else None,
     )
     design = f"{gates} gates, {registers} registers"
     try:

@@ -5,13 +5,14 @@ from __future__ import annotations
 import gzip
 import operator
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, get_args
 
 from lifecircuit.circuit import storage
+from lifecircuit.circuit.edges import opened
 from lifecircuit.circuit.encoding import describe_ports
 from lifecircuit.circuit.model import Compiled
 from lifecircuit.circuit.privacy import without_source_lines
@@ -30,7 +31,7 @@ from lifecircuit.life.pattern import Box, Cells
 from lifecircuit.machine.machine import Machine
 from lifecircuit.netlist.nodes import Netlist
 from lifecircuit.netlist.views import to_graph
-from lifecircuit.options import Effort, Form, Goal, Options, Progress, no_progress
+from lifecircuit.options import Effort, Form, Goal, Options, Progress, Stream, no_progress
 from lifecircuit.run.preset import with_inputs
 from lifecircuit.run.runs import Run, run_circuit
 from lifecircuit.run.signals import checked_inputs
@@ -63,15 +64,15 @@ class Circuit:
     @property
     def cells(self) -> Cells:
         """The live cells, as an array of (x, y) rows."""
-        return self._compiled.pattern.cells.copy()
+        return opened(self._compiled).cells.copy()
 
     @property
     def box(self) -> Box:
-        return self._compiled.pattern.box or Box(0, 0, -1, -1)
+        return opened(self._compiled).box or Box(0, 0, -1, -1)
 
     @property
     def population(self) -> int:
-        return self._compiled.pattern.population
+        return opened(self._compiled).population
 
     @property
     def settle(self) -> int:
@@ -121,6 +122,22 @@ class Circuit:
             engine=engine,
             memory=memory,
         )
+
+    def feed(
+        self,
+        steps: Sequence[Mapping[str, int | str]],
+        *,
+        engine: str | None = None,
+        memory: int | None = None,
+    ) -> list[dict[str, int]]:
+        """Send in gliders, a step in each slot or clock cycle, and read those that come out."""
+        from lifecircuit.run.feeding import feed
+
+        ports, form = self._compiled.ports, self._compiled.netlist.format
+        return [
+            {name: form(name).number(bits, len(ports.outputs[name])) for name, bits in row.items()}
+            for row in feed(self._machine, steps, engine, memory)
+        ]
 
     def program(self, images: Mapping[str, Image] | None = None, /, **named: Image) -> Circuit:
         """The same pattern with new contents in some memories: image files, or lists of words."""
@@ -184,6 +201,8 @@ def compile(
     effort: Effort = "normal",
     seed: int = 0,
     form: Form = "auto",
+    stream: str | Iterable[str] = (),
+    pulse: str | Iterable[str] = (),
 ) -> Circuit:
     """Compile one or more source files, or a source in any format given as `text`."""
     for value, kind in ((goal, Goal), (effort, Effort), (form, Form)):
@@ -191,7 +210,12 @@ def compile(
             raise LifeCircuitError(f"{value!r} is not one of {', '.join(choices)}")
     clock = None if clock is None else operator.index(clock)
     netlist = _read(source, text, top=top, defines=defines, include=include, fold=optimise)
-    options = Options(seed, goal, effort, optimise, bare, clock, form=form)
+    streams = tuple(
+        Stream.parse(name, is_pulse)
+        for is_pulse, names in ((False, stream), (True, pulse))
+        for name in ([names] if isinstance(names, str) else names)
+    )
+    options = Options(seed, goal, effort, optimise, bare, clock, streams, form=form)
     machine = build_machine(netlist, options, inputs)
     if not verify:
         mark_unproved(machine)
@@ -355,9 +379,10 @@ def save(compiled: Compiled, path: Path, embed: bool = True, demo: Demo = ()) ->
     elif suffix == ".zip":
         from lifecircuit.present.golly import golly_bundle
 
-        data = golly_bundle(compiled, storage.to_pattern(compiled, embed), demo)
+        data = golly_bundle(compiled, storage.to_pattern(compiled, embed, rigs=True), demo)
     elif suffix.startswith(".rle"):
-        data = annotated_rle(storage.to_pattern(compiled, embed), compiled, demo)
+        feeds = any(name in compiled.ports.entries for step in demo for name in step)
+        data = annotated_rle(storage.to_pattern(compiled, embed, rigs=feeds), compiled, demo)
         data = gzip.compress(data, mtime=0) if suffix.endswith(".gz") else data
     else:
         data = encode_pattern(storage.to_pattern(compiled, embed), suffix)

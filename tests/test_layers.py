@@ -16,7 +16,7 @@ LAYERS = [
     {"optimise"},
     {"library"},
     {"circuit"},
-    {"memory"},
+    {"memory", "words"},
     {"mapping"},
     {"layout"},
     {"flow", "estimate"},
@@ -31,7 +31,7 @@ LAYERS = [
     {"testing", "cli", "__init__", "__main__", "__version__"},
 ]
 RANK = {name: rank for rank, names in enumerate(LAYERS) for name in names}
-BUILDERS = ("optimise", "memory", "mapping", "layout", "flow")
+BUILDERS = ("optimise", "memory", "words", "mapping", "layout", "flow")
 COMPILER = ("netlist", "frontend", "logic", "library", "circuit", *BUILDERS)
 # The compiler never simulates, and the prover shares no logic with what it checks.
 FORBIDDEN = {(user, "engines") for user in COMPILER}

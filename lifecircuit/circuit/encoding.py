@@ -2,18 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
-from typing import Annotated, Any, TypeVar
+from collections.abc import Callable, Mapping, Sized
+from dataclasses import replace
+from typing import Annotated, Any, Literal, TypeVar
 
 from msgspec import Meta, field
 
-from lifecircuit.circuit.model import MemoryMap, PortMap, Probe, Switch
+from lifecircuit.circuit.edges import open_lanes
+from lifecircuit.circuit.model import Edge, MemoryMap, PortMap, Probe, Switch
 from lifecircuit.life.gliders import PERIOD
 from lifecircuit.life.pattern import Cell
 from lifecircuit.schemas import LARGEST, Count, Number, Record, checked, plain, recast
 
 DESCRIPTION_FORMAT = 1  # of `describe_ports`, whose keys are only ever added to
 _MAX_SWITCH_CELLS = 64
+_GLIDER_CELLS = 5
 _LONGEST_LAP = 1 << 12  # slots
 
 T = TypeVar("T")
@@ -46,6 +49,14 @@ class _Memory(Record):
     shown: Number
 
 
+class _Edge(Record):
+    side: Literal["left", "right", "top", "bottom"]
+    gliders: list[_Probe]
+    pulse: bool = False
+    latency: _Generations = 0
+    fed: Annotated[int, Meta(ge=0)] = 0
+
+
 class _Ports(Record):
     period: Annotated[int, Meta(ge=PERIOD, le=PERIOD)]
     settle: _Generations
@@ -57,6 +68,8 @@ class _Ports(Record):
     words: dict[str, tuple[_Probe | None, ...]] = field(default_factory=dict)
     memories: dict[str, _Memory] = field(default_factory=dict)
     frame: Annotated[int, Meta(ge=PERIOD, le=LARGEST, multiple_of=PERIOD)] = PERIOD
+    entries: dict[str, _Edge] = field(default_factory=dict)
+    exits: dict[str, _Edge] = field(default_factory=dict)
     unproved: bool = False
 
 
@@ -69,7 +82,7 @@ def describe_ports(ports: PortMap) -> dict[str, Any]:
         entry = {"probe": _pairs(probe.cells), "inverted": probe.inverted, "phase": probe.phase}
         return entry if probe.period == PERIOD else entry | {"period": probe.period}
 
-    return {
+    described: dict[str, Any] = {
         "format": DESCRIPTION_FORMAT,
         "period": ports.repeats,
         "settle": ports.settle,
@@ -82,6 +95,15 @@ def describe_ports(ports: PortMap) -> dict[str, Any]:
         "frame": ports.frame,
         "unproved": ports.unproved,
     }
+    for lane in open_lanes(ports):
+        edge, (kind, key) = (
+            lane.edge,
+            ("inputs", "entry") if lane.is_input else ("outputs", "probe"),
+        )
+        bit: dict[str, Any] = {key: _pairs(lane.glider), "heading": lane.heading, "side": edge.side}
+        bit |= {"pulse": edge.pulse} | ({} if lane.is_input else {"latency": edge.latency})
+        described[kind][lane.name][lane.bit] = bit
+    return described
 
 
 def encode_ports(ports: PortMap) -> dict[str, Any]:
@@ -97,9 +119,17 @@ def encode_ports(ports: PortMap) -> dict[str, Any]:
         banks = [_Bank(list(map(probe, bank))) for bank in entry.banks]
         return recast(entry, _Memory, banks=banks, markers=list(map(probe, entry.markers)))
 
+    def edge(port: Edge) -> _Edge:
+        return recast(port, _Edge, gliders=[_Probe(_flat(cells)) for cells in port.gliders])
+
     stored = recast(
         ports,
         _Ports,
+        entries={
+            name: edge(replace(port, fed=ports.values.get(name, 0)))
+            for name, port in ports.entries.items()
+        },
+        exits={name: edge(port) for name, port in ports.exits.items()},
         inputs=_each_bit(ports.inputs, switch),
         outputs=_each_bit(ports.outputs, probe),
         registers=_each_bit(ports.registers, probe),
@@ -131,9 +161,17 @@ def decode_ports(data: Any) -> PortMap:
         markers = tuple(probe(bit, entry.lap) for bit in entry.markers)
         return recast(entry, MemoryMap, banks=banks, markers=markers)
 
+    def edge(port: _Edge, bits: Sized) -> Edge:
+        gliders = tuple(_cells(bit.cells) for bit in port.gliders)
+        if list(map(len, gliders)) != [_GLIDER_CELLS] * len(bits) or not gliders:
+            raise ValueError("an open port has not one glider for each bit")
+        return recast(port, Edge, gliders=gliders)
+
     return recast(
         stored,
         PortMap,
+        entries={n: edge(port, stored.inputs.get(n, ())) for n, port in stored.entries.items()},
+        exits={n: edge(port, stored.outputs.get(n, ())) for n, port in stored.exits.items()},
         inputs=_each_bit(stored.inputs, switch),
         outputs=_each_bit(stored.outputs, lambda bit: Probe(_cells(bit.cells))),
         registers=_each_bit(stored.registers, probe),

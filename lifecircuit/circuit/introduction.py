@@ -28,6 +28,9 @@ def introduction(compiled: Compiled, embedded: bool = True) -> list[str]:
         "A stream of gliders is a 1 and no stream is a 0. Each input is a switch: an eater in "
         f"front of a gun. {timing}, and read the outputs {ports.settle} generations later.",
     ]
+    if opened := [*ports.entries, *ports.exits]:
+        names = _listed({name: "" for name in opened})
+        paragraphs.append(f"These ports are instead lanes, open at the edge: {names}.")
     if ports.unproved:
         paragraphs.insert(0, "UNPROVED: the compiler did not prove this pattern right.")
     if embedded:

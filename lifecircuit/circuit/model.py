@@ -65,6 +65,18 @@ class MemoryMap:
 
 
 @dataclass(frozen=True, slots=True)
+class Edge:
+    """A port whose lanes are open at one side of the pattern."""
+
+    side: str
+    gliders: tuple[tuple[Cell, ...], ...]  # for each bit, the cells of a 1 at whole slots
+    pulse: bool = False
+    # Of an output: the generations from the entries, or from the start of a cycle, to its glider.
+    latency: int = 0
+    fed: int = 0  # of an input in a file: the bits whose rigs were sending when it was saved
+
+
+@dataclass(frozen=True, slots=True)
 class PortMap:
     period: int
     settle: int
@@ -80,6 +92,9 @@ class PortMap:
     words: Mapping[str, tuple[Probe | None, ...]] = field(default_factory=dict)
     memories: Mapping[str, MemoryMap] = field(default_factory=dict)
     frame: int = PERIOD  # the generations in which settled serial words repeat
+    # Ports with open lanes. Their switches and probes above are those of the rigs that seal them.
+    entries: Mapping[str, Edge] = field(default_factory=dict)
+    exits: Mapping[str, Edge] = field(default_factory=dict)
     unproved: bool = False  # its proof ran out of time, or was skipped
 
     @property

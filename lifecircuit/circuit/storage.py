@@ -21,11 +21,12 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from lifecircuit.circuit import columns, encoding
+from lifecircuit.circuit.edges import opened, sealed
 from lifecircuit.circuit.introduction import AUTHOR, LINE_WIDTH, TITLE, introduction
 from lifecircuit.circuit.model import Compiled, PortMap
 from lifecircuit.circuit.switches import read_switches
 from lifecircuit.circuit.upgrade import FORMATS, upgraded
-from lifecircuit.diagnostics import LifeCircuitError, Span
+from lifecircuit.diagnostics import LifeCircuitError, Span, warn
 from lifecircuit.files import MAX_FILE_BYTES, SOURCE_SUFFIXES, read_bytes
 from lifecircuit.life.formats import parse_pattern, parse_pattern_or_tree
 from lifecircuit.life.pattern import Pattern
@@ -42,11 +43,12 @@ _RECOMPILE = "compile the source again"
 T = TypeVar("T")
 
 
-def to_pattern(compiled: Compiled, embed: bool = True) -> Pattern:
+def to_pattern(compiled: Compiled, embed: bool = True, rigs: bool = False) -> Pattern:
     """The cells, with everything else in their comments. Without `embed`, only words for people."""
+    pattern = compiled.pattern if rigs else opened(compiled)
     others = _other_comments(compiled.pattern.comments)
     if not embed:
-        return replace(compiled.pattern, comments=(*introduction(compiled, False), *others))
+        return replace(pattern, comments=(*introduction(compiled, False), *others))
     comments = (
         *introduction(compiled),
         f"{_FORMAT_LINE}{FORMATS[-1]}",
@@ -55,7 +57,7 @@ def to_pattern(compiled: Compiled, embed: bool = True) -> Pattern:
         *_section("netlist", to_json(compiled.netlist)),
         *_section("blueprint", columns.encode_blueprint(compiled.blueprint)),
     )
-    return replace(compiled.pattern, comments=comments)
+    return replace(pattern, comments=comments)
 
 
 def from_pattern(pattern: Pattern, name: str = "") -> Compiled | None:
@@ -91,8 +93,11 @@ def from_pattern(pattern: Pattern, name: str = "") -> Compiled | None:
     blueprint = read("blueprint", columns.decode_blueprint)
     if difference := port_difference(ports, netlist):
         raise LifeCircuitError(f"the comments are damaged: {difference}", where, _RECOMPILE)
-    cells = replace(pattern, comments=_other_comments(pattern.comments))
-    ports = replace(ports, values=read_switches(ports, pattern.cells))
+    cells = sealed(replace(pattern, comments=_other_comments(pattern.comments)), ports)
+    if cells is None:
+        warn("other cells lie beside the open lanes, so this counts as a plain pattern", where)
+        return None
+    ports = replace(ports, values=read_switches(ports, cells.cells))
     return Compiled(cells, ports, netlist, blueprint)
 
 

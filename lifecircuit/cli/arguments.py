@@ -14,7 +14,7 @@ import click
 from lifecircuit.cli.output import WANTS_JSON
 from lifecircuit.cli.warning_log import current_log
 from lifecircuit.files import check_destination
-from lifecircuit.options import Effort, Form, Goal, Options
+from lifecircuit.options import Effort, Form, Goal, Options, Stream
 
 if TYPE_CHECKING:
     from lifecircuit.netlist.testcases import Design
@@ -192,7 +192,19 @@ def layout_options(handler: _Handler) -> _Handler:
         "--clock",
         type=click.IntRange(min=1),
         metavar="N",
-        help="Slow the clock to at least N generations a cycle.",
+        help="Slow the clock to exactly N generations a cycle.",
+    )
+    @click.option(
+        "--stream",
+        multiple=True,
+        metavar="NAME[:SIDE]",
+        help="Open a port's lanes at the left, right, top or bottom. May be repeated.",
+    )
+    @click.option(
+        "--pulse",
+        multiple=True,
+        metavar="NAME[:SIDE]",
+        help="The same, with one glider for each 1 of a clock cycle.",
     )
     @click.option(
         "--goal",
@@ -225,9 +237,15 @@ def layout_options(handler: _Handler) -> _Handler:
     @functools.wraps(handler)
     def gather(
         bare: bool, no_optimise: bool, clock: Any, goal: Any, effort: Any, form: Any, seed: int,
-        **others: Any,
+        stream: Any, pulse: Any, **others: Any,
     ) -> Any:  # fmt: skip
-        options = Options(seed, goal, effort, not no_optimise, bare, clock, form=form)
+        streams = tuple(
+            Stream.parse(name.strip(), is_pulse)
+            for is_pulse, lists in ((False, stream), (True, pulse))
+            for names in lists
+            for name in names.split(",")
+        )
+        options = Options(seed, goal, effort, not no_optimise, bare, clock, streams, form=form)
         return handler(options=options, **others)
 
     return gather

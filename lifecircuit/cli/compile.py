@@ -59,6 +59,7 @@ def command(
 
     from lifecircuit import api
     from lifecircuit.circuit.critical import rest_of_the_time
+    from lifecircuit.circuit.edges import opened
     from lifecircuit.present.lifeviewer import check_demo, size_warning
 
     check_demo(demo, netlist, suffix)
@@ -74,15 +75,16 @@ def command(
         progress("Writing", 0, 0)
         api.save(compiled, output, not no_embed, demo)
 
+    pattern = opened(compiled)
     ports, path = compiled.ports, compiled.blueprint.critical_path
-    if suffix == ".rle" and (warning := size_warning(compiled.pattern)):
+    if suffix == ".rle" and (warning := size_warning(pattern)):
         note(warning)
     if as_json:
         report = {
             "name": netlist.name,
             "output": str(output),
             "carries": sharing.carried(no_embed),
-            **summary.size_json(compiled.pattern),
+            **summary.size_json(pattern),
         }
         report |= {"period": ports.period, "settle": ports.settle, "clock": ports.clock}
         report["critical_path"] = [
@@ -99,8 +101,9 @@ def command(
         [
             ("wrote", output),
             ("it carries", sharing.carried(no_embed)),
-            *summary.size_facts(compiled.pattern),
-            *summary.timing_facts(ports, options.clock),
+            *summary.size_facts(pattern),
+            *summary.timing_facts(ports),
+            *[("open lanes", f"lifecircuit info {output} tells where")] * bool(options.streams),
             ("proof", "skipped; the design rules hold" if verdict is None else verdict),
             ("simulation", "skipped" if verification is None else verification),
         ]

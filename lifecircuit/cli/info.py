@@ -32,14 +32,16 @@ def command(sources: arguments.Sources, as_json: bool) -> None:
     path = sources.paths[0]
 
     from lifecircuit.circuit import storage
+    from lifecircuit.circuit.edges import opened
     from lifecircuit.circuit.encoding import describe_ports
     from lifecircuit.life.formats import as_pattern
 
     found = storage.load_pattern_or_tree(path)
-    if storage.has_ports(found.comments):
-        compiled = storage.require_compiled(as_pattern(found), path)
+    if storage.has_ports(found.comments) and (
+        compiled := storage.from_pattern(as_pattern(found), str(path))
+    ):
         if as_json:
-            size = summary.size_json(compiled.pattern)
+            size = summary.size_json(opened(compiled))
             named = {"name": compiled.netlist.name} | summary.words_json(compiled.blueprint.serial)
             print_json(describe_ports(compiled.ports) | named | size)
         else:
@@ -58,6 +60,8 @@ def command(sources: arguments.Sources, as_json: bool) -> None:
 
 
 def _print_circuit(compiled: Compiled) -> None:
+    from lifecircuit.circuit.edges import opened
+    from lifecircuit.cli.lanes import print_lanes
     from lifecircuit.memory.plan import plan_memories
 
     ports = compiled.ports
@@ -67,7 +71,7 @@ def _print_circuit(compiled: Compiled) -> None:
     print_facts(
         [
             ("circuit", compiled.netlist.name),
-            *summary.size_facts(compiled.pattern),
+            *summary.size_facts(opened(compiled)),
             ("period", f"{ports.repeats:,} generations"),
             *summary.timing_facts(ports),
             *[("proof", "not proved when it was compiled")] * ports.unproved,
@@ -86,11 +90,15 @@ def _print_circuit(compiled: Compiled) -> None:
         row("input", name, len(switches), bit, switch.toggle)
         for name, switches in ports.inputs.items()
         for bit, switch in enumerate(switches)
+        if name not in ports.entries
     ] + [
         row("output", name, len(probes), bit, probe.cells)
         for name, probes in ports.outputs.items()
         for bit, probe in enumerate(probes)
+        if name not in ports.exits
     ]
-    say()
-    print_table(["port", "name", "x", "y", "value"], rows)
+    if rows:
+        say()
+        print_table(["port", "name", "x", "y", "value"], rows)
+    print_lanes(ports)
     say("\n--json lists every cell to flip and to read.")

@@ -194,8 +194,10 @@ def _run_pattern(
 
     suffix = check_destination(output, (formats.pattern_suffix(output),)) if output else ""
     start = storage.load_pattern_or_tree(path)
-    is_circuit = storage.has_ports(start.comments)
-    if suffix and (lost := formats.lost_in(suffix)) and is_circuit and embed:
+    compiled = None
+    if storage.has_ports(start.comments):
+        compiled = storage.from_pattern(formats.as_pattern(start), str(path))
+    if suffix and (lost := formats.lost_in(suffix)) and compiled and embed:
         raise LifeCircuitError(
             f"this format does not keep the {lost}, which the port map needs",
             Span(str(output)),
@@ -204,17 +206,18 @@ def _run_pattern(
     run: Run | None = None
     with progress_bar() as progress:
         progress("Running", 0, 0)
-        if is_circuit or job.inputs or job.until or job.csv or job.vcd or job.cycles is not None:
+        if compiled or job.inputs or job.until or job.csv or job.vcd or job.cycles is not None:
+            from lifecircuit.circuit.edges import opened
             from lifecircuit.run.runs import run_circuit
 
-            compiled = storage.require_compiled(formats.as_pattern(start), path)
+            compiled = compiled or storage.require_compiled(formats.as_pattern(start), path)
             runner = partial(
                 run_circuit, compiled, generations, engine=engine, memory=memory, progress=progress
             )
             registers = [name for name, bits in compiled.ports.registers.items() if all(bits)]
             run = job.run(runner, compiled.netlist, registers)
             engine = run.engine
-            end: Pattern | Quadtree = run.compiled.pattern
+            end: Pattern | Quadtree = opened(run.compiled)
         elif generations is None:
             raise click.UsageError("say how many generations to run, as in -g 1000")
         else:

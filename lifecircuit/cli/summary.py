@@ -38,12 +38,10 @@ def size_facts(pattern: Pattern | Quadtree) -> list[tuple[str, str]]:
     return facts + [("generation", f"{pattern.generation:,}")] * bool(pattern.generation)
 
 
-def timing_facts(ports: PortMap, asked_clock: int | None = None) -> list[tuple[str, str]]:
+def timing_facts(ports: PortMap) -> list[tuple[str, str]]:
     facts = [("settles in", f"{ports.settle:,} generations")]
     if ports.clock:
-        rounded = asked_clock not in (None, ports.clock)
-        remark = f", rounded up from {asked_clock:,}" if rounded else ""
-        facts.append(("clock", f"{ports.clock:,} generations{remark}"))
+        facts.append(("clock", f"{ports.clock:,} generations"))
     return facts
 
 

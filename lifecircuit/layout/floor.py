@@ -9,6 +9,7 @@ import numpy as np
 from lifecircuit.layout.db.catalogue import Catalogue
 from lifecircuit.layout.db.choices import choose_blocks
 from lifecircuit.layout.db.layout import Layout
+from lifecircuit.layout.edges import Edges
 from lifecircuit.layout.panel import Panel, build_panel, least_height, least_width
 from lifecircuit.layout.place.placer import Placement, Placer, PlaceSettings
 from lifecircuit.layout.timing.analysis import Timer
@@ -29,16 +30,20 @@ class Floor:
         self.catalogue = Catalogue()
         self.choices = choose_blocks(network, self.catalogue)
         self._least_width = 0 if displays is None else least_width(network, displays)
+        self._edges = Edges(network)
+        self._least_width = max(self._least_width, self._edges.least("top", "bottom"))
         self._wings = Wings(network, self._least_width)
 
     def _panel(self, width: int, height: int) -> Panel:
         if self._displays is None:
-            return self._wings.attach(Panel(Box(0, 0, width, height)), width)
-        return self._wings.attach(build_panel(self.network, self._displays, width, height), width)
+            panel = Panel(Box(0, 0, width, height))
+        else:
+            panel = build_panel(self.network, self._displays, width, height)
+        return self._edges.attach(self._wings.attach(panel, width), width, height)
 
     def with_height(self, width: int, height: int) -> Panel | None:
         """The panel for another height, if nothing but its lamps and lettering has to move."""
-        if self._displays is None or self._wings.span:
+        if self._displays is None or self._wings.span or self._edges.nodes:
             return None
         fits = height > max(least_height(self.network, self._displays), _LOWEST)
         return self._panel(width, height) if fits else None
@@ -47,15 +52,19 @@ class Floor:
         return self._panel(width, height).cells()
 
     def placer(self, settings: PlaceSettings) -> Placer:
-        pins = self._pins if self._displays is not None or self._wings.span else None
+        pinned = self._displays is not None or self._wings.span or self._edges.nodes
+        pins = self._pins if pinned else None
         height = 0 if self._displays is None else least_height(self.network, self._displays)
-        least = self._least_width, max(self._wings.span, height)
+        least = self._least_width, max(self._wings.span, height, self._edges.least("left", "right"))
         placer = Placer(self.timer, self.catalogue, self.choices, settings, pins, *least)
         panel = self._panel(1, 1)
         placer.rooms[list(panel.fixtures)] = [panel.rooms.get(node, 0) for node in panel.fixtures]
         return placer
 
-    def _add(self, role: Role, block: Block, symmetry: int) -> range:
+    def _add(self, node: int, block: Block, symmetry: int) -> range:
+        role = self.network.nodes[node].role
+        if node in self._edges.nodes:
+            return self._edges.add(self.catalogue, block, symmetry)
         if role is Role.SPIRAL:
             return self.catalogue.add_anchored(block, symmetry)
         add = self.catalogue.add_switches if role is Role.INPUT else self.catalogue.add
@@ -69,7 +78,7 @@ class Floor:
             choices[node] = choice
         for node, (block, symmetry, *cell) in panel.fixtures.items():
             if (block, symmetry) not in known:
-                known[block, symmetry] = self._add(self.network.nodes[node].role, block, symmetry)
+                known[block, symmetry] = self._add(node, block, symmetry)
             choices[node], cells[node] = known[block, symmetry], cell
         choices.append(catalogue.add_obstacles(panel.obstacles()))
         layout = Layout(self.network, placement.graph, catalogue, choices, panel.box)

@@ -65,6 +65,7 @@ class Panel:
     )  # square units that lamps take of the core
     letters: list[Cells] = field(default_factory=list)
     labels: list[Label] = field(default_factory=list)
+    walls: list[tuple[int, int, int, int]] = field(default_factory=list)  # room that stays empty
 
     def write(self, text: str, x: int, top: int, label: str = "") -> None:
         """Letter a text, centred on x. At even coordinates it stays crisp when zoomed out."""
@@ -77,7 +78,8 @@ class Panel:
         return {node: (at.x, at.y) for node, at in self.fixtures.items()}
 
     def obstacles(self) -> Iterator[tuple[int, int, int, int]]:
-        """Small rectangles that cover the lettering, as x, y, width and height."""
+        """Small rectangles that cover the lettering and the walls, as x, y, width and height."""
+        yield from self.walls
         for box in filter(None, map(bounding_box, self.letters)):
             for x in range(box.left - 1, box.right + 2, _OBSTACLE_WIDTH):
                 yield x, box.top - 1, min(_OBSTACLE_WIDTH, box.right + 2 - x), box.height + 2
@@ -140,7 +142,10 @@ def _row(name: str, nodes: Sequence[int], kind: str, pitch: int, height: int) ->
 def _switch_groups(network: Network) -> list[_Group]:
     """Two buses of one width stand as in a written sum: their bits mostly meet in pairs."""
     groups: list[_Group] = []
+    opened = {opening.name for opening in network.openings if opening.is_input}
     for name, bits in network.inputs.items():
+        if name in opened:
+            continue
         if groups and groups[-1].rows == 1 and groups[-1].columns == len(bits) > 1:
             nodes = [*groups[-1].nodes, *bits]
             groups[-1] = replace(groups[-1], nodes=nodes, rows=2, tile=_STACKED_TILE, under=name)

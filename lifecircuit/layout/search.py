@@ -22,6 +22,7 @@ from lifecircuit.layout.congestion import congestion_picture
 from lifecircuit.layout.db.records import NONE
 from lifecircuit.layout.emit.pattern import emit
 from lifecircuit.layout.floor import Floor
+from lifecircuit.layout.padding import size_lines
 from lifecircuit.layout.panel import check_width
 from lifecircuit.layout.place.placer import Placement, PlaceSettings
 from lifecircuit.layout.route.negotiation import RouteSettings
@@ -29,6 +30,7 @@ from lifecircuit.library.blocks import FUNCTIONS
 from lifecircuit.life.gliders import PERIOD
 from lifecircuit.mapping.clock import dividers_for
 from lifecircuit.mapping.cover import Mapper
+from lifecircuit.mapping.network import Network
 from lifecircuit.options import HASTE, Options, Progress
 
 _log = logging.getLogger(__name__)
@@ -149,15 +151,19 @@ class Search:
 
     def _floor(self, mapper: Mapper, blocks: Collection[str], settings: PlaceSettings) -> Floor:
         displays = None if self._options.bare else mapper.source.displays
+        quick = replace(settings, steps=_QUICK_STEPS, steps_per_root=settings.steps_per_root / 4)
+
+        def cover(*clock: int) -> Network:
+            network = mapper.cover(blocks, *clock)
+            size_lines(network, lambda: Floor(network, displays).placer(quick))
+            return network
+
         if mapper.source.is_sequential and not self._needed:
-            network = mapper.cover(blocks)
-            quick = replace(
-                settings, steps=_QUICK_STEPS, steps_per_root=settings.steps_per_root / 4
-            )
+            network = cover()
             delay = Floor(network, displays).placer(quick).place(0).delay
             self._needed = round(_SETTINGS.detours * delay / PERIOD) + network.frame + 1
         period = max(self._needed, self._period)
-        network = mapper.cover(blocks, period, dividers_for(self._needed, self._period))
+        network = cover(period, dividers_for(self._needed, self._period))
         _log.info(f"mapped: {len(network.nodes):,} nodes and {len(network.wires):,} wires")
         return Floor(network, displays)
 

@@ -99,6 +99,12 @@ class Network:
     # At generation 120 t + phase % 120, a probe's cells are all alive just if its feed brings a 1
     # in slot t. `inverted` is not applied.
     probes: Mapping[Probe, Feed] = field(default_factory=dict)
+    pulses: Mapping[str, tuple[tuple[Feed, Cell], ...]] = field(default_factory=dict)  # outputs'
+
+    def shown_feeds(self) -> list[Feed]:
+        return [
+            feed for bits in (*self.outputs.values(), *self.pulses.values()) for feed, _ in bits
+        ]
 
     def input_nodes(self) -> list[int]:
         return [node for nodes in self.inputs.values() for node in nodes]
@@ -145,10 +151,10 @@ class Network:
                         if feeds[0].source != node:  # a bare loop keeps one gate
                             aliases[node] = feeds[0]
 
-        outputs = {
-            name: tuple((resolve(feed), place) for feed, place in bits)
-            for name, bits in self.outputs.items()
-        }
+        outputs, pulses = (
+            {name: tuple((resolve(feed), at) for feed, at in bits) for name, bits in buses.items()}
+            for buses in (self.outputs, self.pulses)
+        )
         state = tuple(replace(bit, feed=resolve(bit.feed)) for bit in self.state)
         memories = {name: memory.resolved(resolve) for name, memory in self.memories.items()}
         gates = {
@@ -156,8 +162,8 @@ class Network:
             for node, gate in self.gates.items()
             if node not in aliases
         }
-        logic = Network(gates, self.inputs, outputs, state, memories)
-        probed = [feed.source for bits in outputs.values() for feed, _ in bits]
+        logic = Network(gates, self.inputs, outputs, state, memories, pulses=pulses)
+        probed = [feed.source for feed in logic.shown_feeds()]
         needed = _reached(logic.graph().reverse(copy=False), [*probed, *logic.variable_nodes()])
         return replace(logic, gates={node: gate for node, gate in gates.items() if node in needed})
 

@@ -12,8 +12,8 @@ from lifecircuit.mapping.network import EXACT_FRAME, Clock, ClockLoop, Link
 PULSE = 4  # slots: as long as the loop of a register, all of which it writes
 LONGEST_RING = 400
 _SHORTEST_RING, _SHORTEST_DIVIDED = 8, 24
-_LONGEST_EXACT = 128  # a slow clock is met exactly if its odd part is no longer
-_FINE_RING = 48  # rounds any other by a few percent at most
+_USUAL_RING = 128  # at most, where there are dividers and no period is asked for
+_SMALL_RING = 48  # for a clock far slower than the logic
 _RING_PARTS, _DIVIDER_PARTS = 1, 4  # the least slots that a loop takes outside its delay line
 
 
@@ -25,12 +25,20 @@ def ring_for(period: int, dividers: int, frame: int = 1) -> int:
 
 def dividers_for(needed: int, asked: int = 0) -> int:
     """One ring is cheapest for a short period. A long one is large, and in the way of wires."""
-    if asked <= max(2 * needed, _LONGEST_EXACT):
-        period = max(needed, asked)
-        return ((period - 1) // _LONGEST_EXACT).bit_length() if period > LONGEST_RING else 0
-    usual = max(round(log2(asked / _FINE_RING)), 0)
-    exact = min(usual, (asked & -asked).bit_length() - 1)
-    return exact if asked >> exact <= _LONGEST_EXACT else usual
+    period = asked or needed
+    if period <= max(2 * needed, _USUAL_RING):
+        usual = ((period - 1) // _USUAL_RING).bit_length() if period > LONGEST_RING else 0
+    else:
+        usual = max(round(log2(period / _SMALL_RING)), 0)
+    return min(usual, _halvings(asked)) if asked else usual
+
+
+def can_be_exact(period: int) -> bool:
+    return period >> _halvings(period) <= LONGEST_RING
+
+
+def _halvings(period: int) -> int:
+    return (period & -period).bit_length() - 1
 
 
 def build_clock(builder: NetworkBuilder, period: int, dividers: int) -> Signal:

@@ -126,6 +126,27 @@ class Clock:
         return len(self.loops) - 1
 
 
+class Opening(NamedTuple):
+    """A port whose lanes are open at a side, with the node that seals each."""
+
+    name: str
+    is_input: bool
+    side: str
+    pulse: bool
+    nodes: list[int]
+
+    def label(self, bit: int) -> str:
+        return f"{self.name}[{bit}]" if len(self.nodes) > 1 else self.name
+
+
+class Catching(NamedTuple):
+    """The way of the strobe that tells pulse inputs when a cycle starts."""
+
+    strobe: int  # the gate that makes it from the clock's pulse
+    wait: int  # the line that keeps it back until then
+    clearer: int  # a gate where it meets an input
+
+
 @dataclass(slots=True)
 class Network:
     nodes: list[Node] = field(default_factory=list)
@@ -144,6 +165,11 @@ class Network:
     hosts: list[int] = field(default_factory=list)
     readers: list[int] = field(default_factory=list)
     hints: dict[int, tuple[float, float]] = field(default_factory=dict)  # see `Aig.places`
+    openings: list[Opening] = field(default_factory=list)
+    abreast: list[int] = field(default_factory=list)  # nodes whose slot 0 is at generation 0
+    answers: list[int] = field(default_factory=list)  # the open outputs that streams reach
+    stages: list[list[int]] = field(default_factory=list)  # lines whose sinks are to be in step
+    catching: Catching | None = None
     clock: Clock | None = None
 
     @property

@@ -9,9 +9,11 @@ from lifecircuit.machine.network import Network
 from lifecircuit.machine.state import Home
 from lifecircuit.netlist.nodes import Netlist
 from lifecircuit.prove.clock import find_rings
+from lifecircuit.prove.edges import check_latencies, check_levels
 from lifecircuit.prove.finding import Finding, ProofStopped, unproved
 from lifecircuit.prove.induction import Induction
 from lifecircuit.prove.outputs import check_outputs, given_inputs
+from lifecircuit.prove.pulses import without_catchers
 from lifecircuit.prove.simulation import Simulation, in_order, latch_feeders
 from lifecircuit.prove.source import Source
 from lifecircuit.prove.waves import FOREVER
@@ -35,13 +37,16 @@ def check_logic(logic: Network, ports: PortMap, netlist: Netlist, time_limit: fl
             if logic.memories:
                 raise unproved("the pattern has a memory but no clock")
             _check_combinational(logic, ports, source)
+            check_latencies(logic, ports)
             return Finding("proved", "the outputs equal the source's, and settle in time")
         if not 0 <= ports.settle <= ports.clock or ports.clock < ports.period:
             raise unproved("the port map's settling time is longer than its clock period")
-        induction = Induction(logic, ports, source, ports.clock // ports.period)
+        check_levels(ports)
+        switched = without_catchers(logic, ports, source.functions)
+        induction = Induction(switched, ports, source, ports.clock // ports.period)
         induction.check()
         message = "outputs and state follow the source in every cycle, in time"
-        return Finding("proved", message, homes=induction.homes())
+        return Finding("proved", message, homes=induction.homes() if switched is logic else None)
     except ProofStopped as stopped:
         return stopped.finding
 

@@ -58,7 +58,7 @@ def run_clock(
     free = free_nodes(logic)
     # The pulses on their way to other gates are part of what must repeat.
     feeds = {feed for node, gate in logic.gates.items() if node not in free for feed in gate.feeds}
-    feeds |= {feed for bits in logic.outputs.values() for feed, _ in bits}
+    feeds |= set(logic.shown_feeds())
     rings = {node: word for node, word in rings.items() if len(word) > 1}
     from_rings = {feed for feed in feeds if feed.source in rings}
     regular = max((follows_from(f, brought(rings[f.source], f)) for f in from_rings), default=0)

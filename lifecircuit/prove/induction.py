@@ -20,6 +20,7 @@ from lifecircuit.prove.finding import Finding, ProofStopped, unproved
 from lifecircuit.prove.loops import Loop, Station, find_loops, run_blind
 from lifecircuit.prove.memory.cycle import Memories, MemoryCycle
 from lifecircuit.prove.outputs import check_outputs, compare, given_inputs
+from lifecircuit.prove.pulses import check_pulses
 from lifecircuit.prove.simulation import Simulation, in_order, latch_feeders
 from lifecircuit.prove.source import Source, Step
 from lifecircuit.prove.waves import UNKNOWN, Value, Wave, brought, known, repeating
@@ -66,7 +67,7 @@ class Induction:
         self._memories.classify(self._groups)
         # A claim is made for each gate of a loop that is read from outside the loop.
         self._claimed = set(logic.state_nodes())
-        self._claimed |= {feed.source for bits in logic.outputs.values() for feed, _ in bits}
+        self._claimed |= {feed.source for feed in logic.shown_feeds()}
         self._claimed |= {
             feed.source
             for node, gate in logic.gates.items()
@@ -90,6 +91,7 @@ class Induction:
             now = number * self._clock.slots
             cycle.memories.check_writes()
             check_outputs(self._logic, self._ports, self._source, cycle.step, cycle.run, now, 1)
+            check_pulses(self._logic, self._ports, cycle.step, cycle.run, now)
 
     def homes(self) -> tuple[Home, ...]:
         """The claims, for those who read and set the state."""

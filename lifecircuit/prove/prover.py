@@ -16,6 +16,7 @@ from lifecircuit.machine.ports import Outputs, switch_cells
 from lifecircuit.netlist.nodes import Netlist
 from lifecircuit.netlist.simulate import Simulator
 from lifecircuit.prove.behaviour import check_logic
+from lifecircuit.prove.edges import check_lanes
 
 _SECONDS, _SECONDS_PER_PART = 120, 0.01  # the usual time limit
 
@@ -69,6 +70,7 @@ def prove(
         )
     try:
         network = machine.network
+        check_lanes(machine.extraction, ports)
     except Violation as violation:
         return Verdict("failed", violation.message, violation.place, violation.span)
     if time_limit is None:

@@ -77,6 +77,8 @@ def proved_start(machine: Machine, asked: bool = False) -> Machine:
     compiled = machine.compiled
     if not compiled.ports.clock:
         raise Declined("it has no clock", CYCLES)
+    if any(edge.pulse for edge in compiled.ports.entries.values()):
+        raise Declined("pulses come in at any time", CYCLES)
     _ = machine.reading
     if not (start := at_start(machine)):
         raise Declined("it is in mid-run, and the file does not say how it started", CYCLES)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
+from lifecircuit.circuit.edges import opened
 from lifecircuit.circuit.model import Compiled
 from lifecircuit.diagnostics import LifeCircuitError, warn
 from lifecircuit.engines import CYCLES, GLIDERS
@@ -50,7 +51,7 @@ class Run(Result):
 
     @property
     def cells(self) -> Cells:
-        return self.compiled.pattern.cells.copy()
+        return opened(self.compiled).cells.copy()
 
 
 def run_circuit(

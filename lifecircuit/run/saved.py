@@ -12,6 +12,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 from numpy.typing import NDArray
 
+from lifecircuit.circuit.edges import opened, sealed
 from lifecircuit.circuit.model import Compiled
 from lifecircuit.diagnostics import LifeCircuitError, warn
 from lifecircuit.engines.reference import step
@@ -52,7 +53,11 @@ def read_saved(
     loops = [ports.memories[m.name] for m, _ in shown_words if m.name in ports.memories]
     stated = saved.generation if generation is None else generation
     shift, phase = _locate(saved.cells, original, stated % ports.period)
-    cells = saved.cells - shift
+    rigged = sealed(Pattern(saved.cells - shift, phase), ports, any_fed=True)
+    if rigged is None:
+        hint = "cut away what is joined to them"
+        raise LifeCircuitError("other cells lie beside the pattern's open lanes", hint=hint)
+    cells = rigged.cells
     known = phase == stated % ports.period
     if generation is not None and not known:
         raise LifeCircuitError(
@@ -144,10 +149,12 @@ def _untouched(cells: Cells, original: Compiled) -> bool:
 def _locate(cells: Cells, original: Compiled, likely_phase: int) -> tuple[Cell, int]:
     """How far the cells have been moved, and their generation modulo the period."""
     library = parts()
+    box = opened(original).box  # without the guns that feed open lanes
     guns = [
         placed
         for placed in original.blueprint.parts
         if placed.name in library and library[placed.name].kind is Kind.GUN
+        if box and box.left <= placed.x <= box.right and box.top <= placed.y <= box.bottom
     ]
     if not guns:
         return (0, 0), likely_phase

@@ -27,6 +27,7 @@ from lifecircuit.testbench.cells import require_start
 from lifecircuit.testbench.table import Table, table_row
 from lifecircuit.testbench.waveform import Waveform
 from lifecircuit.verify import stimulus
+from lifecircuit.verify.streams import as_seen, stream_fault
 
 ESCAPE_MARGIN = 64  # no cell may leave the starting box by more
 _MAX_VECTORS = 1_000_000
@@ -118,7 +119,7 @@ def simulate(
     if vectors is None:
         usual = _USUAL_CYCLES if sequential else _USUAL_VECTORS
         vectors = min(usual, stimulus.affordable_vectors(compiled, seconds))
-    expected = _expectations(netlist, sequential, vectors, seed)
+    expected = _expectations(ports, netlist, sequential, vectors, seed)
 
     # Each cycle needs the one before it, and a waveform is one run.
     jobs = 1 if sequential or waveform else min(jobs, len(expected))
@@ -137,13 +138,18 @@ def simulate(
         results = [_run(batches[0], progress, waveform)]
     else:
         results = _spread(batches, executor, progress)
-    return _verification(netlist, sequential, expected, results, engine)
+    found = _verification(netlist, sequential, expected, results, engine)
+    if found and ports.exits:
+        return replace(
+            found, failure=stream_fault(compiled, netlist, vectors, seed, engine, memory)
+        )
+    return found
 
 
 def follow(machine: Machine, vectors: int, progress: Progress = no_progress) -> Verification:
     """The same comparison on the glider engine, which trusts the design rules."""
     netlist, sequential = machine.compiled.netlist, bool(machine.compiled.ports.clock)
-    expected = _expectations(netlist, sequential, vectors, 0)
+    expected = _expectations(machine.compiled.ports, netlist, sequential, vectors, 0)
     result = _compare(start_circuit(machine, 0, GLIDERS), expected, None, progress)
     return _verification(netlist, sequential, expected, [result], GLIDERS)
 
@@ -168,13 +174,15 @@ def _verification(
     return Verification(table, exhaustive, sequential, engine, failure, mismatch)
 
 
-def _expectations(netlist: Netlist, sequential: bool, count: int, seed: int) -> _Vectors:
+def _expectations(
+    ports: PortMap, netlist: Netlist, sequential: bool, count: int, seed: int
+) -> _Vectors:
     """By the plain simulator, which shares nothing with the code that steps cycles."""
     choose = stimulus.sequential_words if sequential else stimulus.combinational_words
     simulator, rows = Simulator(netlist), []
-    for word in choose(input_bits(netlist), count, seed):
-        inputs = split_word(netlist, word)
-        for name, value in inputs.items():
+    steps = [split_word(netlist, word) for word in choose(input_bits(netlist), count, seed)]
+    for inputs, seen in zip(steps, as_seen(ports, steps), strict=True):
+        for name, value in seen.items():
             simulator.set(name, value)
         rows.append((inputs, {name: simulator.get(name) for name in netlist.outputs}))
         simulator.tick()

@@ -50,10 +50,10 @@ def test_compile_then_info_verify_and_read(cli, source_file, tmp_path, name):
 
 
 @pytest.mark.slow
-def test_compile_reports_a_rounded_clock_and_the_slowest_lines(cli, source_file, tmp_path):
-    flags = ["--clock", 6_001, "--bare", "--effort", "low"]
+def test_compile_reports_its_clock_and_the_slowest_lines(cli, source_file, tmp_path):
+    flags = ["--clock", 6_000, "--bare", "--effort", "low"]
     result = cli("compile", source_file("counter2"), "-o", tmp_path / "c.rle", *flags)
-    assert "rounded up from 6,001" in result.stdout
+    assert "6,000 generations" in result.stdout
     assert "design.hdl:" in result.stdout.partition("critical path")[2]
     assert "clock cycles" in result.stdout
     rows = [

@@ -63,7 +63,7 @@ def test_random_circuits(confirm, seed):
 
 
 @pytest.mark.parametrize(
-    "slots", [160, *(pytest.param(slots, marks=pytest.mark.slow) for slots in (127, 1000))]
+    "slots", [160, *(pytest.param(slots, marks=pytest.mark.slow) for slots in (399, 1000))]
 )
 def test_a_slower_clock_is_exact_if_its_odd_part_is_small(compiled, confirm, slots):
     circuit = compiled(DELAY, clock=slots * PERIOD)
@@ -72,11 +72,12 @@ def test_a_slower_clock_is_exact_if_its_odd_part_is_small(compiled, confirm, slo
     confirm(circuit, vectors=4)
 
 
-@pytest.mark.slow
-def test_any_other_clock_is_rounded_up_a_little(compiled, confirm):
-    circuit = compiled(DELAY, clock=30_001)
-    assert 30_001 <= circuit.ports.clock <= 32_000
-    confirm(circuit, vectors=4)
+@pytest.mark.parametrize(
+    ("clock", "nearest"), [(30_001, "30000 and 30120"), (401 * PERIOD, "48000 and 48240")]
+)
+def test_any_other_clock_is_refused_with_the_nearest(compiled, clock, nearest):
+    with pytest.raises(LifeCircuitError, match=f"the nearest that can are {nearest}"):
+        compiled(DELAY, clock=clock)
 
 
 def test_too_fast_a_clock_is_refused_with_the_minimum(compiled):

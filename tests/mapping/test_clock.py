@@ -1,8 +1,17 @@
 """The lengths of the clock's loops, and what they hold."""
 
+from itertools import pairwise
+
 import pytest
 
-from lifecircuit.mapping.clock import LONGEST_RING, dividers_for, is_pulse, loop_contents, ring_for
+from lifecircuit.mapping.clock import (
+    LONGEST_RING,
+    can_be_exact,
+    dividers_for,
+    is_pulse,
+    loop_contents,
+    ring_for,
+)
 
 
 def built(needed, asked):
@@ -12,12 +21,13 @@ def built(needed, asked):
 
 @pytest.mark.parametrize("needed", [10, 70, 3000])
 def test_a_slower_clock_is_exact_if_its_odd_part_is_small(needed):
-    periods = [odd << power for odd in range(1, 128, 2) for power in range(14)]
+    periods = [odd << power for odd in range(1, LONGEST_RING, 2) for power in range(14)]
     assert [asked for asked in periods if asked >= needed and built(needed, asked) != asked] == []
 
 
-def test_any_other_is_rounded_up_a_little():
-    assert all(asked <= built(10, asked) <= 1.04 * asked for asked in range(10, 800_000, 97))
+def test_such_periods_lie_close_together():
+    exact = [*filter(can_be_exact, range(LONGEST_RING, 100_000))]
+    assert all(longer <= 1.006 * period for period, longer in pairwise(exact))
 
 
 def test_slow_logic_gets_dividers_instead_of_an_endless_ring():

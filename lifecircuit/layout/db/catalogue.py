@@ -157,9 +157,9 @@ class Catalogue:
             self._add(block, _ALL, (latest - lasts + 1, lasts), (run,))
         return range(first, len(self.variants))
 
-    def add_pinned(self, block: Block, symmetry: int, time: int) -> range:
+    def add_pinned(self, block: Block, symmetry: int, time: int, runs: Sequence[int] = ()) -> range:
         """A block whose clock must read 0 at this time, or whole slots from it."""
-        self._add(block, [symmetry], (time % PERIOD, 1))
+        self._add(block, [symmetry], (time % PERIOD, 1), runs)
         return range(len(self.variants) - 1, len(self.variants))
 
     def add_extended(self, block: Block, runs: Sequence[int]) -> range:

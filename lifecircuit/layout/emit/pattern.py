@@ -24,6 +24,7 @@ from lifecircuit.layout.db.catalogue import PROBE_MARGIN
 from lifecircuit.layout.db.claims import free_run
 from lifecircuit.layout.db.layout import Layout
 from lifecircuit.layout.emit.assembly import Assembly
+from lifecircuit.layout.emit.edges import with_edges
 from lifecircuit.layout.emit.frames import age_at_start, frame
 from lifecircuit.layout.emit.streams import Seed, Streams
 from lifecircuit.layout.panel import Panel
@@ -74,6 +75,7 @@ def emit(layout: Layout, panel: Panel, timing: Timing, period: int, netlist: Net
         },
         frame=PERIOD * network.frame,
     )
+    ports = with_edges(ports, layout, timing, schedule, probes.output)
     blueprint = Blueprint(
         tuple(_placed_parts(assembly, left, top)),
         tuple(_lanes(assembly, flights, left, top)),

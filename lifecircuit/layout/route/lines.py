@@ -17,6 +17,7 @@ from lifecircuit.layout.db.records import NEXT, NONE, NOW
 from lifecircuit.layout.route.numbering import Numbering
 from lifecircuit.layout.route.phases import Phases
 from lifecircuit.layout.route.router import Router
+from lifecircuit.layout.route.stages import align_stages
 from lifecircuit.layout.timing.analysis import Timing
 from lifecircuit.library.delay import (
     LONGEST_HAIRPIN,
@@ -51,6 +52,8 @@ class Lines:
         self._nominals: dict[int, int] = {}  # likewise
         self._paddings, self._unsized = set(network.paddings), set(network.paddings)
         self._clock_lines = {loop.delay for loop in network.clock.loops} if network.clock else set()
+        self._staged = {line for lines in network.stages for line in lines}
+        self._staged |= {network.catching.wait} if network.catching else set()
         roles = Role.DELAY, Role.SPIRAL
         lines = [n for n, node in enumerate(network.nodes) if node.role in roles and node.inputs]
         # The windings and the symmetry of each spiral, which the wings have chosen.
@@ -71,7 +74,7 @@ class Lines:
             layout.wires["frame"][self._wires(line)] = 1
             layout.choose(line, self._choice(line, network.nodes[line].slots - _USUAL_WIRES))
             source, sink = trees[self._ends(line)].tolist()
-            if source != sink:
+            if source != sink and line not in self._staged:
                 self._crossing.setdefault(source, []).append(line)
         self._loose_frames = layout.wires["frame"].copy()
         self.phases = Phases(layout, self._numbering, self._crossing)
@@ -146,6 +149,10 @@ class Lines:
         )
         return next(fitting, wanted)
 
+    def _spare(self, line: int) -> int | None:
+        wanted = self._wanted(line)
+        return None if wanted is None else wanted - self._shortest(line)
+
     def _align_trees(self) -> None:
         """Number a tree that only lines join to others so that they are as short as can be."""
         for tree, lines in sorted(self._crossing.items()):
@@ -212,6 +219,7 @@ class Lines:
         layout, swapped, changed = self._layout, list[int](), list[int]()
         self._pieces = self._numbering.renumber()
         self._align_trees()
+        align_stages(layout, self._numbering, self._spare, self._settled)
         self.phases.restore()
         if timing:
             self._fit_ring(timing)

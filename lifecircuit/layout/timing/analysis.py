@@ -46,6 +46,8 @@ class Timer:
 
         self.network = network
         self.switches, self.outputs = having(Role.INPUT), having(Role.OUTPUT)
+        pulses = [n for o in network.openings if o.pulse and not o.is_input for n in o.nodes]
+        self.pulsed = np.array(pulses, int)
         self.lamps = having(Role.LAMP)
         watched = [node for bits in network.registers.values() for node in bits]
         self.registers, self.frame = np.array([*dict.fromkeys(watched)], int), network.frame
@@ -105,6 +107,7 @@ class Timing:
         self._given = delays, times
         self._delays = delays + PERIOD * timer.detours
         leaves, enters = times or (np.zeros(len(flights), np.int64),) * 2
+        self._enters = enters
         self._propagate(leaves, np.zeros(len(flights), SAMPLE))
         pulses = graph.inputs[graph.sinks[timer.sampled], 0]
         clocked = self._changes["first_clocked"][pulses] < inf
@@ -173,11 +176,29 @@ class Timing:
         lacking = Timing(self._timer, self._graph, flights, *self._given).least_flights() - flights
         return _AGES - float(lacking[self._sampled].max(initial=0))
 
+    def arrival(self, wire: int) -> float:
+        """The generations from the clock's pulse until its front reaches a wire's sink."""
+        return float(self._changes["first_clocked"][wire])
+
     def _latest_launch(self) -> float:
+        """Where pulses come in, the strobe must meet those that enter as a cycle starts."""
+        if not (catching := self._timer.network.catching):
+            return self.free_launch()
+        (strobe, entry), enters = self._graph.inputs[catching.clearer, :2], self._enters
+        due = self._changes["first_flipped"][entry] - enters[entry] + enters[strobe]
+        return min((due - self.arrival(strobe)) // PERIOD, self.free_launch())
+
+    def free_launch(self) -> float:
         """The pulse before cycle 0 is left out of the pattern, so it must have left the clock by
         generation 0. And every pulse must have passed before the next cycle's inputs arrive."""
         room = (self._changes["first_flipped"][self._sampled] - self._closes) / PERIOD
+        room = np.append(room, -1 - self.pulse_arrivals())  # each leaves within its own cycle
         return np.floor(room.min(initial=-PULSE - _CLEARANCE - 1))
+
+    def pulse_arrivals(self) -> Reals:
+        """The slots from the launch until each output's pulse is at its probe."""
+        arrivals = self._changes["first_clocked"][self._graph.inputs[self._timer.pulsed, 0]]
+        return np.ceil((arrivals + PACE * PROBE_MARGIN) / PERIOD)
 
     def _span(self, event: str) -> tuple[float, float]:
         """The first and the last slot in which anything can be seen to change after an event."""
@@ -199,6 +220,8 @@ class Timing:
         data, earliest = self._changes["last_clocked"][self._sampled], self._earliest_launch()
         setup = (data - self._opens).max(initial=-inf) / PERIOD
         launches = earliest - self._latest_launch(), (earliest + last) / 2
+        if self._timer.network.catching:  # then the launch cannot be earlier
+            flipped = max(flipped, self._latest_launch() + last)
         return float(max(flipped, setup, last - first + 1, *launches))
 
     def schedule(self, least_period: int = 1) -> Schedule:

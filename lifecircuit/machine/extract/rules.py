@@ -100,7 +100,12 @@ def network_of(found: Extraction, ports: PortMap) -> Network:
         )
         for name, memory in ports.memories.items()
     }
-    return Network(folding.gates(inverted), inputs, outputs, state, memories, probes)
+    pulses = {
+        name: tuple(watch(Probe(cells), name) for cells in edge.gliders)
+        for name, edge in ports.exits.items()
+        if edge.pulse
+    }
+    return Network(folding.gates(inverted), inputs, outputs, state, memories, probes, pulses)
 
 
 def _check_frame(pattern: Pattern, ports: PortMap) -> None:

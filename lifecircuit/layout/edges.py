@@ -1,0 +1,67 @@
+"""Open lanes: their rigs stand outside the box, behind a wall that keeps wires from their way."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from lifecircuit.circuit.edges import OUTWARDS, way_of
+from lifecircuit.circuit.model import Label
+from lifecircuit.layout.db.catalogue import Catalogue
+from lifecircuit.layout.panel import Fixture, Panel
+from lifecircuit.library.block import Block
+from lifecircuit.library.rigs import catcher, feeder
+from lifecircuit.life.pattern import Box
+from lifecircuit.mapping.network import Network, Opening
+
+PITCH = 48  # cells between neighbouring lanes, the same in every pattern so that buses join
+_HALF_TURN = 2  # the symmetry that heads a rig north-west
+_RUNS = {feeder(): 30, catcher(): 64}  # units of lane that bring a rig's port to the box
+_OUTSIDE = 28  # cells from the box to an entry or a probe
+_WALL = 8, 8  # its distance from the box, and its thickness
+_BRICK, _OVERHANG = 64, 64
+_CHANNEL = 40  # at each such side, in which wires can turn
+
+
+class Edges:
+    def __init__(self, network: Network) -> None:
+        self._sides: dict[str, list[tuple[Opening, int]]] = {}
+        for opening in network.openings:
+            lanes = self._sides.setdefault(opening.side, [])
+            lanes += [(opening, bit) for bit in range(len(opening.nodes))]
+        self.nodes = {node for opening in network.openings for node in opening.nodes}
+
+    def least(self, *sides: str) -> int:
+        return max(PITCH * len(self._sides.get(side, ())) for side in sides)
+
+    @staticmethod
+    def add(catalogue: Catalogue, block: Block, symmetry: int) -> range:
+        """Every lane's glider has the same shape at whole slots, so any two lanes can be joined."""
+        return catalogue.add_pinned(block, symmetry, 0, [_RUNS[block]])
+
+    def attach(self, panel: Panel, width: int, height: int) -> Panel:
+        """Add the rigs to the panel of a core of this size, amid each side."""
+        room = {side: _CHANNEL * sum(OUTWARDS[side]) for side in self._sides}
+        box = panel.box._replace(**{side: getattr(panel.box, side) + room[side] for side in room})
+        for side, lanes in self._sides.items():
+            upright, outwards = side in ("left", "right"), sum(OUTWARDS[side])
+            edge, length = getattr(box, side), height if upright else width
+            for rank, (opening, bit) in enumerate(lanes):
+                way = way_of(side, opening.is_input)
+                across = edge + outwards * _OUTSIDE
+                along = (length + PITCH * (2 * rank + 1 - len(lanes))) // 2 + outwards * _OUTSIDE
+                x, y = (across, along) if upright else (along, across)
+                block = feeder() if opening.is_input else catcher()
+                panel.fixtures[opening.nodes[bit]] = Fixture(block, _HALF_TURN * (way < 0), x, y)
+                panel.labels.append(Label(opening.label(bit), x, y - PITCH // 4))
+            panel.walls += _wall(box, side)
+        return replace(panel, box=box)
+
+
+def _wall(box: Box, side: str) -> Iterator[tuple[int, int, int, int]]:
+    (distance, thickness), upright = _WALL, side in ("left", "right")
+    edge = getattr(box, side)
+    across = edge + distance if sum(OUTWARDS[side]) > 0 else edge - distance - thickness + 1
+    low, high = (box.top, box.bottom) if upright else (box.left, box.right)
+    for along in range(low - _OVERHANG, high + _OVERHANG, _BRICK):
+        yield (across, along, thickness, _BRICK) if upright else (along, across, _BRICK, thickness)
