@@ -11,7 +11,7 @@ from dataclasses import asdict
 from typing import Any, Generic, TypeVar
 
 from lifecircuit.circuit.critical import rest_of_the_time
-from lifecircuit.circuit.model import Blueprint, Compiled, PortMap, Probe
+from lifecircuit.circuit.model import Blueprint, Compiled, MemoryMap, PortMap, Probe
 from lifecircuit.diagnostics import Span
 from lifecircuit.engines.choose import choose_engine
 from lifecircuit.life.gliders import PERIOD
@@ -154,7 +154,7 @@ def _format(netlist: Netlist, name: str) -> dict[str, Any]:
 
 
 def _memory(compiled: Compiled, memory: Memory, probes: _Probes) -> dict[str, Any]:
-    """A bank is the probes of its first word. Each further word passes `stride` later."""
+    """A bank is the probes of its loops, and `group` says where in them its first words lie."""
     ports, depth = compiled.ports, len(memory.start)
     described = _format(compiled.netlist, memory.name) | {
         "width": memory.width,
@@ -162,14 +162,10 @@ def _memory(compiled: Compiled, memory: Memory, probes: _Probes) -> dict[str, An
         "writable": bool(memory.writes),
     }
     if stored := ports.memories.get(memory.name):
-        second = stored.word(min(stored.bank_words, depth, 2) - 1)
+        banks = stored.banks[: -(-depth // stored.bank_words)]
         return described | {
-            "bankWords": stored.bank_words,
-            "banks": [
-                probes.word(stored.word(first), stored.lap)
-                for first in range(0, depth, stored.bank_words)
-            ],
-            "stride": (second[0].phase - stored.word(0)[0].phase) % stored.lap,
+            **_placing(stored, memory.width),
+            "banks": [probes.word(loops, stored.lap) for loops in banks],
             "opens": stored.shown,
         }
     if not memory.writes:  # it was built as logic
@@ -178,7 +174,23 @@ def _memory(compiled: Compiled, memory: Memory, probes: _Probes) -> dict[str, An
     names = [f"{memory.name}[{address}]" for address in range(depth)]
     words, lap = (ports.words, _FIRST_LAP) if names[0] in ports.words else (ports.registers, None)
     banks = [probes.word(words.get(name, (None,)), lap) for name in names]
-    return described | {"bankWords": 1, "banks": banks, "stride": 0, "opens": ports.settle}
+    placing = {"bankWords": 1, "group": [[(bit, 0) for bit in range(memory.width)]], "stride": 0}
+    return described | placing | {"banks": banks, "opens": ports.settle}
+
+
+def _placing(stored: MemoryMap, width: int) -> dict[str, Any]:
+    """A loop and a delay for each bit of the first words, until they repeat `stride` later."""
+    loops = {probe.cells: (number, probe.phase) for number, probe in enumerate(stored.banks[0])}
+    group: list[list[tuple[int, int]]] = []
+    stride = 0
+    for address in range(stored.bank_words):
+        bits = stored.word(address)[:width]
+        word = [(loops[bit.cells][0], bit.phase - loops[bit.cells][1]) for bit in bits]
+        if group and word[0][0] == group[0][0][0]:
+            stride = word[0][1] - group[0][0][1]
+            break
+        group.append(word)
+    return {"bankWords": stored.bank_words, "group": group, "stride": stride}
 
 
 def _overlay(compiled: Compiled, scene: Scene, probes: _Probes) -> dict[str, Any]:

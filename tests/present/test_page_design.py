@@ -86,10 +86,9 @@ def test_memory_and_registers_follow_the_logic(browse, notepad):
 def test_the_page_has_no_row_for_each_word_of_a_memory(loops):
     data = page_data(loops, "")
     (memory,) = data["memories"]
-    assert np.size(memory["banks"]) < memory["depth"] / 8
-    assert len(json.dumps(memory)) < 2 * memory["depth"]
-    probes, lanes = len(data["probes"]["rows"]) // 6, len(loops.blueprint.lanes)
-    assert probes < lanes + memory["depth"] / 4
+    loop_count = sum(map(len, loops.ports.memories["words"].banks))
+    assert len(json.dumps(memory)) < 1000 and len(memory["group"]) <= loop_count
+    assert len(data["probes"]["rows"]) // 6 <= len(loops.blueprint.lanes) + loop_count + 2
 
 
 def test_a_pattern_of_format_1_shows_its_memory_and_regions(browse, checkout):

@@ -152,20 +152,37 @@ def test_a_value_set_while_paused_can_be_taken_back(tmp_path):
     assert check(actions, reports) == [[2, 0, 0]]
 
 
+@pytest.fixture
+def serial(compiled):
+    """A register whose bits pass one place in turn."""
+    source = """module total(step[8], add, clear) -> (low[2]) {
+        reg sum[8] = 77;
+        if (add && !clear) sum <= sum + step;
+        low = sum[7:6];
+    }"""
+    circuit = compiled(source, form="serial")
+    assert circuit.ports.registers["sum"][0].period > circuit.ports.period
+    return circuit
+
+
 @pytest.mark.slow
-def test_cells_and_memory_follow_the_logic_through_random_actions(notepad, tmp_path):
-    design = page_data(notepad, "notepad")
-    runs = [[0, random_actions(Random(n), design, draws=0)] for n in range(60)]
+@pytest.mark.parametrize("name", ["notepad", "loops", "serial"])
+def test_cells_and_memory_follow_the_logic_through_random_actions(name, request, tmp_path):
+    circuit = request.getfixturevalue(name)
+    design, netlist = page_data(circuit, name), circuit.netlist
+    runs = [[0, random_actions(Random(n), design, draws=0)] for n in range(25)]
     names = [bus["name"] for bus in design["outputs"] + design["registers"]]
+    words = [[f"{m.name}[{n}]" for n in range(len(m.start))] for m in netlist.memories]
     for (_, actions), reports in zip(runs, perform([design], runs, tmp_path), strict=True):
-        seen, bench = check(actions, reports), LogicBench(notepad.netlist)
+        seen, bench = check(actions, reports), LogicBench(netlist)
         start = max((n for n, (name, *_) in enumerate(actions) if name == "reset"), default=0)
         for cycle in range(len(seen) + 1):
+            stored = [list(map(bench.get, own)) for own in words]
             for report in reports[start:]:
                 if (reading := report["reading"])["cycle"] == cycle:
-                    bench.set(**dict(zip(notepad.ports.inputs, reading["inputs"], strict=True)))
+                    bench.set(**dict(zip(netlist.inputs, reading["inputs"], strict=True)))
                     assert reading["outputs"] + reading["registers"] == list(map(bench.get, names))
-                    assert report["memories"] == [[bench.get(f"ram[{n}]") for n in range(4)]]
+                    assert report["memories"] == stored
             for inputs in seen[cycle : cycle + 1]:
-                bench.set(**dict(zip(notepad.ports.inputs, inputs, strict=True)))
+                bench.set(**dict(zip(netlist.inputs, inputs, strict=True)))
                 bench.tick()

@@ -29,8 +29,12 @@ export function readWords(plane, words, from) {
 }
 
 /** The probes of a memory's word, or null if it is not in the cells. */
-export function probesOfWord({ bankWords, banks, stride }, probes, address) {
-  const delay = stride * (address % bankWords);
-  const later = (index) => ({ ...probes[index], phase: probes[index].phase + delay });
-  return banks[Math.floor(address / bankWords)]?.map(later) ?? null;
+export function probesOfWord({ bankWords, banks, group, stride }, probes, address) {
+  const [loops, index] = [banks[Math.floor(address / bankWords)], address % bankWords];
+  if (!loops) return null;
+  const later = stride * Math.floor(index / group.length);
+  return group[index % group.length].map(([loop, delay]) => {
+    const probe = probes[loops[loop]];
+    return { ...probe, phase: probe.phase + delay + later };
+  });
 }
