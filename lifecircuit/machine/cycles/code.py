@@ -11,8 +11,8 @@ from dataclasses import dataclass
 
 from lifecircuit.machine.cycles.bundles import Bundler
 from lifecircuit.machine.cycles.steps import Step, Steps, Value, operands
-from lifecircuit.machine.cycles.vector import BITS, Field, Vector
-from lifecircuit.netlist.nodes import Bus, Netlist
+from lifecircuit.machine.cycles.vector import Field, Vector
+from lifecircuit.netlist.nodes import Netlist
 
 # Compilers take more than linear time over a function, and V8 does not optimise a long one.
 _LONGEST_FUNCTION = 1500
@@ -52,23 +52,22 @@ def generate(netlist: Netlist) -> Code:
             size += 1
         return size - len(values)
 
-    def words(bus: Bus) -> list[Value]:
-        return [bundler.word(bus[low : low + BITS]) for low in range(0, len(bus), BITS)]
-
     for register in netlist.registers:
-        kept = keep(words(register.next))
+        kept = keep(bundler.words(register.next))
         for index, word in enumerate(vector.registers[register.name].words):
             tick.add("store", word, tick.add("load", kept + index))
     for memory in netlist.memories:
         field = vector.memories[memory.name]
         for port in memory.writes:
             # A write that does not happen puts the data back where `look` left it.
-            data = keep(words(port.data))
+            data = keep(bundler.words(port.data))
             where = keep([bundler.place(memory, port.address, data, port.enable)])
             for index in range(len(field.words)):
                 place = tick.add("add", tick.add("load", where), tick.constant(index))
                 tick.add("put", place, tick.add("load", data + index))
-    outputs = {name: Field(keep(words(bus)), len(bus)) for name, bus in netlist.outputs.items()}
+    outputs = {
+        name: Field(keep(bundler.words(bus)), len(bus)) for name, bus in netlist.outputs.items()
+    }
     cutter = _Cutter(size)
     functions = cutter.cut(look), cutter.cut(tick)
     return Code(vector, outputs, cutter.size, *functions)
