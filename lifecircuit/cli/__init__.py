@@ -168,5 +168,6 @@ def main(arguments: Sequence[str] | None = None) -> None:
         if isinstance(stream, io.TextIOWrapper):  # a name that the console cannot spell
             stream.reconfigure(errors="backslashreplace")
     announce_compilation()
+    gc.set_threshold(200_000)  # a large pattern is millions of objects, and few become garbage
     atexit.register(_skip_last_sweep)
     group.main(arguments, prog_name="lifecircuit")
