@@ -5,8 +5,9 @@ import { Stepper } from "./stepper.js";
 
 const LEAST_GAIN = 4; // a skip is this many times as long as the cycles that it must work out
 const FURTHEST_BACK = 16; // times the usual, to find when a latch was last set
+const GROWTH = 32; // of the longest skip, each time that the cells could be worked out
 const LEAST_MS = 12;
-const MOST_MS = 150;
+const MOST_MS = 100;
 const STEPPING_SHARE = 2; // of the time that drawing takes
 const BATCH = 2048; // cycles between looks at the time
 
@@ -83,7 +84,7 @@ export class Cycles {
       if (!deduced) continue;
       this.plane.leap(stepper.cycle * design.clock, deduced);
       this.drawingTime = performance.now() - started;
-      this.most = Math.min(8 * this.most, Number.MAX_SAFE_INTEGER);
+      this.most = Math.min(GROWTH * this.most, Number.MAX_SAFE_INTEGER);
       return stepper.changesFrom(stepper.cycle - 1)[0][1];
     }
     this.most = this.least;

@@ -69,7 +69,9 @@ function slice() {
 function drawCells(view) {
   const started = performance.now();
   const { plane, design } = player.machine;
-  if (player.playing && started < drawn.until && JSON.stringify(view) === drawn.view) return null;
+  // After a skip they are always drawn: that takes a small share of the time.
+  const isSoon = started < drawn.until && !player.machine.skipped;
+  if (player.playing && isSoon && JSON.stringify(view) === drawn.view) return null;
   const picture = rasterise(plane, view, design);
   const { population } = plane;
   const until = started + (performance.now() - started) / CELLS_SHARE;
