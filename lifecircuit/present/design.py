@@ -162,10 +162,10 @@ def _memory(compiled: Compiled, memory: Memory, probes: _Probes) -> dict[str, An
         "writable": bool(memory.writes),
     }
     if stored := ports.memories.get(memory.name):
-        banks = stored.banks[: -(-depth // stored.bank_words)]
+        first_copy = stored.banks[: -(-depth // stored.bank_words)]
         return described | {
             **_placing(stored, memory.width),
-            "banks": [probes.word(loops, stored.lap) for loops in banks],
+            "banks": [probes.word(loops, stored.lap) for loops in first_copy],
             "opens": stored.shown,
         }
     if not memory.writes:  # it was built as logic
