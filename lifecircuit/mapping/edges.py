@@ -171,7 +171,8 @@ def _strobe(network: Network) -> int:
     """A gate whose output 1 sends one glider in each cycle: the first of the clock's pulse."""
     clock = network.clock
     assert clock is not None
-    tap = _interpose(network, network.nodes[clock.node].outputs[clock.side], Role.SPLIT)
+    _, pulse = sorted(network.nodes[clock.node].outputs.items())[clock.side]
+    tap = _interpose(network, pulse, Role.SPLIT)
     network.nodes[tap].span, network.nodes[tap].owner = None, network.nodes[clock.node].owner
     splitter, gate = _add(network, Role.SPLIT, tap), _add(network, Role.GATE, tap, "strobe")
     _connect(network, Wire(splitter, tap, 1))

@@ -205,3 +205,9 @@ def test_buses_of_circuits_that_are_compiled_apart_join():
     for value in values:
         assert engine.alive(last["probe"] + shift).all() == (value == 3)
         engine.advance(120)
+
+
+@pytest.mark.slow
+@needs_bgolly
+def test_a_gun_of_a_random_period_in_bgolly():
+    assert random_streams.gun_fault(1) is None
