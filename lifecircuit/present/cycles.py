@@ -20,13 +20,13 @@ def cycles_data(machine: Machine) -> dict[str, Any] | None:
     compiled = machine.compiled
     if not compiled.ports.clock or compiled.pattern.generation >= _LATEST_GENERATION:
         return None
-    from lifecircuit.machine.cycles.plan import TOLD_CYCLES, Plan
+    from lifecircuit.machine.cycles.chart import TOLD_CYCLES, Chart
 
     try:
-        plan = Plan(machine, proved_start(machine))
+        chart = Chart(machine, proved_start(machine))
     except Declined:
         return None
-    code, deduction = generate(compiled.netlist), plan.deduction
+    code, deduction = generate(compiled.netlist), chart.deduction
     tracks, vector = deduction.tracks, code.vector
     fields = {"inputs": vector.inputs, "outputs": code.outputs, "registers": vector.registers}
     ports = list(compiled.ports.inputs)
@@ -34,11 +34,11 @@ def cycles_data(machine: Machine) -> dict[str, Any] | None:
         "code": script(code),
         "size": code.size,
         "fields": {kind: [[name, *f] for name, f in own.items()] for kind, own in fields.items()},
-        "cycle": plan.first.cycle,
-        "state": plan.first.state.view(np.int32).tolist(),
-        "trial": plan.trial,
+        "cycle": chart.first.cycle,
+        "state": chart.first.state.view(np.int32).tolist(),
+        "trial": chart.trial,
         "toldCycles": TOLD_CYCLES,
-        "leastBack": plan.least_back,
+        "leastBack": chart.least_back,
         "tracks": {name: tracks[name].tolist() for name in tracks.dtype.names or ()},
         "offsets": deduction.offsets,
         "places": np.diff(deduction.places, prepend=0).tolist(),  # steps, which compress well
@@ -46,7 +46,7 @@ def cycles_data(machine: Machine) -> dict[str, Any] | None:
         "switches": [
             [stream, ports.index(name), bit, int(closed)]
             for stream, (name, bit, closed) in zip(
-                deduction.switches.tolist(), plan.switches, strict=True
+                deduction.switches.tolist(), chart.switches, strict=True
             )
         ],
     }

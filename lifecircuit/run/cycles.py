@@ -8,7 +8,7 @@ from enum import Enum
 from types import MappingProxyType
 from typing import Protocol
 
-from lifecircuit.machine.cycles.watch import Sighting, Watch
+from lifecircuit.machine.cycles.lookout import Lookout, Sighting
 from lifecircuit.options import Progress, no_progress
 
 Values = Mapping[str, int]  # bits, by the name of a port or a register
@@ -60,7 +60,7 @@ class Clocked(Protocol):
     def mark(self) -> None:
         """Remember the state of the cycle that was read last."""
 
-    def watch(self, count: int, watch: Watch) -> tuple[list[Sighting], bool]:
+    def watch(self, count: int, lookout: Lookout) -> tuple[list[Sighting], bool]:
         """Read up to `count` cycles. Also says whether the marked state came back."""
 
 
@@ -89,7 +89,7 @@ def run_cycles(
         if inputs:
             clocked.begin(inputs)
         triggers = tuple(None if h.when is None else tuple(h.when.items()) for h in hooks)
-        sightings, returned = clocked.watch(size, Watch(triggers, stops, names))
+        sightings, returned = clocked.watch(size, Lookout(triggers, stops, names))
         inputs = {}
         for cycle, fired, values in sightings:
             for number, hook in enumerate(hooks):

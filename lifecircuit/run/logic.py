@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 
+from lifecircuit.machine.cycles.lookout import Lookout, Sighting
 from lifecircuit.machine.cycles.stepper import Stepper
 from lifecircuit.machine.cycles.vector import Words
-from lifecircuit.machine.cycles.watch import Sighting, Watch
 from lifecircuit.netlist.nodes import Netlist
 from lifecircuit.options import Progress, no_progress
 from lifecircuit.run.cycles import End, Hook, Until, Values, run_cycles
@@ -29,9 +29,9 @@ class SteppedLogic:
     def mark(self) -> None:
         self._marked = self.stepper.save().state
 
-    def watch(self, count: int, watch: Watch) -> tuple[list[Sighting], bool]:
+    def watch(self, count: int, lookout: Lookout) -> tuple[list[Sighting], bool]:
         self.stepper.seek(self.cycle)
-        found = self.stepper.watch(count, watch, self._marked)
+        found = self.stepper.watch(count, lookout, self._marked)
         self.cycle = self.stepper.cycle + 1
         return found
 

@@ -13,7 +13,7 @@ from lifecircuit.circuit.model import PortMap, Probe
 from lifecircuit.diagnostics import LifeCircuitError
 from lifecircuit.engines import Engine, create_engine
 from lifecircuit.life.pattern import Cells, Pattern, symmetric_difference
-from lifecircuit.machine.cycles.watch import Sighting, Watch
+from lifecircuit.machine.cycles.lookout import Lookout, Sighting
 from lifecircuit.machine.gliders.model import WORD_SLOTS
 from lifecircuit.machine.ports import Outputs, group_by_wait, switch_cells, word
 
@@ -163,18 +163,18 @@ class RunningCircuit:
     def mark(self) -> None:
         self._mark = self.cycle, self._keeper.fingerprint()
 
-    def watch(self, count: int, watch: Watch) -> tuple[list[Sighting], bool]:
+    def watch(self, count: int, lookout: Lookout) -> tuple[list[Sighting], bool]:
         ports, found = self.ports, []
-        tested = (name for when in watch.triggers for name, _ in when or ())
-        inner = {*watch.names, *tested} - {*ports.inputs, *ports.outputs}
+        tested = (name for when in lookout.triggers for name, _ in when or ())
+        inner = {*lookout.names, *tested} - {*ports.inputs, *ports.outputs}
         for _ in range(count):
             if ports.clock:
                 self.advance(self.cycle * ports.clock + ports.settle - self.generation)
             values = self.values | self.buses(inner) | self.outputs()
-            if fired := watch.fired(values):
-                found.append(Sighting(self.cycle, fired, [values[name] for name in watch.names]))
+            if fired := lookout.fired(values):
+                found.append(Sighting(self.cycle, fired, [values[name] for name in lookout.names]))
             self.cycle += 1
-            if fired & watch.stops:
+            if fired & lookout.stops:
                 break
         if not self._mark or (self.cycle - self._mark[0]) % WORD_SLOTS:
             return found, False

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING
 
-from lifecircuit.machine.cycles.watch import Sighting, Watch
+from lifecircuit.machine.cycles.lookout import Lookout, Sighting
 from lifecircuit.netlist.nodes import Netlist
 from lifecircuit.run.running import RunningCircuit, probes_of
 
@@ -67,11 +67,13 @@ class SteppedCircuit(RunningCircuit):
     def mark(self) -> None:
         stepper = self._stepper()
         self._marked = stepper.save().state if stepper else None
+        if not stepper:
+            super().mark()
 
-    def watch(self, count: int, watch: Watch) -> tuple[list[Sighting], bool]:
+    def watch(self, count: int, lookout: Lookout) -> tuple[list[Sighting], bool]:
         if not self.engine.can_step(self.cycle):
-            return super().watch(count, watch)
-        found = self.engine.watch(self.cycle, count, watch, self._marked)
+            return super().watch(count, lookout)
+        found = self.engine.watch(self.cycle, count, lookout, self._marked)
         self.generation = self.engine.generation
         self.cycle = (self.generation - self.ports.settle) // (self.ports.clock or 0) + 1
         return found

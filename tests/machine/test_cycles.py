@@ -63,13 +63,19 @@ def test_a_counter_has_the_cells_of_the_glider_engine(compiled, drawings):
     assert drawings.count(True) == len(drawings) > 8
 
 
-def test_bits_that_the_design_does_not_have_are_followed_glider_by_glider(stored, drawings):
-    circuit = program(stored, {"words": [1, 2, 3], "table": [3, 1]})
+@pytest.mark.parametrize("cycles", [10, 10**9])
+def test_it_goes_back_until_every_bit_is_known(compiled, monkeypatch, cycles):
+    """As if a latch kept its value for so many cycles."""
+    circuit, run = compiled("counter2"), Deduction.run
+
+    def forgetful(self, states, slot, local, slots, changes):
+        words, known = run(self, states, slot, local, slots, changes)
+        return (words, known) if slots * 120 > cycles * circuit.ports.clock else (~words, ~known)
+
+    monkeypatch.setattr(Deduction, "run", forgetful)
     stops = sweep.random_stops(circuit, Random(0), CYCLES)
     wanted = sweep.in_python(circuit, stops, "gliders")
-    drawings.clear()
     assert sweep.are_same(cells_of(sweep.in_python(circuit, stops, "cycles")), wanted)
-    assert False in drawings
 
 
 @pytest.mark.slow
@@ -104,15 +110,16 @@ def test_a_switch_that_is_flipped_within_a_cycle_is_followed(compiled):
     assert np.array_equal(*found)
 
 
-def test_only_the_cells_are_believed(compiled):
+def test_only_the_cells_are_believed(compiled, stored):
     counter = compiled("counter2")
     (later,) = sweep.in_python(counter, [sweep.Stop(9 * counter.ports.clock + 7)], "gliders")
     misdated = replace(later.pattern, generation=later.pattern.generation + 120)
     for circuit, cause in [
         (compiled("not"), "no clock"),
+        (stored, "bits that its design does not have"),
         (sweep.alter_gate(counter, Random(0)), "not proved"),
         (sweep.alter_start(later, Random(0)), "wrong start value"),
-        (replace(later, pattern=misdated), "not those that its state and generation give"),
+        (replace(later, pattern=misdated), "do not follow from its state and generation"),
         (replace(later, blueprint=replace(later.blueprint, start="?")), "how it started"),
     ]:
         with pytest.raises(Declined, match=cause):

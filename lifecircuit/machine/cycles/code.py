@@ -9,15 +9,15 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from lifecircuit.machine.cycles.bundles import Bundler
-from lifecircuit.machine.cycles.steps import Step, Steps, Value, operands
+from lifecircuit.machine.cycles.instructions import Instruction, Instructions, Value, operands
+from lifecircuit.machine.cycles.lowering import Lowering
 from lifecircuit.machine.cycles.vector import Field, Vector
 from lifecircuit.netlist.nodes import Netlist
 
 # Compilers take more than linear time over a function, and V8 does not optimise a long one.
 _LONGEST_FUNCTION = 1500
 
-Function = list[tuple[int, Step]]  # each step with the number of its result
+Function = list[tuple[int, Instruction]]  # each instruction with the number of its result
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,8 +42,8 @@ class Code:
 
 
 def generate(netlist: Netlist) -> Code:
-    vector, look, tick = Vector(netlist), Steps(), Steps()
-    bundler, size = Bundler(vector, look), vector.size
+    vector, look, tick = Vector(netlist), Instructions(), Instructions()
+    lowering, size = Lowering(vector, look), vector.size
 
     def keep(values: Sequence[Value]) -> int:
         nonlocal size
@@ -53,20 +53,20 @@ def generate(netlist: Netlist) -> Code:
         return size - len(values)
 
     for register in netlist.registers:
-        kept = keep(bundler.words(register.next))
+        kept = keep(lowering.words(register.next))
         for index, word in enumerate(vector.registers[register.name].words):
             tick.add("store", word, tick.add("load", kept + index))
     for memory in netlist.memories:
         field = vector.memories[memory.name]
         for port in memory.writes:
             # A write that does not happen puts the data back where `look` left it.
-            data = keep(bundler.words(port.data))
-            where = keep([bundler.place(memory, port.address, data, port.enable)])
+            data = keep(lowering.words(port.data))
+            where = keep([lowering.place(memory, port.address, data, port.enable)])
             for index in range(len(field.words)):
                 place = tick.add("add", tick.add("load", where), tick.constant(index))
                 tick.add("put", place, tick.add("load", data + index))
     outputs = {
-        name: Field(keep(bundler.words(bus)), len(bus)) for name, bus in netlist.outputs.items()
+        name: Field(keep(lowering.words(bus)), len(bus)) for name, bus in netlist.outputs.items()
     }
     cutter = _Cutter(size)
     functions = cutter.cut(look), cutter.cut(tick)
@@ -79,30 +79,34 @@ class _Cutter:
     def __init__(self, size: int):
         self.size = size
 
-    def cut(self, steps: Steps) -> list[Function]:
-        needed = list(steps.needed())
+    def cut(self, code: Instructions) -> list[Function]:
+        needed = list(code.needed())
         functions: list[Function] = []
         homes: dict[int, Function] = {}
         spilt: dict[int, int] = {}
         for first in range(0, len(needed), _LONGEST_FUNCTION):
             piece = needed[first : first + _LONGEST_FUNCTION]
-            functions.append(list(self._piece(piece, steps, homes, spilt)))
+            functions.append(list(self._piece(piece, code, homes, spilt)))
             homes |= dict.fromkeys(piece, functions[-1])
         return functions
 
     def _piece(
-        self, piece: list[int], steps: Steps, homes: dict[int, Function], spilt: dict[int, int]
-    ) -> Iterator[tuple[int, Step]]:
+        self,
+        piece: list[int],
+        code: Instructions,
+        homes: dict[int, Function],
+        spilt: dict[int, int],
+    ) -> Iterator[tuple[int, Instruction]]:
         fetched: set[int] = set()
         for number in piece:
-            for value in operands(steps[number]):
+            for value in operands(code[number]):
                 if value in homes and value not in fetched:
                     fetched.add(value)
-                    if steps[value].op == "constant":
-                        yield value, steps[value]
+                    if code[value].op == "constant":
+                        yield value, code[value]
                         continue
                     if value not in spilt:
                         spilt[value], self.size = self.size, self.size + 1
-                        homes[value].append((-1, Step("store", (spilt[value], value))))
-                    yield value, Step("load", (spilt[value],))
-            yield number, steps[number]
+                        homes[value].append((-1, Instruction("store", (spilt[value], value))))
+                    yield value, Instruction("load", (spilt[value],))
+            yield number, code[number]

@@ -13,10 +13,11 @@ from numpy.typing import ArrayLike, NDArray
 from lifecircuit.engines.protocol import checked_distance
 from lifecircuit.life.gliders import PERIOD
 from lifecircuit.life.pattern import Box, Cells, Pattern
-from lifecircuit.machine.cycles.plan import TOLD_CYCLES, Plan
+from lifecircuit.machine.cycles.chart import TOLD_CYCLES, Chart
+from lifecircuit.machine.cycles.lookout import Lookout, Sighting
 from lifecircuit.machine.cycles.stepper import Stepper
+from lifecircuit.machine.cycles.tracks import WARM_CYCLES
 from lifecircuit.machine.cycles.vector import Snapshot, Words
-from lifecircuit.machine.cycles.watch import Sighting, Watch
 from lifecircuit.machine.gliders.engine import GliderEngine, Saved
 from lifecircuit.machine.gliders.model import WORD_SLOTS
 from lifecircuit.machine.gliders.reading import Declined
@@ -54,20 +55,24 @@ class CycleEngine:
         compiled = machine.compiled
         self._ports = ports = compiled.ports
         self._gliders = GliderEngine(machine, memory)
-        self._plan = plan = Plan(machine, start)
-        self._clock, self._stepper = plan.clock * PERIOD, Stepper(compiled.netlist)
+        self._chart = chart = Chart(machine, start)
+        self._clock, self._stepper = chart.clock * PERIOD, Stepper(compiled.netlist)
         self.generation = compiled.pattern.generation
         inputs = {name: ports.values.get(name, 0) for name in ports.inputs}
-        self._stepper.restore(plan.first)
+        self._stepper.restore(chart.first)
         cells = self._gliders.save()
-        self._history = History(cells, inputs, [(-1, inputs)], (plan.first,), plan.trial)
-        if plan.trial is not None:
-            self._rehearse(plan.trial)
+        self._history = History(cells, inputs, [(-1, inputs)], (chart.first,), chart.trial)
+        if chart.trial is not None:
+            self._rehearse(chart.trial)
+        elif any(home.junk for home in start.homes or ()):
+            back = 4 * chart.least_back
+            if not self._deduce(WARM_CYCLES + back, back):
+                raise Declined("its loops keep bits that its design does not have", "cycles")
 
     def _rehearse(self, trial: int) -> None:
         before, self.generation = self.save(), trial * self._clock
         if not self.can_step(trial):
-            raise Declined("its gliders are not those that its state and generation give", "cycles")
+            raise Declined("its gliders do not follow from its state and generation", "cycles")
         self.restore(before)
 
     @property
@@ -120,11 +125,11 @@ class CycleEngine:
         return stepper
 
     def watch(
-        self, cycle: int, count: int, watch: Watch, mark: Words | None
+        self, cycle: int, count: int, lookout: Lookout, mark: Words | None
     ) -> tuple[list[Sighting], bool]:
         """As `Stepper.watch` from a cycle on, and go to where the last one's outputs are read."""
         stepper = self._checkpoint(cycle)
-        found = stepper.watch(count, watch, mark)
+        found = stepper.watch(count, lookout, mark)
         self.generation = stepper.cycle * self._clock + self._ports.settle
         return found
 
@@ -142,17 +147,19 @@ class CycleEngine:
 
     def _deduce(self, cycle: int, back: int) -> Saved | None:
         """The cells at the start of a cycle, before its flips, from what was so many earlier."""
-        first, plan, cells = cycle - back, self._plan, self._history.cells
+        first, chart, cells = cycle - back, self._chart, self._history.cells
         flips = self._history.flips
         later = flips[
             bisect_right(flips, first, key=_cycle) : bisect_left(flips, cycle, key=_cycle)
         ]
         changes = [(first, self._inputs_in(first)), *later]
         states = [self.at(first + n).save().state for n in range(TOLD_CYCLES)]
-        slot = first * plan.clock
+        slot = first * chart.clock
         local = WORD_SLOTS + (slot - cells.origin // PERIOD) % WORD_SLOTS
-        levels = [((when - first) * plan.clock, plan.closed(inputs)) for when, inputs in changes]
-        words, known = plan.deduction.run(np.stack(states), slot, local, back * plan.clock, levels)
+        levels = [((when - first) * chart.clock, chart.closed(inputs)) for when, inputs in changes]
+        words, known = chart.deduction.run(
+            np.stack(states), slot, local, back * chart.clock, levels
+        )
         if (known != -1).any():
             return None
         origin = (slot - local) * PERIOD
@@ -174,7 +181,7 @@ class CycleEngine:
         inputs = self._follow(trial * self._clock, history.inputs, flipping=False)
         cells, real = gliders.save(), gliders.fingerprint()
         checkpoints: tuple[Snapshot, ...] = ()
-        if deduced := self._deduce(trial, TOLD_CYCLES + self._plan.least_back):
+        if deduced := self._deduce(trial, TOLD_CYCLES + self._chart.least_back):
             gliders.restore(deduced)
             if np.array_equal(gliders.fingerprint(), real):
                 checkpoints = (self.at(trial).save(),)
@@ -192,7 +199,7 @@ class CycleEngine:
         if gliders.generation == self.generation and inputs == latest:
             return gliders
         try:
-            distance, back = cycle - gliders.generation // self._clock, self._plan.least_back
+            distance, back = cycle - gliders.generation // self._clock, self._chart.least_back
             while steps and _DEDUCING_COST * back < distance and back <= _FURTHEST_BACK:
                 if deduced := self._deduce(cycle, back):
                     gliders.restore(deduced)

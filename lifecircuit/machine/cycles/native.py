@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from llvmlite import binding
 
 from lifecircuit.machine.cycles.code import Code, Function
-from lifecircuit.machine.cycles.steps import spelt
+from lifecircuit.machine.cycles.instructions import spelt
 
 _PLACE = "%p{r} = getelementptr i32, ptr %s, i32 "
 _TEMPLATES = {
@@ -36,7 +36,7 @@ class Native:
             binding.get_host_cpu_name(), binding.get_host_cpu_features().flatten(), opt=1, jit=True
         )
         lines = [*_stage("look", code.look), *_stage("tick", code.tick)]
-        module = binding.parse_assembly("\n".join(lines), binding.create_context())
+        module = binding.parse_assembly("\n".join(lines))
         self._engine = binding.create_mcjit_compiler(module, target)
         self._engine.finalize_object()
         self.look, self.tick = map(self._engine.get_function_address, ("look", "tick"))
@@ -54,9 +54,9 @@ def _stage(name: str, functions: list[Function]) -> Iterator[str]:
 
 def _body(function: Function) -> Iterator[str]:
     names: dict[int, str] = {}
-    for line, (result, step) in enumerate(function):
-        if step.op == "constant":
-            names[result] = str(step.arguments[0])
+    for line, (result, instruction) in enumerate(function):
+        if instruction.op == "constant":
+            names[result] = str(instruction.arguments[0])
         else:
             names[result] = f"%v{line}"
-            yield _TEMPLATES[step.op].format(*spelt(step, names), r=line)
+            yield _TEMPLATES[instruction.op].format(*spelt(instruction, names), r=line)

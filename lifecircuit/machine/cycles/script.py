@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from lifecircuit.machine.cycles.code import Code, Function
-from lifecircuit.machine.cycles.steps import spelt
+from lifecircuit.machine.cycles.instructions import spelt
 
 _TEMPLATES = {
     "load": "const {r}=s[{0}]",
@@ -36,9 +36,9 @@ def script(code: Code) -> str:
 
 def _body(function: Function) -> Iterator[str]:
     names: dict[int, str] = {}
-    for line, (result, step) in enumerate(function):
-        if step.op == "constant":
-            names[result] = f"({(step.arguments[0] ^ 1 << 31) - (1 << 31)})"
+    for line, (result, instruction) in enumerate(function):
+        if instruction.op == "constant":
+            names[result] = f"({(instruction.arguments[0] ^ 1 << 31) - (1 << 31)})"
         else:
             names[result] = f"v{line}"
-            yield _TEMPLATES[step.op].format(*spelt(step, names), r=f"v{line}")
+            yield _TEMPLATES[instruction.op].format(*spelt(instruction, names), r=f"v{line}")

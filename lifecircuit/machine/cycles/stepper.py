@@ -8,9 +8,9 @@ import numpy as np
 
 from lifecircuit.machine.cycles import kernels
 from lifecircuit.machine.cycles.code import generate
+from lifecircuit.machine.cycles.lookout import NO_LOOKOUT, Lookout, Sighting
 from lifecircuit.machine.cycles.native import Native
 from lifecircuit.machine.cycles.vector import BITS, ONES, Snapshot, Words
-from lifecircuit.machine.cycles.watch import NO_WATCH, Sighting, Watch
 from lifecircuit.netlist.nodes import Netlist
 
 _STEPS_PER_CALL = 100_000_000  # about 50 ms, between chances to notice Ctrl-C
@@ -28,7 +28,7 @@ class Stepper:
         self._words: Words = np.zeros(code.size, np.uint32)
         self._state = self._words[: code.vector.size]
         self._counters = np.zeros(4, np.int64)
-        self._aim(NO_WATCH)
+        self._aim(NO_LOOKOUT)
         self._start = Snapshot(0, code.vector.start())
         self.restart()
 
@@ -62,7 +62,7 @@ class Stepper:
     def get(self, name: str) -> int:
         """An output, a register, an input or a word of memory."""
         if not self._looked:
-            self._step(0, NO_WATCH, _NO_MARK)
+            self._step(0, NO_LOOKOUT, _NO_MARK)
         return self.code.field(name).get(self._words)
 
     def seek(self, cycle: int) -> None:
@@ -72,26 +72,26 @@ class Stepper:
             mark = self.save() if left > stride else Snapshot(0, _NO_MARK)
             end = self.cycle + min(left, stride)
             while self.cycle < end:
-                if self._step(min(end - self.cycle, self.batch), NO_WATCH, mark.state):
+                if self._step(min(end - self.cycle, self.batch), NO_LOOKOUT, mark.state):
                     period = self.cycle - mark.cycle
                     self._cycle += (cycle - self.cycle) // period * period
                     break
             stride *= 2
 
     def watch(
-        self, count: int, watch: Watch, mark: Words | None = None
+        self, count: int, lookout: Lookout, mark: Words | None = None
     ) -> tuple[list[Sighting], bool]:
         """Look at up to `count` cycles from the present one on, and stay in the last.
 
         Gives the cycles that were watched for, and whether the state came back to `mark`.
         """
         first = self.cycle
-        returned = self._step(count - 1, watch, _NO_MARK if mark is None else mark)
+        returned = self._step(count - 1, lookout, _NO_MARK if mark is None else mark)
         if not (found := self._counters[kernels.ROWS]):
             return [], returned
         ticks, fired, *words = self._rows[:found].T.tolist()
         columns, rest = [], iter(words)
-        for field in map(self.code.field, watch.names):
+        for field in map(self.code.field, lookout.names):
             column = [0] * found
             for index in range(len(field.words)):
                 part, shift = next(rest), BITS * index
@@ -111,36 +111,36 @@ class Stepper:
     def find(self, output: str, most: int) -> int:
         """Tick until an output is 1, and say how often. It is `most` if it would take more."""
         first, stride = self.cycle, 256
-        watch = Watch((((output, 1),),), stops=1)
+        lookout = Lookout((((output, 1),),), stops=1)
         while (left := first + most - self.cycle) > 0:
             mark, end = self.save().state, self.cycle + min(left, stride)
             while self.cycle < end:
-                found, returned = self.watch(min(end - self.cycle, self.batch) + 1, watch, mark)
+                found, returned = self.watch(min(end - self.cycle, self.batch) + 1, lookout, mark)
                 if found or returned:
                     return self.cycle - first if found else most
             stride *= 2
         return most
 
-    def _aim(self, watch: Watch) -> None:
+    def _aim(self, lookout: Lookout) -> None:
         tests: list[Sequence[int]] = []
-        for number, when in enumerate(watch.triggers):
+        for number, when in enumerate(lookout.triggers):
             if when is not None:
                 tests.append((1 << number, 0, 0, 0))  # so that it is known, even with no test
                 for name, value in when:
                     for index, word in enumerate(self.code.field(name).words):
                         tests.append((1 << number, word, ONES, value >> BITS * index & ONES))
-        columns = [word for name in watch.names for word in self.code.field(name).words]
-        self._watch, self._tests = watch, np.array(tests, np.int64).reshape(-1, 4)
+        columns = [word for name in lookout.names for word in self.code.field(name).words]
+        self._lookout, self._tests = lookout, np.array(tests, np.int64).reshape(-1, 4)
         self._columns = np.array(columns, np.int64)
         self._rows = np.empty((_MOST_ROWS, 2 + len(columns)), np.int64)
 
-    def _step(self, ticks: int, watch: Watch, mark: Words) -> bool:
-        if watch is not NO_WATCH and watch != self._watch:
-            self._aim(watch)
+    def _step(self, ticks: int, lookout: Lookout, mark: Words) -> bool:
+        if lookout is not NO_LOOKOUT and lookout != self._lookout:
+            self._aim(lookout)
         native, counters = self._native, self._counters
         self._cycle, counters[: kernels.DIFFERS] = self.cycle, 0
-        tests = self._tests[:0] if watch is NO_WATCH else self._tests
-        sights = tests, watch.stops, self._columns, self._rows
+        tests = self._tests[:0] if lookout is NO_LOOKOUT else self._tests
+        sights = tests, lookout.stops, self._columns, self._rows
         kernels.step(native.look, native.tick, self._words, ticks, *sights, mark, counters)
         self._looked = True
         return bool(counters[kernels.RETURNED])

@@ -8,7 +8,7 @@ from typing import NamedTuple
 Trigger = tuple[tuple[str, int], ...]  # outputs or registers, and the bits that they must all have
 
 
-class Watch(NamedTuple):
+class Lookout(NamedTuple):
     triggers: tuple[Trigger | None, ...] = ()  # None never fires
     stops: int = 0  # a bit for each trigger at which the run pauses
     names: tuple[str, ...] = ()  # what is read when any fires
@@ -24,7 +24,7 @@ class Watch(NamedTuple):
 class Sighting(NamedTuple):
     cycle: int
     fired: int  # a bit for each trigger
-    values: Sequence[int]  # of the watch's names
+    values: Sequence[int]  # of the lookout's names
 
 
-NO_WATCH = Watch()
+NO_LOOKOUT = Lookout()

@@ -26,7 +26,7 @@ from lifecircuit.machine.machine import Machine
 TOLD_CYCLES = 4  # whose states a deduction is given; it works out any later ones
 
 
-class Plan:
+class Chart:
     """`start` is the same machine at generation 0, proved. Raises `Declined`."""
 
     def __init__(self, machine: Machine, start: Machine):

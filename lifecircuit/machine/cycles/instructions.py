@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from lifecircuit.machine.cycles.vector import ONES
 
-Value = int  # the number of the step that gives it
+Value = int  # the number of the instruction that gives it
 
 # The arguments of each: `n` is a plain number, and `v` a value.
 SIGNATURES = {
@@ -42,27 +42,27 @@ _NEUTRAL = {"and": ONES, "multiply": 1, **dict.fromkeys(("or", "xor", "add", "su
 _COMMUTING = ("and", "or", "xor", "add", "multiply")
 
 
-class Step(NamedTuple):
+class Instruction(NamedTuple):
     op: str
     arguments: tuple[int, ...]
 
 
-def operands(step: Step) -> Iterator[Value]:
-    kinds = SIGNATURES[step.op]
-    return (value for value, kind in zip(step.arguments, kinds, strict=True) if kind == "v")
+def operands(instruction: Instruction) -> Iterator[Value]:
+    kinds = SIGNATURES[instruction.op]
+    return (value for value, kind in zip(instruction.arguments, kinds, strict=True) if kind == "v")
 
 
-def spelt(step: Step, names: Mapping[Value, str]) -> list[str]:
-    """A step's arguments as text."""
-    pairs = zip(step.arguments, SIGNATURES[step.op], strict=True)
+def spelt(instruction: Instruction, names: Mapping[Value, str]) -> list[str]:
+    """An instruction's arguments as text."""
+    pairs = zip(instruction.arguments, SIGNATURES[instruction.op], strict=True)
     return [names[value] if kind == "v" else f"{value:d}" for value, kind in pairs]
 
 
-class Steps(list[Step]):
+class Instructions(list[Instruction]):
     """Folds constants and makes each value once, so no word may be read after it is written."""
 
     def __init__(self) -> None:
-        self._known: dict[Step, Value] = {}
+        self._known: dict[Instruction, Value] = {}
 
     def constant(self, number: int) -> Value:
         return self.add("constant", number & ONES)
@@ -81,19 +81,19 @@ class Steps(list[Step]):
                 return a
             if (op, right) in (("and", 0), ("or", ONES)):
                 return b
-        step = Step(op, arguments)
-        if op in ("store", "put") or step not in self._known:
-            self._known[step] = len(self)
-            self.append(step)
-        return self._known[step]
+        instruction = Instruction(op, arguments)
+        if op in ("store", "put") or instruction not in self._known:
+            self._known[instruction] = len(self)
+            self.append(instruction)
+        return self._known[instruction]
 
     def _number(self, value: Value) -> int | None:
         op, arguments = self[value]
         return arguments[0] if op == "constant" else None
 
     def needed(self) -> list[Value]:
-        """The steps that write, and all that they depend on, in order."""
-        live = [step.op in ("store", "put") for step in self]
+        """The instructions that write, and all that they depend on, in order."""
+        live = [instruction.op in ("store", "put") for instruction in self]
         for number in reversed(range(len(self))):
             if live[number]:
                 for value in operands(self[number]):
