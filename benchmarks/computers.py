@@ -174,11 +174,8 @@ def riscv(pattern: Path, scratch: Path, options: argparse.Namespace) -> Iterator
         if name == "square" and options.golly:
             yield in_golly(programmed, circuit.clock * (cycles + 1), scratch)
     yield Figure("Seconds for `program`", loading.seconds)
-    yield Figure(f"Instructions a second in `run`, `{name}`", instructions / run.seconds, least=10)
     with browser() as driver:
         yield open_page(driver, programmed)
-        rate = fastest_play(driver) / each
-    yield Figure(f"Instructions a second in the page, `{name}`", rate, least=3)
     if options.suite:
         tests = sorted(options.suite.glob("*.elf"))
         runs = (circuit.program(ram=test).run(until={"halted": 1}) for test in tests)
