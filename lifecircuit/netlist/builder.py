@@ -14,10 +14,12 @@ from lifecircuit.netlist.nodes import (
     Bus,
     Display,
     Key,
+    Keyboard,
     Memory,
     Netlist,
     NodeId,
     Op,
+    Printer,
     ReadPort,
     Register,
     WritePort,
@@ -40,6 +42,8 @@ class Builder(Gates):
         self.formats: dict[str, Format] = {}
         self.keys: list[Key] = []
         self.pace = 0
+        self.printer: Printer | None = None
+        self.keyboard: Keyboard | None = None
         self.instance = ""  # if set, it goes into the position of everything that is made
         self._placed: dict[tuple[Span, str], Span] = {}
         self._inputs: dict[str, Bus] = {}
@@ -160,6 +164,8 @@ class Builder(Gates):
             tuple(self.keys),
             self.pace,
             operations=tuple(self.operations),
+            printer=self.printer,
+            keyboard=self.keyboard,
         )
         return resolve_wires(netlist, self.wires, self.fold) if self.wires else netlist
 

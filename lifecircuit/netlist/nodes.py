@@ -13,6 +13,7 @@ from lifecircuit.netlist.operations import Literal, Operation
 
 NodeId = int
 Bus = tuple[NodeId, ...]  # least significant bit first
+BYTE = 8
 CORNERS = ("top_left", "top_right", "bottom_left", "bottom_right")
 _WORD = re.compile(r"(.+)\[(?:0x([0-9a-fA-F]{1,16})|([0-9]{1,20}))\]")
 
@@ -118,6 +119,25 @@ class Key:
 
 
 @dataclass(frozen=True, slots=True)
+class Printer:
+    """The console prints the output `byte` in each clock cycle in which `strobe` is on."""
+
+    byte: str
+    strobe: str
+
+
+@dataclass(frozen=True, slots=True)
+class Keyboard:
+    """The console holds a byte on the input `byte`, with `valid` on, until a cycle in which the
+    output `ready` is on too. With nothing to offer, both inputs are 0.
+    """
+
+    byte: str
+    valid: str
+    ready: str
+
+
+@dataclass(frozen=True, slots=True)
 class Netlist:
     name: str
     nodes: tuple[Node, ...]
@@ -131,6 +151,8 @@ class Netlist:
     keys: tuple[Key, ...] = ()
     pace: int = 0  # clock cycles a second at which the page starts, if the design says
     operations: tuple[Operation, ...] = field(default=(), compare=False)
+    printer: Printer | None = None
+    keyboard: Keyboard | None = None
 
     def format(self, name: str) -> Format:
         """How a port, register, named wire or memory reads as a value."""

@@ -14,10 +14,12 @@ from lifecircuit.netlist.nodes import (
     Bus,
     Display,
     Key,
+    Keyboard,
     Memory,
     Netlist,
     Node,
     Op,
+    Printer,
     ReadPort,
     Register,
     WritePort,
@@ -90,6 +92,8 @@ class _Netlist(Record):
     formats: tuple[_Format, ...] = ()
     keys: tuple[_Key, ...] = ()
     pace: int = 0
+    printer: Printer | None = None
+    keyboard: Keyboard | None = None
 
 
 def to_json(netlist: Netlist) -> dict[str, Any]:

@@ -9,6 +9,8 @@ from functools import cached_property
 from lifecircuit.diagnostics import Span
 from lifecircuit.netlist.nodes import Netlist
 
+USUAL_WAIT = 10_000  # cycles, where a test waits and does not say how long
+
 # A formula is a netlist that a test evaluates. Its inputs and memories are named after those
 # signals and memories of the design that it reads. Its outputs are:
 VALUE = "value"
@@ -34,6 +36,14 @@ class Setting:
 
 
 @dataclass(frozen=True, slots=True)
+class Printed:
+    """The text that the console must print next."""
+
+    text: bytes
+    skips: bool = False  # other text may come first
+
+
+@dataclass(frozen=True, slots=True)
 class Step:
     """Set inputs (others keep their values), let them settle, compare, then tick the clock.
 
@@ -48,6 +58,8 @@ class Step:
     until: Check | None = None  # stop ticking as soon as this holds; it must, in the end
     setting: Setting | None = None  # a step that has one does nothing after it
     restart: bool = False  # first go back to the start
+    sent: bytes = b""  # typed into the console, with the inputs
+    printed: Printed | None = None  # stop ticking as soon as this has come; it must, in the end
 
     def reads(self) -> Iterator[str]:
         """The names that it looks at, apart from the words that formulas read."""
@@ -71,7 +83,7 @@ class Case:
 
     @property
     def expects_anything(self) -> bool:
-        return any(step.expected or step.checks or step.until for step in self.steps)
+        return any(s.expected or s.checks or s.until or s.printed for s in self.steps)
 
     @cached_property
     def reads(self) -> list[str]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from lifecircuit.netlist.builder import MAX_WIDTH
 from lifecircuit.netlist.gates import GATE_ARITY
-from lifecircuit.netlist.nodes import CORNERS, Bus, Display, Memory, Netlist, Op
+from lifecircuit.netlist.nodes import BYTE, CORNERS, Bus, Display, Memory, Netlist, Op
 
 MAX_PACE = 10_000
 SEGMENTS = 7
@@ -44,6 +44,7 @@ def validate(netlist: Netlist) -> None:
         fits = key.input in netlist.inputs and key.value >> len(netlist.inputs[key.input]) == 0
         _require(fits, f"the key `{key.key}` does not fit an input")
     _require(0 <= netlist.pace <= MAX_PACE, "the pace is impossible")
+    _check_console(netlist)
 
 
 def _require(condition: bool, complaint: str) -> None:
@@ -68,6 +69,16 @@ def _check_memory(netlist: Netlist, memory: Memory) -> None:
         _require(len(write.data) == memory.width, f"`{name}` has two widths")
         for bus in ((write.enable,), write.address or (write.enable,), write.data):
             _check_bus(netlist, name, bus)
+
+
+def _check_console(netlist: Netlist) -> None:
+    inputs, outputs, needs = netlist.inputs, netlist.outputs, []
+    if printer := netlist.printer:
+        needs += [(outputs, printer.byte, BYTE), (outputs, printer.strobe, 1)]
+    if keys := netlist.keyboard:
+        needs += [(inputs, keys.byte, BYTE), (inputs, keys.valid, 1), (outputs, keys.ready, 1)]
+    for ports, name, width in needs:
+        _require(len(ports.get(name, ())) == width, f"`{name}` does not fit the console")
 
 
 def _check_display(netlist: Netlist, display: Display) -> None:

@@ -9,6 +9,7 @@ from collections.abc import Mapping, Sequence
 from lifecircuit.diagnostics import LifeCircuitError, Span
 from lifecircuit.frontend.hdl import tree
 from lifecircuit.frontend.hdl.limits import check_number
+from lifecircuit.frontend.hdl.text import text_bytes
 from lifecircuit.frontend.images import split_load_address
 from lifecircuit.frontend.syntax import suggestion
 
@@ -25,6 +26,9 @@ def read_defines(
             listed = ", ".join(defaults) or "nothing here"
             hint = suggestion(name, defaults, f"-D can set: {listed}")
             raise LifeCircuitError(f"there is no constant or parameter `{name}`", file, hint)
+        if isinstance(defaults[name], tree.Text):
+            settings[name] = tree.Text(file, text_bytes(str(value), file))
+            continue
         try:
             number = int(value, 0) if isinstance(value, str) else operator.index(value)
         except ValueError:

@@ -68,7 +68,14 @@ def build_design(files: Files, foreign: Mapping[str, Foreign], request: Request)
     # The inputs of instances help in a waveform, but only repeat other names in a pattern.
     aliases = {name for _, symbol, name in context.declared if symbol.kind == "input"}
     signals = {name: bus for name, bus in whole.signals.items() if name not in aliases}
-    return Design(merge_writes(remove_dead_logic(replace(whole, signals=signals))), cases, whole)
+    netlist = merge_writes(remove_dead_logic(replace(whole, signals=signals)))
+    if (netlist.printer or netlist.keyboard) and not netlist.is_sequential:
+        raise LifeCircuitError(
+            f"a console moves a byte in a clock cycle, but `{netlist.name}` has no clock",
+            top.name.span,
+            "give it a register",
+        )
+    return Design(netlist, cases, whole)
 
 
 def _modules(items: Sequence[tree.Item], foreign: Mapping[str, Foreign]) -> Modules:

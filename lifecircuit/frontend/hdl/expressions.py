@@ -33,7 +33,7 @@ from lifecircuit.frontend.hdl.values import (
 )
 from lifecircuit.frontend.syntax import suggestion
 from lifecircuit.netlist.gates import ONE, ZERO
-from lifecircuit.netlist.nodes import Bus, NodeId, Op
+from lifecircuit.netlist.nodes import BYTE, Bus, NodeId, Op
 
 Instantiate = Callable[[tree.Call, "Evaluator"], Results]
 _SMALL_NUMBER_BITS = 64
@@ -187,6 +187,9 @@ class Evaluator:
                 return Number(node.value, node.width)
             case tree.FileName():
                 return self.context.image(node)
+            case tree.Text():
+                self.context.budget.spend(len(node.data), node.span)
+                return List(tuple(Number(byte, BYTE) for byte in node.data))
             case tree.Listing():
                 return List(tuple(map(self.constant, node.items)))
             case tree.Comprehension():

@@ -7,6 +7,7 @@ import re
 from lifecircuit.diagnostics import LifeCircuitError
 from lifecircuit.frontend.syntax import nearest
 
+CONSOLE = "write `console output BYTE when STROBE;` or `console input BYTE when VALID until READY;`"
 _MODULE = "`module name(a, b[8]) -> (y[8]) { ... }`"
 _BLOCK = "a block goes in braces: `if (a) { ... } else { ... }`"
 _LOOP = "a loop is `for i in 0..8 { ... }`, which runs from 0 to 7"
@@ -21,6 +22,8 @@ _REACH = 400  # characters each side of an error
 
 # No form may match a correct statement, unless it is too rare to matter. The first match wins.
 _FORMS = (
+    (rf"{_START}console\s+\w", CONSOLE),
+    (r"[=(,]\s*'[^';]{2,}'", "a character is `'a'`, and a string is `text(\"abc\")`"),
     (r"^\s*(?:#\s*include|`include|from \w+ import|import \w)", 'write `import "file.hdl";`'),
     (r"^\s*(?:#\s*|`)define|\b(?:parameter|localparam)\s+\w", "write `const NAME = 8;`"),
     (r"#(?!\s*\()", "comments start with `//`"),

@@ -14,6 +14,7 @@ from lifecircuit.frontend.hdl.binding import (
     foreign_parameters,
     parameter_scope,
 )
+from lifecircuit.frontend.hdl.console import declare_console
 from lifecircuit.frontend.hdl.context import Context
 from lifecircuit.frontend.hdl.declarations import Shape
 from lifecircuit.frontend.hdl.effects import Change, Effects
@@ -113,11 +114,13 @@ class Instance:
         self._children[key]._argument_reader = evaluator
         return Results(call.name.text, self._children[key].outputs, self._children[key].inner)
 
-    def _present(self, evaluator: Evaluator, statement: tree.Show | tree.Key | tree.Pace) -> None:
+    def _present(self, evaluator: Evaluator, statement: tree.Presentation) -> None:
         if isinstance(statement, tree.Show):
             panel.show(evaluator, statement, self.outputs, top=not self._callers)
         elif isinstance(statement, tree.Key):
             panel.bind_keys(evaluator, statement, self.inputs, top=not self._callers)
+        elif isinstance(statement, tree.Console):
+            declare_console(self._builder, statement, self.inputs, self.outputs, not self._callers)
         else:
             panel.set_pace(evaluator, statement, top=not self._callers)
 

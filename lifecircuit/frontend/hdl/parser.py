@@ -11,6 +11,7 @@ from lark import ParseTree, Token, Tree
 from lifecircuit.diagnostics import LifeCircuitError, Span
 from lifecircuit.frontend.hdl import habits, tree
 from lifecircuit.frontend.hdl.limits import MAX_NESTING, MAX_SOURCE_BYTES, check_number
+from lifecircuit.frontend.hdl.text import character_code, text_bytes
 from lifecircuit.frontend.syntax import parse
 
 _CHAINS = frozenset(
@@ -22,6 +23,9 @@ _DIRECT: dict[str, Any] = {
     "update": tree.Update,
     "show": tree.Show,
     "pace": tree.Pace,
+    "console": tree.Console,
+    "send": tree.Send,
+    "printed": tree.Printed,
     "comprehension": tree.Comprehension,
     "loop": tree.Loop,
     "range": tree.Range,
@@ -128,6 +132,12 @@ def _build(rule: str, span: Span, parts: list[Any]) -> Any:
             return tree.Wildcard(span, token[2:].replace("_", ""))
         case "file_name", [token]:
             return tree.FileName(span, token[1:-1])
+        case "text", [token]:
+            return tree.Text(span, text_bytes(token[1:-1], span))
+        case "character", [token]:
+            return tree.Literal(span, character_code(token[1:-1], span), 8)
+        case "printing", [text, within]:
+            return tree.Printed(span, text, within, skips=True)
         case "include", [token]:
             return tree.Import(span, token[1:-1])
         case "test", [token, body]:

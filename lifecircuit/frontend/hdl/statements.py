@@ -18,7 +18,7 @@ from lifecircuit.frontend.hdl.values import Scalar, Signal, as_signal, fit
 from lifecircuit.netlist.gates import ONE
 from lifecircuit.netlist.nodes import NodeId
 
-Present = Callable[[Evaluator, tree.Show | tree.Key | tree.Pace], None]
+Present = Callable[[Evaluator, tree.Presentation], None]
 
 
 class Statements:
@@ -63,7 +63,7 @@ class Statements:
                     self._unpack(evaluator, statement, effects)
                 case tree.Conditional() | tree.Switch():
                     self._choose(placed, statement, effects)
-                case tree.Show() | tree.Key() | tree.Pace():
+                case tree.Show() | tree.Key() | tree.Pace() | tree.Console():
                     self._present(Evaluator(self._context, placed.scope), statement)
 
     def _evaluator(

@@ -12,14 +12,14 @@ from lifecircuit.frontend.hdl import tree
 from lifecircuit.frontend.hdl.claims import Claims
 from lifecircuit.frontend.hdl.context import Context
 from lifecircuit.frontend.hdl.expressions import Evaluator
+from lifecircuit.frontend.hdl.habits import CONSOLE
 from lifecircuit.frontend.hdl.limits import MAX_SWEEP_BITS, MAX_TEST_CYCLES, SWEPT_STEP_WORK
 from lifecircuit.frontend.hdl.scope import Scope
+from lifecircuit.frontend.hdl.values import Number, fit_number
 from lifecircuit.frontend.syntax import suggestion
 from lifecircuit.netlist.gates import ONE
-from lifecircuit.netlist.nodes import Netlist
-from lifecircuit.netlist.testcases import Case, Step
-
-_USUAL_WAIT = 10_000  # cycles, for `tick until` with no `within`
+from lifecircuit.netlist.nodes import BYTE, Netlist
+from lifecircuit.netlist.testcases import USUAL_WAIT, Case, Printed, Step
 
 
 def build_cases(
@@ -64,6 +64,11 @@ class _Script:
                     self._tick(cycles, statement.span)
                 case tree.Until():
                     self._until(evaluator, statement)
+                case tree.Send():
+                    sent = self._text(evaluator, statement.text, "input")
+                    self._add(Step({}, {}, 0, statement.span, sent=sent))
+                case tree.Printed():
+                    self._printed(evaluator, statement)
                 case tree.Table():
                     for row in statement.rows:
                         self._row(evaluator, statement, row)
@@ -123,15 +128,38 @@ class _Script:
     def _tick(self, cycles: int, span: Span) -> None:
         self._count(cycles, span)
         self._cycles += cycles
-        if self._inputs or not self.steps or self.steps[-1].until or self.steps[-1].setting:
+        last = self.steps[-1] if self.steps else None
+        if self._inputs or not last or last.until or last.printed or last.setting:
             self._add(Step({}, {}, cycles, span))
         else:
-            self.steps[-1] = replace(self.steps[-1], ticks=self.steps[-1].ticks + cycles)
+            self.steps[-1] = replace(last, ticks=last.ticks + cycles)
 
     def _until(self, evaluator: Evaluator, node: tree.Until) -> None:
-        most = evaluator.integer(node.within) if node.within else _USUAL_WAIT
-        self._count(most, node.span)
+        most = self._patience(evaluator, node)
         self._add(Step({}, {}, most, node.span, until=self._claims.check(evaluator, node.claim)))
+
+    def _printed(self, evaluator: Evaluator, node: tree.Printed) -> None:
+        printed = Printed(self._text(evaluator, node.text, "output"), node.skips)
+        if not printed.text:
+            raise LifeCircuitError("this text is empty", node.span, "give at least one character")
+        self._add(Step({}, {}, self._patience(evaluator, node), node.span, printed=printed))
+
+    def _patience(self, evaluator: Evaluator, node: tree.Until | tree.Printed) -> int:
+        most = evaluator.integer(node.within) if node.within else USUAL_WAIT
+        self._count(most, node.span)
+        return most
+
+    def _text(self, evaluator: Evaluator, node: tree.Expression, way: str) -> bytes:
+        """A string, a list of bytes or one byte, for that side of the console."""
+        if not (self._netlist.keyboard if way == "input" else self._netlist.printer):
+            message = f"`{self._netlist.name}` has no console {way}"
+            raise LifeCircuitError(message, node.span, CONSOLE)
+        value = evaluator.constant(node)
+        items = (value,) if isinstance(value, Number) else evaluator.listing(node).items
+        numbers = [item for item in items if isinstance(item, Number)]
+        if len(numbers) < len(items):
+            raise LifeCircuitError("this list holds lists", node.span, "give a list of bytes")
+        return bytes(fit_number(number, BYTE, "a character", node.span) for number in numbers)
 
     def _count(self, cycles: int, span: Span) -> None:
         if not self._netlist.is_sequential:

@@ -26,6 +26,11 @@ class FileName(NamedTuple):
     path: str
 
 
+class Text(NamedTuple):
+    span: Span
+    data: bytes
+
+
 class Listing(NamedTuple):
     span: Span
     items: tuple[Expression, ...]
@@ -122,6 +127,7 @@ Expression = (
     Name
     | Literal
     | FileName
+    | Text
     | Listing
     | Comprehension
     | Members
@@ -196,6 +202,14 @@ class Pace(NamedTuple):
     cycles: Expression
 
 
+class Console(NamedTuple):
+    span: Span
+    way: Name  # `input` or `output`
+    byte: Name
+    valid: Name
+    ready: Name | None
+
+
 class Conditional(NamedTuple):
     span: Span
     branches: tuple[tuple[Expression, Block], ...]
@@ -241,6 +255,18 @@ class Until(NamedTuple):
     within: Expression | None
 
 
+class Send(NamedTuple):
+    span: Span
+    text: Expression
+
+
+class Printed(NamedTuple):
+    span: Span
+    text: Expression
+    within: Expression | None
+    skips: bool = False  # other text may come first
+
+
 class Sweep(NamedTuple):
     span: Span
     inputs: tuple[Name, ...]
@@ -266,21 +292,22 @@ class Table(NamedTuple):
     rows: tuple[Row, ...]
 
 
+Presentation = Show | Key | Pace | Console
 Statement = (
     Constant
     | Declaration
     | Assignment
     | Unpacking
     | Update
-    | Show
-    | Key
-    | Pace
+    | Presentation
     | Conditional
     | Loop
     | Switch
     | Set
     | Expect
     | Until
+    | Send
+    | Printed
     | Sweep
     | Tick
     | Table
