@@ -2,6 +2,10 @@
 
 numba optimises each function and makes machine code of it, and then does both again inside every
 caller. It also compiles a function anew for each constant, and each width of integer, that it gets.
+
+Avoiding that needs numba's private methods. Each use must save 15% of a first compile, in CPU time
+for `compile examples/adder.hdl` with an empty NUMBA_CACHE_DIR. The twins save about 30%, of which
+their library gives 25 points, and widening integers saves about 20%.
 """
 
 from __future__ import annotations
@@ -52,19 +56,13 @@ def _widened(kind: Any) -> Any:
 class _Compiler(compiler.Compiler):
     def define_pipelines(self) -> Any:
         state = self.state
-        kind = _LinkedLibrary if state.flags.no_cpython_wrapper else _Library
-        state.library = kind(state.targetctx.codegen(), state.func_id.func_qualname)
-        state.library.enable_object_caching()
+        if state.flags.no_cpython_wrapper:
+            state.library = _LinkedLibrary(state.targetctx.codegen(), state.func_id.func_qualname)
+            state.library.enable_object_caching()
         return super().define_pipelines()
 
 
-class _Library(codegen.JITCodeLibrary):
-    def _optimize_functions(self, ll_module: Any) -> None:
-        """The passes over the whole module include these."""
-        ll_module.data_layout = self._codegen._data_layout
-
-
-class _LinkedLibrary(_Library):
+class _LinkedLibrary(codegen.JITCodeLibrary):
     """Never optimised or run by itself, so it has no addresses and no environment to set."""
 
     def _optimize_final_module(self) -> None:
