@@ -10,7 +10,7 @@ from lifecircuit.diagnostics import Span
 from lifecircuit.files import VERILOG_SUFFIXES
 
 _LONGEST_LINE = 200
-_STRING = r'"[^"]*"?'
+_STRING = r"""(?P<text>"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])')|".*"""  # one that is not closed goes
 _SLASHES = r"//.*|/\*.*?(?:\*/|$)"
 # A file's name does not always tell its language, so every kind of comment goes from each.
 _COMMENTS = re.compile(rf"{_STRING}|{_SLASHES}|#.*")
@@ -35,4 +35,4 @@ def quotable(span: Span) -> Span:
 
 
 def _without_private_text(found: re.Match[str]) -> str:
-    return _FOLDERS.sub("", found[0]) if found[0].startswith('"') else " "
+    return _FOLDERS.sub("", found[0]) if found["text"] else " "

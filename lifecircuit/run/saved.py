@@ -14,13 +14,13 @@ from numpy.typing import NDArray
 
 from lifecircuit.circuit.edges import opened, sealed
 from lifecircuit.circuit.model import Compiled
+from lifecircuit.circuit.switches import read_switches
 from lifecircuit.diagnostics import LifeCircuitError, warn
 from lifecircuit.engines.reference import step
 from lifecircuit.library.catalogue import parts
 from lifecircuit.library.part import Kind
 from lifecircuit.life.gliders import PERIOD, transform_cells
-from lifecircuit.life.pattern import Cell, Cells, Pattern, as_cells, symmetric_difference
-from lifecircuit.machine.ports import word
+from lifecircuit.life.pattern import Cell, Cells, Pattern, symmetric_difference
 from lifecircuit.netlist.nodes import Memory
 from lifecircuit.run.choice import start_circuit
 from lifecircuit.run.running import RunningCircuit
@@ -70,9 +70,12 @@ def read_saved(
 
     # Without a generation, serial words are taken to be where they are when a cycle is read.
     pattern = Pattern(cells, stated if known else (ports.settle - -phase % PERIOD) % ports.frame)
-    running = start_circuit(replace(original, pattern=pattern), ports.clock or ports.settle)
+    ports = replace(ports, values=read_switches(ports, cells))
+    inputs = {name: ports.values.get(name, 0) for name in ports.inputs}
+    running = start_circuit(
+        replace(original, pattern=pattern, ports=ports), ports.clock or ports.settle
+    )
     running.align(ports.period)
-    inputs = _switches(running)
     if not ports.clock:
         shown = running.outputs()
         start = running.generation
@@ -129,14 +132,6 @@ def _words(
                 hint="declare it `stored mem` and compile again",
             )
     return words
-
-
-def _switches(running: RunningCircuit) -> dict[str, int]:
-    """An input is 0 while its eater stands. The stored values may be older than the cells."""
-    return {
-        name: word(not running.engine.alive(as_cells(bit.toggle)).all() for bit in bits)
-        for name, bits in running.ports.inputs.items()
-    }
 
 
 def _untouched(cells: Cells, original: Compiled) -> bool:
