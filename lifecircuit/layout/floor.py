@@ -11,6 +11,7 @@ from lifecircuit.layout.db.choices import choose_blocks
 from lifecircuit.layout.db.layout import Layout
 from lifecircuit.layout.edges import Edges
 from lifecircuit.layout.panel import Panel, build_panel, least_height, least_width
+from lifecircuit.layout.place.bodies import stations
 from lifecircuit.layout.place.placer import Placement, Placer, PlaceSettings
 from lifecircuit.layout.timing.analysis import Timer
 from lifecircuit.layout.wings import Wings
@@ -73,9 +74,11 @@ class Floor:
     def layout(self, placement: Placement) -> tuple[Layout, Panel]:
         panel, catalogue, choices = self._panel(*placement.size), self.catalogue, [*self.choices]
         cells = np.r_[placement.cells.round().astype(int), [[0, 0]]]
-        known = {}
-        for node, choice in placement.fixed.items():
-            choices[node] = choice
+        known, fixed = {}, [*panel.fixtures, len(cells) - 1]
+        posed = placement.cells, placement.symmetries
+        for node, choice, place in stations(self.network, catalogue, self.choices, *posed):
+            choices[node], cells[node] = choice, place
+            fixed.append(node)
         for node, (block, symmetry, *cell) in panel.fixtures.items():
             if (block, symmetry) not in known:
                 known[block, symmetry] = self._add(node, block, symmetry)
@@ -83,6 +86,5 @@ class Floor:
         choices.append(catalogue.add_obstacles(panel.obstacles()))
         layout = Layout(self.network, placement.graph, catalogue, choices, panel.box)
         layout.nodes["target_u"], layout.nodes["target_v"] = layout.point(*cells.T)
-        fixed = [*panel.fixtures, *placement.fixed, len(cells) - 1]
         layout.nodes["fixed"][fixed], layout.nodes["terminal"][fixed] = True, False
         return layout, panel

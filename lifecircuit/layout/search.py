@@ -30,7 +30,7 @@ from lifecircuit.library.blocks import FUNCTIONS
 from lifecircuit.life.gliders import PERIOD
 from lifecircuit.mapping.clock import dividers_for
 from lifecircuit.mapping.cover import Mapper
-from lifecircuit.mapping.network import Network
+from lifecircuit.mapping.network import Network, Role
 from lifecircuit.options import HASTE, Options, Progress
 
 _log = logging.getLogger(__name__)
@@ -55,6 +55,7 @@ class SearchSettings:
     least_wire_work: float = 4e6
     quick_wires: int = 300  # up to this size the first attempt is a quick one
     quick_wire_work: float = 1.2e6
+    quick_word_work: float = 6e6  # instead, in a serial design, whose wires are long and framed
     least_work: float = 3e7
     attempt_share: float = 0.7  # of the work of a larger design, for its one attempt
     attempts: int = 3  # that a small one could make with all of its work
@@ -76,6 +77,16 @@ def _normal_work(size: int) -> float:
     ample = min(size, _SETTINGS.ample_wires)
     work: float = _SETTINGS.wire_work * ample * (size / ample) ** _SETTINGS.power
     return max(work, _SETTINGS.least_wire_work * size)
+
+
+def _size_of(network: Network) -> int:
+    """A row comes routed, and a wire between it and a switch or a probe needs no search."""
+    rows = {node for row in network.rows for node in row}
+    ends = {n for n, node in enumerate(network.nodes) if node.role in (Role.INPUT, Role.OUTPUT)}
+    pairs = ({wire.source, wire.sink} for wire in network.wires)
+    wires = sum(not (pair & rows and pair - rows <= ends) for pair in pairs)
+    blocks = sum(bool(node.block) for node in network.nodes) - len(rows)
+    return wires + _SETTINGS.block_wires * (blocks + len(network.rows))
 
 
 @dataclass(frozen=True, slots=True)
@@ -103,15 +114,15 @@ class Search:
         network = mapper.cover(FUNCTIONS)
         if not self._options.bare:
             check_width(network, mapper.source.displays)
-        blocks = sum(bool(node.block) for node in network.nodes)
-        size = len(network.wires) + _SETTINGS.block_wires * blocks
+        size = _size_of(network)
         work, is_small = _normal_work(size), size <= _SETTINGS.quick_wires
         planned, self._size = _SETTINGS.attempt_share * work, size
         # Blocks save work and turns, but loose junctions pack better, above all in a panel's strip.
         if any(node.block in FUNCTIONS for node in network.nodes):
             self._kinds.insert(not is_small or self._options.bare, ())
         if is_small:
-            planned = max(_SETTINGS.quick_wire_work * size, _SETTINGS.least_work)
+            each = _SETTINGS.quick_word_work if network.frame > 1 else _SETTINGS.quick_wire_work
+            planned = max(each * size, _SETTINGS.least_work)
         for _ in range(_SETTINGS.failures):
             attempt = self._attempt(mapper, self._kinds[0], planned)
             if attempt.best:
@@ -151,7 +162,12 @@ class Search:
 
     def _floor(self, mapper: Mapper, blocks: Collection[str], settings: PlaceSettings) -> Floor:
         displays = None if self._options.bare else mapper.source.displays
-        quick = replace(settings, steps=_QUICK_STEPS, steps_per_root=settings.steps_per_root / 4)
+        quick = replace(
+            settings,
+            steps=_QUICK_STEPS,
+            steps_per_root=settings.steps_per_root / 4,
+            moves=settings.moves // 10,
+        )
 
         def cover(*clock: int) -> Network:
             network = mapper.cover(blocks, *clock)

@@ -84,6 +84,12 @@ class Step(NamedTuple):
     v: int
     time: int
 
+    def transformed(self, symmetry: int) -> Step:
+        moved = Member("", 0, (self.u + self.v) // 2, (self.u - self.v) // 2, 0).transformed(
+            symmetry
+        )
+        return Step(moved.x + moved.y, moved.x - moved.y, self.time)
+
 
 @dataclass(frozen=True, slots=True)
 class Block:

@@ -59,6 +59,7 @@ _DUALS: dict[str, list[_Dual]] = {  # of the blocks that are timed to the slot
     "sampler": [_Dual((1,), (0,))],
     "packer": [],
     "unpacker": [],
+    "multiplier": [],
     "comparator": [_Dual((0,), (0,)), _Dual((1,), (0,)), _Dual((0, 1), ())],
     "matcher": _MATCHERS,
     "port": [_Dual((2, 3), (2,), swaps_outputs=0)],

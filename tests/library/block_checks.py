@@ -46,6 +46,12 @@ SERIAL = {
     "serial_comparator": lambda less, first, a, b: [a < b or (a == b and less and not first)] * 2,
     "sampler": lambda held, gate, word: [word if gate else held] * 2,
     "packer": lambda _, marker, word, level: [False, marker, word or (marker and level)],
+    "multiplier": lambda c, last, word, total, level: [
+        total + (word and level) + c > 1 and not last,
+        last,
+        word and not last,
+        total ^ (word and level) ^ c,
+    ],
     "unpacker": lambda held, marker, word: [
         word if marker else held,
         marker,
@@ -65,7 +71,7 @@ def idle(name, age):
     return reference.step(idle(name, age - 1)) if age else parts()[name].cells
 
 
-def run(block, levels, *gliders):
+def run(block, levels, *gliders, lead=LEAD):
     """Give the inputs `levels[slot]`, and return what the outputs and the state show in each slot.
 
     Also says whether the cells end as they were under the first levels, with nothing left over.
@@ -78,11 +84,11 @@ def run(block, levels, *gliders):
         for m in members
     ), *gliders)  # fmt: skip
     shown, history = [{} for _ in range(len(outs) + 1)], {}
-    for now in range(-2 * LEAD, len(levels) + LEAD):
+    for now in range(-2 * lead, len(levels) + lead):
         flips, alive = [], set(map(tuple, cells.tolist()))
         for pin, (port, glider) in enumerate(zip(block.inputs, ins, strict=True)):
             slot = now - glider.time // PERIOD
-            if now >= -2 * LEAD + 2 and levels[min(max(slot, 0), len(levels) - 1)][pin] != port[2]:
+            if now >= -2 * lead + 2 and levels[min(max(slot, 0), len(levels) - 1)][pin] != port[2]:
                 flips.append(glider.cells(PERIOD * (now - slot)))
         for side, (port, glider) in enumerate(zip(block.outputs, outs, strict=True)):
             slot = now + -glider.time // PERIOD
@@ -103,7 +109,7 @@ def run(block, levels, *gliders):
             shown[-1][now - probe.time // PERIOD] = there != block.state.inverted
         engine.advance(rest)
         cells = engine.pattern().cells
-    return shown, history[-LEAD // 2].tolist() == history[now].tolist()
+    return shown, history[-lead // 2].tolist() == history[now].tolist()
 
 
 def lags(block):
@@ -229,7 +235,7 @@ def serial_fault(name, block, slots=60):
         outputs = modelled(name, lanes + streams[len(shifts) + number * sides :][:sides])
         ends, others = outputs[: len(shifts)], others + outputs[len(shifts) :]
         lanes = [(s[:shift] + s)[: len(s)] for s, shift in zip(ends, shifts, strict=True)]
-    shown, recovers = run(block, levels + [resting] * 10 * len(shifts))
+    shown, recovers = run(block, levels, lead=LEAD + 8 * len(shifts))
     for side, stream in enumerate(ends + others):
         if [shown[side][slot] for slot in range(len(stream))] != stream:
             return f"output {side} is wrong"

@@ -46,11 +46,15 @@ class Spot(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Row:
-    """The wires that lead on to the next block. The first decides where that stands."""
+    """The wires that lead on to the next block.
+
+    The first leaves and enters the node that is laid first, and decides where that block stands.
+    """
 
     wires: Sequence[int] = ()
     pitch: int = 0  # the units along u and v together
     slowest: int = 0  # generations
+    deferred: Sequence[int] = ()  # inner wires that have time to spare, and are laid last
 
 
 @dataclass(frozen=True, slots=True)
@@ -131,22 +135,17 @@ class Beam:
         """Steps, as a kind, a node and wires. Cycles are closed as early as they can be."""
         nodes, wires, random = self.network.nodes, self.network.wires, self._random
         waiting = [n for n in range(len(nodes)) if n not in self._open]
-        onward, laid = list(self.row.wires), set[int]()
-        # Until the row has its step, only what lies between the ends of its first wire is laid.
-        ahead = {wires[onward[0]].sink} if onward else set(waiting)
-        for _ in waiting:
-            ahead |= {w.sink for n, w in enumerate(wires) if w.source in ahead and n not in onward}
+        joined, laid = [*self.row.wires, *self.row.deferred], set[int]()
 
         def ties(node: int) -> list[int]:
-            own = (wire for wire in self._wires_of(node) if wire not in self.row.wires)
+            own = (wire for wire in self._wires_of(node) if wire not in joined)
             return [w for w in own if wires[w].source + wires[w].sink - node in laid]
 
-        def urgency(node: int) -> tuple[bool, bool, int, bool, float]:
+        def urgency(node: int) -> tuple[bool, int, bool, float]:
             """A block waits, since its ports are better met two at a time."""
             count = len(ties(node))
             return (
                 count > 0,
-                node in ahead,
                 count + (len(self._wires_of(node)) == 1),
                 not nodes[node].block,
                 random.random(),
@@ -161,13 +160,11 @@ class Beam:
             yield from ((JOIN, NONE, [wire]) for wire in own[count:])
             waiting.remove(node)
             laid.add(node)
-            for wire in onward[:]:
-                is_first = wire == self.row.wires[0]
-                if {wires[wire].source, wires[wire].sink} <= laid and (
-                    is_first or self.row.wires[0] not in onward
-                ):
-                    onward.remove(wire)
-                    yield REPEAT if is_first else JOIN, NONE, [wire]
+            for wire in self.row.wires:
+                if wire in joined and {wires[wire].source, wires[wire].sink} <= laid:
+                    joined.remove(wire)
+                    yield REPEAT if wire == self.row.wires[0] else JOIN, NONE, [wire]
+        yield from ((JOIN, NONE, [wire]) for wire in self.row.deferred)
 
     def search(self, first: int, width: int) -> list[Draft]:
         """Whole blocks, from the best."""
@@ -220,7 +217,10 @@ class Beam:
                 0,
             )
         scratch["draft"][: len(items)], scratch["drafted"] = items, len(items)
-        task["step"] = draft.step
+        task["step"], task["hurries"] = draft.step, False
+        for index in self.row.deferred if node != NONE and ends else ():
+            goal, _ = self._port(draft.spots[self.network.wires[index].sink], self.pin(index, -1))
+            task["goal"], task["hurries"] = (goal.i, goal.j, goal.time), True
         take_step(self._scratches, self._tasks)
         for offer in task["offers"][task["offers"]["score"] < NEVER]:
             spot, spots, turns = Spot(*offer["spot"].tolist()), {**draft.spots}, {**draft.turns}

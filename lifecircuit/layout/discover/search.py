@@ -28,8 +28,9 @@ from lifecircuit.mapping.serial.blocks import ROW_SHIFTS
 _LATCHES = {LATCH: latches, GATED_LATCH: gated_latches}
 _COILED = RING, LOOP
 NAMES = [*_LATCHES, *RECIPES, *_COILED]
-_PITCHES = {"packer": (50, 100), "unpacker": (110, 190), "multiplier": (260, 400)}  # their ranges
-_SLOWEST = 9 * PERIOD  # from one block of a row to the next
+# The range of a row's step, in units.
+_PITCHES = {"packer": (60, 90), "unpacker": (120, 160), "multiplier": (290, 380)}
+_SLOWEST = 8 * PERIOD  # from one block of a row to the next
 _MOST_WINDINGS = 4
 _NEAR_END = 20  # the u up to which a coil's first and last lanes are straight
 _FINALISTS = 8
@@ -64,8 +65,10 @@ def _of_recipe(name: str, seed: int, width: int) -> list[Block]:
     first = next(n for n, node in enumerate(network.nodes) if node.role not in OPEN_ENDS)
     if shifts:
         pitch = Random(seed).randint(*_PITCHES[name]) // 2 * 2
-        row = Row(arriving[len(shifts) - 1 :: -1], pitch, _SLOWEST)
-        first = network.wires[row.wires[0]].sink
+        wires = arriving[len(shifts) - 1 :: -1]
+        first = network.wires[wires[0]].sink
+        marker = network.nodes[first].inputs[: bool(network.nodes[first].block)]  # of an adder
+        row = Row(wires, pitch, _SLOWEST, marker)
     beam = Beam(network, catalogue, choose_blocks(network, catalogue), row, seed)
     drafts = beam.search(first, width)[:_FINALISTS]
     if name in SERIAL:

@@ -38,6 +38,7 @@ _SAMPLES = 400  # spots that are tried for a node with one wire
 _COPIES = 2  # on each side of a block of a row, that it must keep clear of
 _LONGEST_ROW = 16
 OPEN_RUN = 1500  # units that are kept free at a port of the block
+_HURRY, _SPARE = 4.0, 260  # the cost of each generation that is lacking from so many spare
 _FAR = 1 << 30
 
 STEP = record(u="i4", v="i4", time="i4")  # to the next block of a row; all 0 until it is known
@@ -50,12 +51,13 @@ OFFER = record(
     score="f8", cost="f8", area="f8", spot=SPOT, step=STEP, depths=("i4", 2),
     turns=(SPOT, (2, _DEEPEST)), count="i4", items=(ITEM, 160),
 )  # fmt: skip
-# Each other pin of the node keeps `runs` units free, in the name of its wire.
+# Each other pin of the node keeps `runs` units free, in the name of its wire. If the task
+# `hurries`, a glider from the node must have time to reach the `goal`.
 TASK = record(
     kind="i4", first_variant="i4", last_variant="i4", inputs="i4", runs=("i4", MOST_PINS),
     wires=("i4", MOST_PINS), end_count="i4", ends=(END, 2), step=STEP, pitch="i4", slowest="i4",
-    area_cost="f8", heat="f8", lots=("i4", _LOTS), standing="i4", base="i4", spot=SPOT,
-    tips=("i4", 2), worst="i4", offers=(OFFER, _KEPT),
+    hurries="?", goal=STEP, area_cost="f8", heat="f8", lots=("i4", _LOTS),
+    standing="i4", base="i4", spot=SPOT, tips=("i4", 2), worst="i4", offers=(OFFER, _KEPT),
 )  # fmt: skip
 
 
@@ -127,7 +129,8 @@ def _on_ray(spot: Record, ray: Record, way: int, port: Record, units: int) -> bo
 
 @lean_kernel
 def _some_way(scratch: Record, ray: Record) -> int:
-    return draw(scratch, 1 + draw(scratch, 1 + min(ray.reach, _USUAL_RUN)))
+    most = min(ray.reach, _USUAL_RUN) if draw(scratch, 4) else ray.reach
+    return draw(scratch, 1 + draw(scratch, 1 + most))
 
 
 @lean_kernel
@@ -220,6 +223,10 @@ def _offer(scratch: Record, task: Record, cost: float) -> None:
     """Keep the task's spot and tips, if they are clear and among the best. The first is a spare."""
     trial, worst = task.offers[0], task.offers[task.worst]
     score = cost + task.heat * log(-log(chance(scratch)))
+    if task.hurries:
+        spot, goal = task.spot, task.goal
+        flight = PACE * (abs(goal.u - spot.u) + abs(goal.v - spot.v))
+        score += _HURRY * max(spot.time + flight + _SPARE - goal.time, 0)
     if score + task.area_cost * trial.area < worst.score and _lay_all(scratch, task, trial):
         area = _area(scratch, task, scratch.drafted)
         if (score := score + task.area_cost * area) < worst.score:

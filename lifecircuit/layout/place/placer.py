@@ -17,7 +17,9 @@ from numpy.typing import ArrayLike
 from lifecircuit.layout.db.catalogue import Catalogue
 from lifecircuit.layout.db.graph import Graph, Numbers, Reals
 from lifecircuit.layout.db.graphing import graph_of
+from lifecircuit.layout.place.bodies import Poses, find_bodies, least_side, rooms_of
 from lifecircuit.layout.place.density import Field
+from lifecircuit.layout.place.packing import anneal, crowding
 from lifecircuit.layout.place.pulses import trace_pulses
 from lifecircuit.layout.place.room import Room, RoomSettings, room_of
 from lifecircuit.layout.place.trees import find_roots, regraft
@@ -54,6 +56,19 @@ class PlaceSettings:
     hub_shallowness: float = 0.6  # the same with several hubs, since the detours of all add up
     hub_pull: float = 0.4  # on what passes a pulse on, for each of its takers; see `pulses`
     channel: float = 70.0  # between large delay lines
+    firmness: float = 0.7  # the share of an overlap with a body that one step ends, at full push
+    detouring: float = 2.0  # what a way round a body weighs against other lengths
+    turning_share: float = 0.6  # of the steps with trees, in which bodies may still turn round
+    # A small design with bodies is then annealed; see `packing`.
+    slack: float = 1.08  # its box, over the room of its nodes
+    moves: int = 50_000  # for the square root of the number of rectangles
+    first_heat: float = 0.4  # in sides of the box
+    last_heat: float = 10.0  # in units
+    overlap_prices: tuple[float, float] = 0.004, 0.4  # of a square unit, at first and at last
+    growing_price: float = 0.04  # from which the box grows while the small nodes are crowded
+    most_overlap: float = 0.15  # of their area
+    packed_wire: float = 30.0  # the width of a wire
+    packed_channel: float = 30.0
     heaviest: float = 100.0  # weight of a wire
     framed_weight: float = 2.0
 
@@ -66,14 +81,13 @@ class Placement:
     size: tuple[int, int]  # of the core, in cells
     length: float  # of all wires, in units
     delay: float  # in generations
-    fixed: Mapping[int, range] = field(default_factory=dict)  # the variants of what must stay put
+    symmetries: dict[int, int]  # of each body, by its first node
 
     def points(self) -> Reals:
         """Each node's u and v, from the middle of a box of area 1."""
         return (self.cells - np.array(self.size) / 2) @ _TURN / sqrt(2 * np.prod(self.size))
 
 
-HASTE = {"area": 1.0, "speed": 2.5}  # the power of the delay in a score, by goal
 # From the core's width and height, where some nodes are fixed in it.
 Pins = Callable[[int, int], Mapping[int, tuple[int, int]]]
 _TURN = np.array([[1.0, 1.0], [1.0, -1.0]])
@@ -81,6 +95,11 @@ _UPDATES, _LEAST_INTERVAL = 50, 6  # of the timing and the room in each phase; t
 _COARSE_SIDE = 64  # of the grid, while the design unfolds
 _FLATTEST, _THINNEST = 6, 20
 _EDGE_WASTE = 1.5
+_DETOUR_INTERVAL = 4
+_HEAVIEST_PACKED = 8.0  # urgency of a wire; more would pay for piling nodes up
+_ROUNDS = 40  # of annealing
+_MOST_PACKED = 700  # nodes, not counting those of rows
+_GROWTH = 1.015  # of a box that has no room for its bodies
 _SOLID = 170  # the side, in units, of a delay line that others cannot share room with
 
 
@@ -127,12 +146,20 @@ class Placer:
         self.rooms = np.array([rooms[choice] for choice in choices])
         self.solid = np.array([node.role is Role.DELAY for node in network.nodes])
         self.solids = np.flatnonzero(self.solid & (self.rooms > _SOLID**2))
-        self.halves = (np.sqrt(self.rooms[self.solids]) + settings.channel) / 2
+        self.bodies = find_bodies(network, catalogue, choices, pins(1, 1) if pins else ())
+        count = len(choices) - sum(len(body.nodes) - 1 for body in self.bodies)
+        self.is_packed = bool(self.bodies) and count <= _MOST_PACKED
+        channel = settings.packed_channel if self.is_packed else settings.channel
+        self.halves = (np.sqrt(self.rooms[self.solids]) + channel) / 2
         # A line is a diamond in the box, and those at its edges waste the corners beside them.
         edges = 1 + (len(self.solids) > 1) * _EDGE_WASTE / sqrt(len(self.solids) or 1)
-        self.rooms[self.solids] = 4 * self.halves**2 * edges
+        self.rooms[self.solids] = 4 * self.halves**2 * (1 if self.is_packed else edges)
         self.least_side = 2.4 * self.halves.max(initial=0)
         self.pin_counts = np.array([len(n.inputs) + len(n.outputs) for n in network.nodes])
+        self.least_side = max(self.least_side, least_side(self.bodies))
+        for body in self.bodies:
+            self.rooms[body.nodes], self.solid[body.nodes] = rooms_of(body), True
+            self.pin_counts[body.nodes] = 0
         self.loose = np.array([node.loose for node in network.nodes], np.int64)
         framed = np.array([wire.frame > 1 for wire in network.wires])
         self.base = np.where(framed, settings.framed_weight, 1.0)
@@ -166,6 +193,11 @@ class _Run:
         self._speeds = np.zeros_like(self._places)
         self._flows, self._delay = np.zeros(len(self._graph.sinks)), 0.0
         self._strain = Strain(placer.timer.network)
+        self._poses = (
+            Poses(placer.bodies, placer.timer.network, self._graph) if placer.bodies else None
+        )
+        self._detours = np.zeros_like(self._places)
+        self._halves = np.sqrt(placer.rooms) / 2  # in units
         self._fit_box()
 
     def _fit_box(self) -> None:
@@ -202,9 +234,15 @@ class _Run:
         self, sources: Numbers, sinks: Numbers, weights: Reals, push: float, softness: float
     ) -> None:
         count, places, (hubs, takers, _) = len(self._places), self._places, self._placer.pulses
+        poses, are_wires = self._poses, sources is self._graph.sources
+        if poses:
+            weights = weights * ~poses.are_inner(sources, sinks)
         sources, sinks = np.r_[sources, hubs[:-1]], np.r_[sinks, hubs[1:]]
         weights = np.r_[weights, np.full(len(hubs[1:]), self._settings.hub_pull * takers.sum())]
         pitch, apart = 1 / sqrt(count), places[sinks] - places[sources]
+        if poses and are_wires:
+            begins, ends = poses.ends()
+            apart[: len(ends)] += (ends - begins) / self._room.scale
         springs = weights[:, None] / np.sqrt(apart**2 + softness**2)
         charges = push * count / pitch * self._room.areas[:, None]
         forces, stiffness = (
@@ -217,6 +255,10 @@ class _Run:
             stiffness[:, axis] += np.bincount(sources, spring, count) + np.bincount(
                 sinks, spring, count
             )
+        if poses:
+            forces += self._detours
+            poses.pool(forces)
+            poses.pool(stiffness)
         shake = self._random.normal(0, 0.02 * pitch / (1 + push), places.shape)
         self._speeds = self._settings.momentum * self._speeds + forces / stiffness + shake
         stride = max(pitch, softness / 4)
@@ -229,6 +271,11 @@ class _Run:
                 moved[solids] += _parting(moved[solids], halves)
         moved = self._field.confine(moved, margins)
         moved[self._fixed] = places[self._fixed]
+        if poses:
+            moved *= self._room.scale
+            share = min(push / self._settings.full_push, 1) * self._settings.firmness * are_wires
+            poses.part(moved, self._halves, self._fixed, self._size, share)
+            moved /= self._room.scale
         self._speeds, self._places = moved - places, moved
 
     def _leaves(self) -> tuple[Numbers, Reals]:
@@ -272,10 +319,60 @@ class _Run:
                 self._weigh(flights, (shares * lengths).sum(), settings.blend)
                 weights = shares * self._placer.base[leaves] + self._urgencies()[leaves]
                 weights = np.r_[weights, np.full(len(splitters), 0.5)]
+                self._turn()
             self._step(sources, sinks, weights, push, softness)
         self._places[splitters] = self._places[roots[readers]]
         for _ in range(4):
             self._regraft()
+
+    def _turn(self) -> None:
+        """Half of the bodies at a time, or neighbours would keep turning to meet each other."""
+        if self._poses:
+            places, movers = self._places * self._room.scale, len(self._placer.bodies)
+            weights = self._placer.base + self._urgencies()
+            self._poses.turn(places, weights, self._random.integers(2, size=movers))
+            self._places = places / self._room.scale
+
+    def _pack(self) -> None:
+        """Anneal the nodes as rectangles, in a box that is a little larger than all of them."""
+        placer, settings, poses, room = self._placer, self._settings, self._poses, self._room
+        assert poses is not None
+        areas = placer.rooms + settings.room.pin_area * placer.pin_counts
+        # Wires take their room from the nodes that the router can move, and that they can cross.
+        shares = np.where(placer.solid, 0, areas + settings.room.pin_area * placer.pin_counts)
+        shares[self._fixed] = 0
+        wiring = settings.packed_wire * self._lengths(*self._outer_wires()).sum()
+        areas = np.maximum(
+            areas + shares * (settings.spread**2 * (1 + wiring / shares.sum()) - 1), 1
+        )
+        room.scale = sqrt(settings.slack * areas.sum())
+        self._fit_box()
+        tiles = poses.tiles(self._places * room.scale, areas, placer.solids, self._fixed)
+        heats = geomspace(settings.first_heat * room.scale, settings.last_heat, _ROUNDS)
+        for heat, price in zip(heats, geomspace(*settings.overlap_prices, _ROUNDS), strict=True):
+            wires = poses.strings(
+                tiles, placer.base + np.minimum(self._urgencies(), _HEAVIEST_PACKED)
+            )
+            draws = self._random.random((round(settings.moves * sqrt(len(tiles)) / _ROUNDS), 6))
+            anneal(tiles, *wires, draws, *map(float, self._size), heat, price, settings.detouring)
+            self._places = poses.places(tiles) / room.scale
+            self._regraft()
+            self._retime(2 * settings.blend)
+            if price > settings.growing_price and crowding(tiles) > settings.most_overlap:
+                room.scale *= _GROWTH
+                self._fit_box()
+                tiles["u"], tiles["v"] = _GROWTH * tiles["u"], _GROWTH * tiles["v"]
+
+    def _settle(self) -> None:
+        """Nothing can part two rows later on, so the box grows until they are apart."""
+        while self._poses:
+            places = self._places * self._room.scale
+            has_room = self._poses.settle(places, self._halves, self._fixed, self._size)
+            self._places = places / self._room.scale
+            if has_room:
+                break
+            self._room.scale *= _GROWTH
+            self._fit_box()
 
     def _regraft(self) -> None:
         flows, wires = self._leaves()[1], len(self._flows)
@@ -293,6 +390,11 @@ class _Run:
         lengths = self._lengths(self._graph.sources, self._graph.sinks)
         self._weigh(PACE * (lengths + self._settings.hop / 2), lengths.sum(), blend)
 
+    def _outer_wires(self) -> tuple[Numbers, Numbers]:
+        sources, sinks = self._graph.sources, self._graph.sinks
+        outer = ~self._poses.are_inner(sources, sinks) if self._poses else slice(None)
+        return sources[outer], sinks[outer]
+
     def _spread(self, steps: int) -> None:
         """With trees, which keep changing their shape, and with room for the wires."""
         settings, graph = self._settings, self._graph
@@ -306,10 +408,15 @@ class _Run:
             if step % (2 * interval) == 0 and step < steps - 2 * interval:
                 self._regraft()
             if step % interval == 0:
-                self._room.inflate(self._field, self._places, graph.sources, graph.sinks)
+                self._room.inflate(self._field, self._places, *self._outer_wires())
                 self._fit_box()
+                if step < settings.turning_share * steps:
+                    self._turn()
                 self._retime(settings.blend)
             weights = self._placer.base + self._urgencies()
+            if self._poses and step % _DETOUR_INTERVAL == 0:
+                forces = self._poses.detours(self._places * self._room.scale, weights)
+                self._detours += (settings.detouring * forces - self._detours) / 2
             self._step(graph.sources, graph.sinks, weights, push, self._softness)
 
     def finish(self) -> Placement:
@@ -317,7 +424,11 @@ class _Run:
         steps = settings.steps + round(settings.steps_per_root * sqrt(len(self._places)))
         self._unfold(steps // 2)
         self._spread(steps // 2)
+        if self._placer.is_packed:
+            self._pack()
+        self._settle()
         self._retime(0)
         cells = self._places @ _TURN * self._room.scale / 2 + np.array(self._size) / 2
-        length = self._lengths(graph.sources, graph.sinks).sum()
-        return Placement(graph, cells, 1 + self._urgencies(), self._size, length, self._delay)
+        length, weights = self._lengths(*self._outer_wires()).sum(), 1 + self._urgencies()
+        symmetries = self._poses.symmetries() if self._poses else {}
+        return Placement(graph, cells, weights, self._size, length, self._delay, symmetries)

@@ -53,6 +53,7 @@ class RouteSettings:
 _TRUNK, _MOST_TRUNKS = 1000, 1.5  # a wire that spans so many units counts as one trunk
 _ENDGAME = 0.9  # the progress from which its settings hold in full
 _TILE, _CACHED_OWNERS = 256, 2000  # units; and so many owners fit in the cache all at once
+_BODY_CHANCE = 0.15  # scales how often a block of a body is laid again, since it cannot move
 _BLEND = 0.1  # the share of each new timing in the weights
 _ROUND_SHARE = 0.02  # a round has at least so many moves for each node, to be worth its review
 
@@ -74,6 +75,9 @@ class Negotiation:
         self.conflicts: Records = np.empty(0, HIT)
         self.timing: Timing
         self._strain = Strain(self.layout.network)
+        nodes, self._is_body = self.layout.network.nodes, np.zeros(len(self._suspects) + 1, bool)
+        self._is_body[: len(nodes)] = [bool(node.block or node.holds) for node in nodes]
+        self._is_body[: len(nodes)] &= self.layout.nodes["fixed"][:-1]
         self._history = np.zeros(self.layout.board.bins.shape)
         router.set_prices(pull=settings.pull, heat=settings.heat, straying=settings.straying)
         router.set_prices(trunk_straying=settings.trunk_straying, trunk_toll=settings.trunk_toll)
@@ -149,6 +153,7 @@ class Negotiation:
         count, weights = len(layout.network.nodes), layout.wires["weight"]
         ends = np.r_[layout.graph.sources, layout.graph.sinks]
         chances = np.bincount(ends, np.r_[weights, weights], count)
+        chances = chances * np.where(self._is_body[:count], _BODY_CHANCE, 1)
         drawn = self._random.choice(count, max(round(share * count), 1), p=chances / chances.sum())
         self._run(self._windows.sweep(drawn.tolist(), self._breadth))
         self._shake(self._everything())
@@ -232,7 +237,11 @@ class Negotiation:
         # No move can part two things that the panel has fixed. Claims are cautious, and the
         # design rules have the last word on those.
         fixed = np.r_[layout.nodes["fixed"], np.zeros(len(layout.wires), bool)]
-        found = found[~(fixed[found["owner"]] & fixed[found["other"]])]
+        is_moot = fixed[found["owner"]] & fixed[found["other"]]
+        is_moot &= found["outside"] | ~(
+            self._is_body[found["owner"]] | self._is_body[found["other"]]
+        )
+        found = found[~is_moot]
         self._suspects = np.unique(found["owner"]).astype(np.int64)
         self.conflicts = np.concatenate([found, self._mistimed()])
 

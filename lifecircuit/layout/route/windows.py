@@ -32,8 +32,10 @@ class Windows:
             zip(layout.graph.sources.tolist(), layout.graph.sinks.tolist(), strict=True)
         )
         self._single = (layout.nodes["pins"] == 1).tolist()
-        self._heavy = [node.slots >= _HEAVY for node in layout.network.nodes] + [True]
+        nodes = layout.network.nodes
+        self._heavy = [max(node.slots, len(node.holds)) >= _HEAVY for node in nodes] + [True]
         self._fixed = layout.nodes["fixed"].tolist()
+        self._row_ends = {node: (row[0], row[-1]) for row in layout.network.rows for node in row}
         self._neighbours = [
             [sum(self._ends[wire]) - node for wire in wires]
             for node, wires in enumerate(router.wires_of)
@@ -116,6 +118,7 @@ class Windows:
         is_wall = 0 <= line < count - 1 < crossing and (self._heavy[line] or self._fixed[line])
         if is_wall and draw() < min(age, 1) / 2:
             # No small detour leads out of a line or lamp that a wire runs through: aim past it.
+            line = self._random.choice(self._row_ends[line]) if line in self._row_ends else line
             reach = int(self._layout.nodes["reach"][line]) + 2 * _CLOSE
             u, v = (
                 place + self._random.choice((-reach, reach)) for place in centres[line].tolist()

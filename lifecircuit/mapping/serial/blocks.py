@@ -73,6 +73,14 @@ def unpacker(builder: NetworkBuilder, marker: Signal, word: Signal) -> tuple[Sig
     return marker, builder.minterm(junction, False, True), _sampled(builder, junction)
 
 
-RECIPES = serial_adder, serial_full_adder, serial_comparator, sampler, packer, unpacker
+def multiplier(
+    builder: NetworkBuilder, last: Signal, word: Signal, total: Signal, level: Signal
+) -> tuple[Signal, ...]:
+    """The marker, the word without its top bit, and the total plus the word if the level is on."""
+    adder = builder.block("serial_adder", [last, total, builder.both(word, level)])
+    return last, builder.both(word, ~last), builder.output_of(adder)
+
+
+RECIPES = serial_adder, serial_full_adder, serial_comparator, sampler, packer, unpacker, multiplier
 # The first outputs of these pass along a row. The next block reads each so many slots late.
-ROW_SHIFTS = {"packer": (1, 0), "unpacker": (1, 0)}
+ROW_SHIFTS = {"packer": (1, 0), "unpacker": (1, 0), "multiplier": (0, 1, 0)}

@@ -13,7 +13,7 @@ from lifecircuit.mapping.memory.blocks import exact
 from lifecircuit.mapping.network import Role
 from lifecircuit.mapping.serial.blocks import ROW_SHIFTS
 
-_LONGEST = {"packer": 16, "unpacker": 8}  # blocks in a row
+_LONGEST = {"packer": 16, "unpacker": 8, "multiplier": 4}  # blocks in a row
 _WIDEST_GAP = {"packer": 3, "unpacker": 1}  # idle blocks that cost less than another ring
 
 
@@ -78,11 +78,13 @@ def unpack(builder: NetworkBuilder, word: Signal, slots: Sequence[int], frame: i
 
 def multiply(builder: NetworkBuilder, word: Signal, levels: Sequence[Signal], frame: int) -> Signal:
     """The sum of `word << n` for each level n that is on, in `frame` bits."""
-    total = builder.both(word, levels[0].framed(1)).framed(frame)
-    for level in levels[1:frame]:
-        word = builder.both(word, ~marker(builder, -1, frame)).framed(frame, 1)
-        product = builder.both(word, level.framed(1)).framed(frame)
-        node = builder.block("serial_adder", [marker(builder, -1, frame), total, product])
-        builder.network.nodes[node].samples = dict.fromkeys(range(3), (0, frame))
-        total = builder.output_of(node).framed(frame)
+    total, count = ~builder.one, _LONGEST["multiplier"]
+    for first in range(0, min(len(levels), frame), count):
+        sides = [[level.framed(1)] for level in levels[:frame][first : first + count]]
+        lanes = [marker(builder, -1, frame), word, total]
+        nodes, (_, word, total) = _row(builder, "multiplier", lanes, sides)
+        word, total = word.framed(frame, word.shift), total.framed(frame)
+        for node in (builder.network.nodes[node] for node in nodes):
+            node.samples = dict.fromkeys(range(4), (0, frame))
+            node.detours = {(0, 1): (0, -1), (1, 1): (0, -1)}  # the slot before bit 0 is always 0
     return total
