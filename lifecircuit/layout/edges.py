@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from lifecircuit.circuit.edges import OUTWARDS, way_of
-from lifecircuit.circuit.model import Label
 from lifecircuit.layout.db.catalogue import Catalogue
 from lifecircuit.layout.panel import Fixture, Panel
 from lifecircuit.library.block import Block
@@ -53,7 +52,6 @@ class Edges:
                 x, y = (across, along) if upright else (along, across)
                 block = feeder() if opening.is_input else catcher()
                 panel.fixtures[opening.nodes[bit]] = Fixture(block, _HALF_TURN * (way < 0), x, y)
-                panel.labels.append(Label(opening.label(bit), x, y - PITCH // 4))
             panel.walls += _wall(box, side)
         return replace(panel, box=box)
 

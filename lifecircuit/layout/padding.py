@@ -18,6 +18,7 @@ from lifecircuit.mapping.network import EXACT_FRAME, Network
 _TRIALS = 3
 _DETOURS = 1.2  # a routed wire, over the distance between its ends
 _SPARE = 5  # slots of a line that its stage does not need, and so the least that one has
+_ROOM = 6  # more, for the placer alone: a line that grows into its neighbours upsets its stage
 
 
 def size_lines(network: Network, placer: Callable[[], Placer]) -> None:
@@ -47,14 +48,14 @@ def _fit(network: Network, placer: Placer, placement: Placement) -> None:
         if node in network.abreast or not wires:
             return 0.0
         if node in stage_of:
-            return through(wires[0]) + nodes[node].slots
+            return through(wires[0]) + nodes[node].slots - _ROOM
         return max(map(through, wires))
 
     for lines in network.stages:
         latest = max(map(unpadded, lines))
         for line in lines:
-            nodes[line].slots = _SPARE + ceil(latest - unpadded(line))
+            nodes[line].slots = _SPARE + _ROOM + ceil(latest - unpadded(line))
     if catching := network.catching:
         timing = placer.timer.estimate(graph, flights, placer.delays)
         waits = -timing.free_launch() - timing.arrival(graph.inputs[catching.wait, 0]) / PERIOD
-        nodes[catching.wait].slots = 2 * _SPARE + max(ceil(waits), 0)
+        nodes[catching.wait].slots = _SPARE + _ROOM + max(ceil(waits), 0)

@@ -135,9 +135,6 @@ class Opening(NamedTuple):
     pulse: bool
     nodes: list[int]
 
-    def label(self, bit: int) -> str:
-        return f"{self.name}[{bit}]" if len(self.nodes) > 1 else self.name
-
 
 class Catching(NamedTuple):
     """The way of the strobe that tells pulse inputs when a cycle starts."""

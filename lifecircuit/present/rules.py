@@ -129,9 +129,9 @@ def names(scene: Scene) -> list[Name]:
 def _port_names(scene: Scene) -> Iterator[Name]:
     heights = [terminal.centre[1] for terminal in scene.terminals] or [0]
     middle = (min(heights) + max(heights)) / 2
-    for label in scene.labels:
+    for label in (*scene.labels, *scene.lane_labels):
         name = Name(label.text, (label.x, label.y), palette.TEXT, _level(13))
-        if scene.lettered:
+        if scene.lettered and label not in scene.lane_labels:
             out = -1 if label.y < middle else 1
             ways = (0, 0), (0, out), (0, 2 * out), (-1, 0), (0, 3 * out)
             yield replace(name, ways=ways, zooms=(0, _LEGIBLE_ZOOM))

@@ -9,6 +9,7 @@ from functools import cache, cached_property
 
 import numpy as np
 
+from lifecircuit.circuit.edges import open_lanes
 from lifecircuit.circuit.model import Compiled, Label, Lane, PlacedPart, Probe
 from lifecircuit.diagnostics import LifeCircuitError
 from lifecircuit.library.board import GLIDER_PERIOD, pack, unpack
@@ -94,6 +95,7 @@ class Scene:
     terminals: tuple[Terminal, ...] = ()
     labels: tuple[Label, ...] = ()
     lettered: bool = False  # whether the cells spell out the labels themselves
+    lane_labels: tuple[Label, ...] = ()  # of open lanes, which no lettering names
     regions: tuple[Region, ...] = ()
 
     @cached_property
@@ -119,6 +121,9 @@ def build_scene(compiled: Compiled) -> Scene:
         terminals(compiled),
         port_labels(compiled),
         lettered=bool(glows and blueprint.labels),
+        lane_labels=tuple(
+            Label(lane.label, *lane.glider[0]) for lane in open_lanes(compiled.ports) if glows
+        ),
         regions=find_regions(compiled),
     )
 
@@ -133,7 +138,9 @@ def terminals(compiled: Compiled) -> tuple[Terminal, ...]:
                 yield Terminal(port, bit, f"{port}[{bit}]" if bits[1:] else port, (x, y), probe)
 
     buses = [bus(port, [(bit.toggle, None) for bit in bits]) for port, bits in ports.inputs.items()]
-    buses += [bus(port, [(bit.cells, bit) for bit in bits]) for port, bits in ports.outputs.items()]
+    for port, bits in ports.outputs.items():  # a pulse is marked where it leaves
+        places = ports.exits[port].gliders if port in ports.exits else [bit.cells for bit in bits]
+        buses.append(bus(port, list(zip(places, bits, strict=True))))
     return tuple(terminal for bits in buses for terminal in bits)
 
 

@@ -49,17 +49,20 @@ def check_lanes(found: Extraction, ports: PortMap) -> None:
 def _rig(found: Extraction, lane: OpenLane) -> tuple[Glider, list[Site]]:
     """The lane's glider at the innermost point of its open part, and the parts that seal it."""
     heading, cells = 1 - lane.way, set(lane.glider)
-    for link in found.links:
-        if link.glider.heading != heading or link.sink.part.name not in ("eater", "switch"):
+    for site in (site for site in found.sites if site.part.name in ("eater", "switch")):
+        # The glider that it takes in slot 0 is the one that passes the mark at generation 0.
+        taken, link = site.port(site.part.inputs[0]), site.inputs.get(0)
+        if taken.heading != heading or not 0 < taken.time < PERIOD:
             continue
-        # The glider that the sink takes in slot 0 is the one that passes the mark at generation 0.
-        taken = link.sink.port(link.sink.part.inputs[0])
-        if set(map(tuple, taken.cells(0).tolist())) != cells or taken.time <= 0:
+        if (
+            abs(site.placed.x - lane.glider[0][0]) > PERIOD
+            or set(map(tuple, taken.cells().tolist())) != cells
+        ):
             continue
-        if lane.is_input and link.sink.bit == lane[:2] and link.source.part.name == "gun":
-            return taken, [link.source, link.sink]
-        if not (lane.is_input or link.sink.bit):
-            return taken.ahead(-taken.time // 2), [link.sink]
+        if lane.is_input and site.bit == lane[:2] and link and link.source.part.name == "gun":
+            return taken, [link.source, site]
+        if not (lane.is_input or site.bit):  # one that is always 0 has no link
+            return taken.ahead(-taken.time // 2), [site]
     raise _fault(lane, "is not where the port map says")
 
 

@@ -49,6 +49,13 @@ def test_each_slot_has_its_own_answer(gate):
     assert prove(gate) and simulate(gate)
 
 
+def test_outputs_that_no_stream_reaches(compiled):
+    circuit = compiled("y = {s, 0b01, a};", streams=(Stream("a"), Stream("y")))
+    steps = [{"s": 1, "a": 1}, {"a": 0}]
+    assert lifecircuit.Circuit(Machine(circuit)).feed(steps) == [{"y": 0b1011}, {"y": 0b1010}]
+    assert prove(circuit)
+
+
 def test_a_file_opens_and_is_sealed_again_at_any_generation(gate):
     running = RunningCircuit(gate.pattern, gate.ports, "bitparallel")
     running.flip({"a": 1})
