@@ -32,6 +32,7 @@ from lifecircuit.machine.machine import Machine
 from lifecircuit.netlist.nodes import Netlist
 from lifecircuit.netlist.views import to_graph
 from lifecircuit.options import Effort, Form, Goal, Options, Progress, Stream, no_progress
+from lifecircuit.run.console import Console
 from lifecircuit.run.preset import with_inputs
 from lifecircuit.run.runs import Run, run_circuit
 from lifecircuit.run.signals import checked_inputs
@@ -109,16 +110,21 @@ class Circuit:
         cycles: int | None = None,
         inputs: Mapping[str, int | str] | None = None,
         until: Mapping[str, int | str] | None = None,
+        send: str | bytes = "",
         engine: str | None = None,
         memory: int | None = None,
     ) -> Run:
         """Run the cells as `lifecircuit run` does. With `until`, the length is a limit."""
+        console = Console(self._compiled.netlist)
+        if send:
+            console.send(send)
         return run_circuit(
             self._machine,
             generations,
             cycles=cycles,
             inputs=inputs,
             until=until,
+            console=console,
             engine=engine,
             memory=memory,
         )

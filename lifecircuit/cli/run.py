@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import re
+import sys
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import AbstractContextManager, nullcontext, redirect_stdout
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -17,6 +19,7 @@ from lifecircuit.cli.subject import is_source
 from lifecircuit.diagnostics import LifeCircuitError, Span, printable
 from lifecircuit.files import check_destination, write_atomically
 from lifecircuit.life.limits import MAX_GENERATION_DIGITS
+from lifecircuit.options import Progress, no_progress
 
 if TYPE_CHECKING:
     from lifecircuit.life.pattern import Pattern
@@ -67,6 +70,11 @@ class _Generations(click.ParamType):
     help="Run until an output or a register has this value. -g or --cycles is then a limit.",
 )
 @click.option(
+    "--console",
+    is_flag=True,
+    help="Join the design's console to stdin and stdout, and report on stderr.",
+)
+@click.option(
     "-o",
     "--output",
     type=arguments.FILE,
@@ -87,6 +95,7 @@ def command(
     generations: int | None,
     cycles: int | None,
     until: tuple[list[tuple[str, int]], ...],
+    console: bool,
     output: Path | None,
     csv: Path | None,
     vcd: Path | None,
@@ -103,7 +112,8 @@ def command(
     """
     if vcd:
         check_destination(vcd, (".vcd",))
-    job = _Job(cycles, values, dict(pair for pairs in until for pair in pairs), csv, vcd, as_json)
+    wanted = dict(pair for pairs in until for pair in pairs)
+    job = _Job(cycles, values, wanted, csv, vcd, console, as_json)
     if logic:
         if generations is not None or output or engine or memory:
             raise click.UsageError(
@@ -130,9 +140,14 @@ class _Job:
     until: dict[str, int]
     csv: Path | None
     vcd: Path | None
+    console: bool
     as_json: bool
 
+    def progress(self) -> AbstractContextManager[Progress]:
+        return nullcontext(no_progress) if self.console else progress_bar()
+
     def run(self, runner: Callable[..., _R], netlist: Netlist, registers: list[str]) -> _R:
+        from lifecircuit.cli.terminal import joined
         from lifecircuit.testbench.trace import CycleTable, CycleWaves
 
         records: dict[Path, CycleTable | CycleWaves] = {}
@@ -141,7 +156,14 @@ class _Job:
         if self.vcd:
             records[self.vcd] = CycleWaves(netlist, registers)
         hooks = list(records.values())
-        result = runner(cycles=self.cycles, inputs=self.inputs, until=self.until, hooks=hooks)
+        with joined(netlist) if self.console else nullcontext() as console:
+            result = runner(
+                cycles=self.cycles,
+                inputs=self.inputs,
+                until=self.until,
+                hooks=hooks,
+                console=console,
+            )
         for path, record in records.items():
             record.save(path)
         return result
@@ -152,10 +174,11 @@ class _Job:
         for remark in run.notes:
             if remark != run.doubt:  # that one was a warning
                 note(remark)
-        if self.as_json:
-            print_json({**fields, **_ports_json(run, bool(self.until))})
-        else:
-            print_facts([*facts, *_port_facts(netlist, run)])
+        with redirect_stdout(sys.stderr) if self.console else nullcontext():
+            if self.as_json:
+                print_json({**fields, **_ports_json(run, bool(self.until))})
+            else:
+                print_facts([*facts, *_port_facts(netlist, run), *_console_facts(run)])
         if run.missed:
             click.echo(f"error: {printable(run.missed)}", err=True)
             click.get_current_context().exit(CHECK_FAILED)
@@ -174,7 +197,7 @@ def _run_logic(sources: arguments.Sources, job: _Job) -> None:
     from lifecircuit.run.logic import run_logic
 
     registers = [register.name for register in netlist.registers]
-    with progress_bar() as progress:
+    with job.progress() as progress:
         run = job.run(partial(run_logic, netlist, progress=progress), netlist, registers)
     job.report(netlist, run, [], {"engine": "logic"})
 
@@ -204,9 +227,10 @@ def _run_pattern(
             "write .rle or .mc instead",
         )
     run: Run | None = None
-    with progress_bar() as progress:
+    with job.progress() as progress:
         progress("Running", 0, 0)
-        if compiled or job.inputs or job.until or job.csv or job.vcd or job.cycles is not None:
+        needs_ports = job.inputs or job.until or job.csv or job.vcd or job.console
+        if compiled or needs_ports or job.cycles is not None:
             from lifecircuit.circuit.edges import opened
             from lifecircuit.run.runs import run_circuit
 
@@ -254,6 +278,7 @@ def _ports_json(run: Result, waited: bool) -> dict[str, object]:
         "settled": run.settled,
         "cycles": run.cycles,
         **reached,
+        **({} if run.console is None else {"console": run.console}),
     }
 
 
@@ -264,6 +289,13 @@ def _size_facts(size: Mapping[str, Any]) -> _Facts:
             size["width"], size["height"], *size["box"]
         )
     return [("generation", size["generation"]), ("population", size["population"]), ("box", box)]
+
+
+def _console_facts(run: Result) -> _Facts:
+    from lifecircuit.cli.terminal import harmless
+
+    lines = (run.console or "").replace("\r\n", "\n").removesuffix("\n").split("\n")
+    return [("console", harmless(line.expandtabs())) for line in lines if run.console]
 
 
 def _port_facts(netlist: Netlist, run: Result) -> Iterator[tuple[str, object]]:

@@ -9,6 +9,7 @@ from lifecircuit.machine.cycles.stepper import Stepper
 from lifecircuit.machine.cycles.vector import Words
 from lifecircuit.netlist.nodes import Netlist
 from lifecircuit.options import Progress, no_progress
+from lifecircuit.run.console import Console
 from lifecircuit.run.cycles import End, Hook, Until, Values, run_cycles
 from lifecircuit.run.runs import REPEATING, Result, never, too_soon
 from lifecircuit.run.signals import checked_inputs, checked_until, numbers
@@ -43,12 +44,14 @@ def run_logic(
     inputs: Mapping[str, int | str] | None = None,
     until: Mapping[str, int | str] | None = None,
     hooks: Sequence[Hook] = (),
+    console: Console | None = None,
     progress: Progress = no_progress,
 ) -> Result:
     """Set the inputs, and let so many clock edges pass. With `until`, that is a limit."""
     values, wanted = checked_inputs(netlist, inputs or {}), checked_until(netlist, until or {})
     logic = SteppedLogic(netlist)
-    hooks = [*hooks, Until(wanted)] if wanted else hooks
+    console = console or Console(netlist)
+    hooks = [*hooks, *console.hooks(values), *[Until(wanted)] * bool(wanted)]
     if not netlist.is_sequential or (cycles is None and all(hook.is_record for hook in hooks)):
         cycles = 0
     logic.begin(values)
@@ -66,6 +69,5 @@ def run_logic(
         for buses in (netlist.inputs, netlist.outputs)
     )
     notes = (f"stopped because {REPEATING}",) * (end is End.REPEATING and cycles is None)
-    return Result(
-        given, shown, last if netlist.is_sequential else None, () if wanted else notes, missed
-    )
+    cycles = last if netlist.is_sequential else None
+    return Result(given, shown, cycles, () if wanted else notes, missed, console=console.text)

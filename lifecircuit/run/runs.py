@@ -14,6 +14,7 @@ from lifecircuit.life.pattern import Cells
 from lifecircuit.machine.machine import Machine
 from lifecircuit.options import Progress, no_progress
 from lifecircuit.run.choice import start_circuit
+from lifecircuit.run.console import Console, Typing
 from lifecircuit.run.cycles import End, Hook, Until, run_cycles
 from lifecircuit.run.running import RunningCircuit, probes_of
 from lifecircuit.run.signals import checked_inputs, checked_until, numbers
@@ -32,6 +33,7 @@ class Result:
     notes: tuple[str, ...]
     missed: str  # why the values waited for did not come; empty if they did
     doubt: str = ""  # the note that the outputs were read too soon to be certain, if they were
+    console: str | None = None  # what was printed, if the design can print
 
     @property
     def settled(self) -> bool:
@@ -62,6 +64,7 @@ def run_circuit(
     inputs: Mapping[str, int | str] | None = None,
     until: Mapping[str, int | str] | None = None,
     hooks: Sequence[Hook] = (),
+    console: Console | None = None,
     engine: str | None = None,
     memory: int | None = None,
     progress: Progress = no_progress,
@@ -71,7 +74,10 @@ def run_circuit(
     compiled = machine.compiled
     netlist, ports, start = compiled.netlist, compiled.ports, compiled.pattern.generation
     values, wanted = checked_inputs(netlist, inputs or {}), checked_until(netlist, until or {})
-    hooks = [*hooks, Until(wanted)] if wanted else hooks
+    console = console or Console(netlist)
+    resumed = _resume_typing(machine, console.typing, engine) if console.typing else {}
+    hooks = [*hooks, *console.hooks(values), *[Until(wanted)] * bool(wanted)]
+    values = resumed | values
     for name in {name for hook in hooks for name in (*hook.reads, *(hook.when or ()))}:
         if name not in ports.inputs and name not in ports.outputs:
             probes_of(ports, name)
@@ -100,6 +106,8 @@ def run_circuit(
         count = None if limit is None else (limit - settled) // interval + 1
         ending = run_cycles(running, count if waits else 1, hooks, progress)
         end = running.generation if limit is None or ending is End.DONE else end
+        if (typing := console.typing) and typing in hooks and end >= running.cycle * interval:
+            running.begin(typing.values)  # the run ends after the next cycle has started
     running.advance(end - running.generation)
     held = {name: value for name, value in running.values.items() if value}
     if not start and running.engine_name in (GLIDERS, CYCLES):
@@ -130,8 +138,22 @@ def run_circuit(
         awaited = generations is None or ending is End.DONE
         cycles = (end - (ports.settle if awaited else 0)) // ports.clock
     shown = numbers(netlist, running.values, ports.inputs), numbers(netlist, outputs, ports.outputs)
-    result = *shown, cycles, tuple(notes), missed, doubt or ""
+    result = *shown, cycles, tuple(notes), missed, doubt or "", console.text
     return Run(*result, compiled=after, engine=running.engine_name)
+
+
+def _resume_typing(machine: Machine, typing: Typing, engine: str | None) -> dict[str, int]:
+    """A saved pattern may be offering a byte. If it has just been taken, the offer must end."""
+    keys, ports = typing.ports, machine.compiled.ports
+    if not (ports.values.get(keys.valid) and ports.clock):
+        return {}
+    if machine.compiled.pattern.generation % ports.clock >= ports.settle:
+        running = start_circuit(machine, ports.period, engine)
+        running.align(ports.period)
+        if running.outputs()[keys.ready]:
+            return dict(typing.values)
+    typing.resume(ports.values.get(keys.byte, 0))
+    return {}
 
 
 def _limit(

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from lifecircuit.machine.cycles.lookout import Lookout, Sighting
@@ -59,10 +59,11 @@ class SteppedCircuit(RunningCircuit):
         stepper = self.engine.at(cycle)
         return [stepper.get(f"{memory}[{address}]") for address in addresses]
 
-    def find(self, netlist: Netlist, output: str, most: int) -> int:
-        """As `Stepper.find`, for the same design with more outputs, from where a cycle is read."""
-        stepper = self._stepper()
-        return stepper.with_outputs(netlist).find(output, most) if stepper else 0
+    def find(self, outputs: Sequence[str], most: int, netlist: Netlist | None = None) -> int:
+        """As `Stepper.find`, from where a cycle is read. `netlist` may add outputs."""
+        if not (stepper := self._stepper()):
+            return 0
+        return (stepper.with_outputs(netlist) if netlist else stepper).find(outputs, most)
 
     def mark(self) -> None:
         stepper = self._stepper()

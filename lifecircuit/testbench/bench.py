@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from lifecircuit.diagnostics import LifeCircuitError
 from lifecircuit.netlist.nodes import Memory, Netlist
 from lifecircuit.netlist.simulate import Simulator
+from lifecircuit.netlist.testcases import USUAL_WAIT, Printed
+from lifecircuit.run.console import Console, Text, as_bytes, as_text, no_console
 from lifecircuit.run.signals import Signals, checked_inputs
 from lifecircuit.testbench.conditions import CONDITION, with_condition
 from lifecircuit.testbench.table import Table
@@ -17,6 +20,7 @@ if TYPE_CHECKING:
     from lifecircuit.machine.cycles.stepper import Stepper
 
 _MAX_TABLE_BITS = 16
+_LONGEST_QUOTE = 400  # bytes
 # What generated code costs before it runs, in the simulator's work: compiling, and loading numba.
 _COMPILING_CYCLES, _LOADING_NODES, _NODES_PER_TICK = 2000, 5_000_000, 200
 
@@ -29,6 +33,7 @@ class Bench(ABC):
         self._signals = Signals(netlist)
         self._inputs = dict.fromkeys(netlist.inputs, 0)
         self._cycle = 0
+        self._console, self._heard = Console(netlist), 0  # bytes that tests have accounted for
 
     @property
     def cycle(self) -> int:
@@ -76,9 +81,83 @@ class Bench(ABC):
         """Let clock edges pass, with the inputs held."""
         if cycles < 0:
             raise LifeCircuitError("the clock cannot run backwards", hint="use reset()")
+        while cycles:
+            cycles -= self._tick_past_a_byte(cycles)
+
+    @property
+    def console(self) -> str:
+        """All that the design has printed, in the cycles that have ended."""
+        return self._console.text or ""
+
+    @property
+    def is_typing(self) -> bool:
+        """Whether some of what was sent is yet to be taken."""
+        return bool(self._console.typing and self._console.typing.waiting)
+
+    def send(self, text: Text) -> None:
+        """Type into the console. The design takes the bytes at its own pace, as the clock ticks."""
+        self._console.send(text)
+        assert self._console.typing
+        self._inputs |= self._console.typing.poll() or {}
+
+    def expect(self, text: Text, within: int = USUAL_WAIT) -> None:
+        """Tick until the console has printed this text next. Raises AssertionError if not."""
+        if complaint := self.wait_for(Printed(as_bytes(text)), within):
+            raise AssertionError(complaint)
+
+    def read_until(self, text: Text, within: int = USUAL_WAIT) -> str:
+        """As `expect`, but other text may come first. Gives that, with the text itself."""
+        start = self._heard
+        if complaint := self.wait_for(Printed(as_bytes(text), skips=True), within):
+            raise AssertionError(complaint)
+        assert self._console.printing
+        return as_text(self._console.printing.printed[start : self._heard])
+
+    def wait_for(self, wanted: Printed, most: int) -> str:
+        """Tick until the text has come. If it does not, say what came instead."""
+        if not self._console.printing:
+            raise no_console(self.netlist, "output")
+        printed, text, start = self._console.printing.printed, wanted.text, self._heard
+        searched, end = start, self._cycle + most
+        while not (wanted.skips or printed.startswith(text, start)) or (
+            (found := printed.find(text, searched)) < 0
+        ):
+            is_wrong = not (wanted.skips or text.startswith(printed[start:]))
+            if is_wrong or self._cycle >= end:
+                got = as_text(printed[start:][-_LONGEST_QUOTE:])
+                waited = "" if is_wrong else f" in {most:,} cycles"
+                return f"the console printed {got!r}{waited}, not {as_text(text)!r}"
+            searched = max(len(printed) - len(text), start) if wanted.skips else start
+            self._tick_past_a_byte(end - self._cycle)
+        self._heard = found + len(text)
+        return ""
+
+    def _tick_past_a_byte(self, most: int) -> int:
+        """Let up to `most` edges pass, but none after one that moves a byte. Says how many."""
+        hooks = [hook for hook in self._console.hooks({}) if hook.when]
+        strobes = [name for hook in hooks for name in hook.when or ()]
+        if not hooks:
+            self._advance(most)
+            return most
+        quiet = self._quiet_cycles(strobes, most - 1) if most > 1 else 0
+        self._advance(quiet)
+        changes: dict[str, int] = {}
+        for hook, strobe in zip(hooks, strobes, strict=True):
+            if self.bits(strobe):
+                hook.see(self._cycle, {name: self.bits(name) for name in hook.reads})
+                changes |= hook.poll() or {}
+        self._advance(1)
+        self._inputs |= changes
+        return quiet + 1
+
+    def _advance(self, cycles: int) -> None:
         if cycles:
             self._tick(cycles)
             self._cycle += cycles
+
+    def _quiet_cycles(self, outputs: Sequence[str], most: int) -> int:
+        """A number of cycles, up to `most`, in which all these outputs are surely off."""
+        return 0
 
     def cycles_until(self, formula: Netlist, most: int) -> int:
         """A number of clock edges, up to `most`, before which a test's formula is surely false."""
@@ -88,6 +167,7 @@ class Bench(ABC):
         """Go back to the start."""
         self._inputs = dict.fromkeys(self.netlist.inputs, 0)
         self._cycle = 0
+        self._console, self._heard = Console(self.netlist), 0
         self._restart()
 
     def truth_table(self) -> Table:
@@ -155,7 +235,11 @@ class LogicBench(Bench):
         if not (watched := with_condition(self.netlist, formula)):
             return 0
         self.settle()
-        return self._compile().with_outputs(watched).find(CONDITION, most)
+        return self._compile().with_outputs(watched).find([CONDITION], most)
+
+    def _quiet_cycles(self, outputs: Sequence[str], most: int) -> int:
+        self.settle()
+        return self._stepper.find(outputs, most) if self._stepper else 0
 
     def _compile(self) -> Stepper:
         if self._stepper is None:

@@ -129,11 +129,13 @@ class _Run:
         if step.setting:
             self._apply(step.setting)
             return True
+        if step.sent:
+            bench.send(step.sent)
         bench.settle()
         if self._columns is not None:
             seen = {name: bench.get(name) for name in self._columns}
             self.table.append(table_row(self._cycle(), self._input_numbers(), seen))
-        self.checks += len(step.expected) + len(step.checks) + bool(step.until)
+        self.checks += len(step.expected) + len(step.checks) + bool(step.until or step.printed)
         for name, wanted in step.expected.items():
             if (got := bench.bits(name)) != wanted:
                 signal = self._signals.find(name)
@@ -144,6 +146,11 @@ class _Run:
                 self._fail_check(step, check, "is false")
         if step.until:
             return self._wait(step, step.until)
+        if step.printed:
+            self._past.clear()
+            if complaint := bench.wait_for(step.printed, step.ticks):
+                self._fail(step, "console", 1, 0, complaint, {})
+            return not complaint
         bench.tick(max(step.ticks - _PAST_CYCLES, 0))
         for _ in range(min(step.ticks, _PAST_CYCLES)):
             self._tick()
@@ -164,11 +171,13 @@ class _Run:
 
     def _wait(self, step: Step, check: Check) -> bool:
         formula, left = self._formula(check.formula), step.ticks
+        may_skip = True
         while not formula.evaluate(VALUE):
             if not left:
                 self._fail_check(step, check, f"is still false after {step.ticks:,} cycles")
                 return False
-            if step.ticks - left == _LONG_WAIT:
+            if may_skip and step.ticks - left >= _LONG_WAIT and not self._bench.is_typing:
+                may_skip = False
                 # The last few cycles are left to be seen, for the history of a failure.
                 skipped = max(self._bench.cycles_until(check.formula, left) - _PAST_CYCLES, 0)
                 self._bench.tick(skipped)
@@ -219,6 +228,8 @@ class _Run:
                 | {n: find(n).text(bits) for n, bits in zip(self._followed, row, strict=True)}
                 for cycle, row in (*self._past, self._present())
             )
+        if keys := self._netlist.keyboard:
+            self._inputs |= {each: self._bench.bits(each) for each in (keys.byte, keys.valid)}
         values = {each: find(each).text(bits) for each, bits in {**self._inputs, **read}.items()}
         when = self._cycle(), self._bench.generation
         text += circumstances(values, *when)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from lifecircuit.circuit.model import Compiled
 from lifecircuit.diagnostics import LifeCircuitError, warn
 from lifecircuit.machine.machine import Machine
@@ -114,7 +116,12 @@ class CellBench(Bench):
         if self._waveform or not (watched := with_condition(self.netlist, formula)):
             return 0
         self.settle()
-        return running.find(watched, CONDITION, most)
+        return running.find([CONDITION], most, watched)
+
+    def _quiet_cycles(self, outputs: Sequence[str], most: int) -> int:
+        self.settle()
+        running = self._running
+        return running.find(outputs, most) if isinstance(running, SteppedCircuit) else 0
 
     def _restart(self) -> None:
         self._running.rewind(self._start)

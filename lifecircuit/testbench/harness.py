@@ -59,16 +59,20 @@ class HarnessBench(Bench):
         word = self._signals.find(name).word
         values = {_WHICH: self._targets.index(word[0].name if word else name) + 1, _VALUE: bits}
         self._inner.set(**values, **({_ADDRESS: word[1]} if word else {}))
-        self._inner.tick()
+        self._inner._advance(1)
         self._inner.set(_WHICH, 0)
 
     def cycles_until(self, formula: Netlist, most: int) -> int:
         self.settle()
         return self._inner.cycles_until(formula, most)
 
+    def _quiet_cycles(self, outputs: Sequence[str], most: int) -> int:
+        self.settle()
+        return self._inner._quiet_cycles(outputs, most)
+
     def _tick(self, cycles: int) -> None:
         self.settle()
-        self._inner.tick(cycles)
+        self._inner._advance(cycles)
 
     def _restart(self) -> None:
         self._inner.reset()

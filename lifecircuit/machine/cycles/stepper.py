@@ -108,10 +108,16 @@ class Stepper:
         other.restore(self.save())
         return other
 
-    def find(self, output: str, most: int) -> int:
-        """Tick until an output is 1, and say how often. It is `most` if it would take more."""
+    def find(self, outputs: Sequence[str], most: int) -> int:
+        """In how many cycles one of these outputs will be 1, or else `most`. The state is kept."""
+        present = self.save()
+        cycles = self._tick_until(outputs, most)
+        self.restore(present)
+        return cycles
+
+    def _tick_until(self, outputs: Sequence[str], most: int) -> int:
         first, stride = self.cycle, 256
-        lookout = Lookout((((output, 1),),), stops=1)
+        lookout = Lookout(tuple(((name, 1),) for name in outputs), stops=(1 << len(outputs)) - 1)
         while (left := first + most - self.cycle) > 0:
             mark, end = self.save().state, self.cycle + min(left, stride)
             while self.cycle < end:
