@@ -10,6 +10,7 @@ from lifecircuit.netlist.nodes import Bus, NodeId, Op
 from lifecircuit.netlist.operations import Product, Reduction, Sum
 
 _NARROW = 3  # bits; many terms as short as this are added up column by column
+_LONGEST_CHAIN = 8  # rows of a product; more are added up in halves, which work at the same time
 _LEAST_REDUCED = 3  # bits
 
 
@@ -91,6 +92,10 @@ def multiply(gates: Gates, a: Bus, b: Bus, width: int) -> Bus:
         (_significant(b[:width]), _significant(a[:width])),
         key=lambda bits: (not set(bits) <= {ZERO, ONE}, len(bits)),
     )
+    if len(b) > _LONGEST_CHAIN:
+        half = len(b) // 2
+        upper = multiply(gates, (ZERO,) * half + a, b[half:], width)
+        return add(gates, [multiply(gates, a, b[:half], width), upper], 0, width)
     rows = [
         (ZERO,) * shift + tuple(gates.and_(bit, line) for bit in a[: width - shift])
         for shift, line in enumerate(b)
