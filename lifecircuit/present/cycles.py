@@ -21,6 +21,7 @@ def cycles_data(machine: Machine) -> dict[str, Any] | None:
     if not compiled.ports.clock or compiled.pattern.generation >= _LATEST_GENERATION:
         return None
     from lifecircuit.machine.cycles.chart import TOLD_CYCLES, Chart
+    from lifecircuit.machine.cycles.tracks import WARM_CYCLES
 
     try:
         chart = Chart(machine, proved_start(machine))
@@ -37,6 +38,7 @@ def cycles_data(machine: Machine) -> dict[str, Any] | None:
         "cycle": chart.first.cycle,
         "state": chart.first.state.view(np.int32).tolist(),
         "trial": chart.trial,
+        "warmCycles": WARM_CYCLES,
         "toldCycles": TOLD_CYCLES,
         "leastBack": chart.least_back,
         "tracks": {name: tracks[name].tolist() for name in tracks.dtype.names or ()},

@@ -57,8 +57,8 @@ class Clocked(Protocol):
     def begin(self, values: Values) -> None:
         """Give inputs new values for the next cycle."""
 
-    def mark(self) -> None:
-        """Remember the state of the cycle that was read last."""
+    def mark(self, anew: bool) -> None:
+        """Forget the marked state, and if asked mark that of the cycle that was read last."""
 
     def watch(self, count: int, lookout: Lookout) -> tuple[list[Sighting], bool]:
         """Read up to `count` cycles. Also says whether the marked state came back."""
@@ -79,7 +79,7 @@ def run_cycles(
     places = [[(name, names.index(name)) for name in hook.reads] for hook in hooks]
     stops = sum(1 << number for number, hook in enumerate(hooks) if not hook.passive)
     # Brent's method: the state is marked after stretches that double while nothing happens.
-    stretch, marked = _FIRST_STRETCH, False
+    stretch = _FIRST_STRETCH
     stretch_end = first + stretch
     while not any(hook.done for hook in hooks):
         size = min(clocked.batch, stretch_end - clocked.cycle)
@@ -101,13 +101,15 @@ def run_cycles(
             inputs.update(hook.poll() or {})
         progress("Running", clocked.cycle - first, count or 0)
         if eventful or inputs:
-            marked, stretch_end = False, clocked.cycle + stretch
-        elif returned and marked:
+            clocked.mark(anew=False)
+            stretch = max(clocked.batch, _FIRST_STRETCH)
+            stretch_end = clocked.cycle + stretch
+        elif returned:
             if not any(hook.patient for hook in hooks):
                 return End.REPEATING
             time.sleep(_IDLE_SECONDS)
         if clocked.cycle >= stretch_end:
-            clocked.mark()
-            marked, stretch = True, 2 * stretch
+            clocked.mark(anew=True)
+            stretch *= 2
             stretch_end = clocked.cycle + stretch
     return End.DONE

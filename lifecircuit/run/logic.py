@@ -27,8 +27,8 @@ class SteppedLogic:
         self.stepper.seek(self.cycle)
         self.stepper.set(values)
 
-    def mark(self) -> None:
-        self._marked = self.stepper.save().state
+    def mark(self, anew: bool) -> None:
+        self._marked = self.stepper.save().state if anew else None
 
     def watch(self, count: int, lookout: Lookout) -> tuple[list[Sighting], bool]:
         self.stepper.seek(self.cycle)

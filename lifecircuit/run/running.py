@@ -160,8 +160,8 @@ class RunningCircuit:
         self.advance(self.cycle * (self.ports.clock or 0) - self.generation)
         self.flip(values)
 
-    def mark(self) -> None:
-        self._mark = self.cycle, self._keeper.fingerprint()
+    def mark(self, anew: bool) -> None:
+        self._mark = (self.cycle, self._keeper.fingerprint()) if anew else None
 
     def watch(self, count: int, lookout: Lookout) -> tuple[list[Sighting], bool]:
         ports, found = self.ports, []

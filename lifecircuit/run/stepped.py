@@ -65,11 +65,10 @@ class SteppedCircuit(RunningCircuit):
             return 0
         return (stepper.with_outputs(netlist) if netlist else stepper).find(outputs, most)
 
-    def mark(self) -> None:
-        stepper = self._stepper()
+    def mark(self, anew: bool) -> None:
+        stepper = self._stepper() if anew else None
         self._marked = stepper.save().state if stepper else None
-        if not stepper:
-            super().mark()
+        super().mark(anew and not stepper)
 
     def watch(self, count: int, lookout: Lookout) -> tuple[list[Sighting], bool]:
         if not self.engine.can_step(self.cycle):

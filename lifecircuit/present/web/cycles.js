@@ -20,7 +20,7 @@ export class Cycles {
     this.trial = cycles.trial; // in a file from mid-run, the cycle at which its state is checked
     this.least = LEAST_GAIN * cycles.leastBack;
     this.most = this.least; // it grows while the cells can be worked out
-    this.resumesAt = cycles.trial ?? 0;
+    this.resumesAt = cycles.trial ?? cycles.warmCycles;
     this.drawingTime = 0;
   }
 
