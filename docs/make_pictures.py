@@ -75,7 +75,7 @@ def compiled(name: str, patterns: Path) -> Path:
     if not pattern.exists():
         flags = ["--effort", "low", *["--bare"] * (name in ANIMATIONS)]
         (source,) = DOCS.parent.glob(f"examples/**/{name}.hdl")
-        run("compile", source, "-o", pattern, "--no-verify", *flags)
+        run("compile", source, "-o", pattern, *flags)
     return pattern
 
 
@@ -136,7 +136,7 @@ def blocks(patterns: Path, scratch: Path) -> Path:
 def golly(_patterns: Path, scratch: Path) -> Path:
     picture = DOCS / "pictures" / "golly.png"
     source = DOCS.parent / "examples" / "adder.hdl"
-    run("compile", source, "-o", scratch / "adder.zip", "--no-verify", "--set", "a=11,b=6")
+    run("compile", source, "-o", scratch / "adder.zip", "--set", "a=11,b=6")
     zipfile.ZipFile(scratch / "adder.zip").extractall(scratch)
     (scratch / "start.lua").write_text(GOLLY_SCRIPT)
     width, height = GOLLY_SIZE

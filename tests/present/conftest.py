@@ -216,7 +216,7 @@ def awkward_name():
 def awkwardly_named(compiled, awkward_name):
     """An inverter whose every name is full of characters that some format acts on."""
     circuit, name = compiled("not"), awkward_name
-    ports, netlist, span = circuit.ports, circuit.netlist, Span(name, 1, 1, name)
+    ports, netlist, span = circuit.ports, circuit.netlist, Span(name, 1, 1, name[1:])
 
     def renamed(owner):
         inputs, outputs = {name: owner.inputs["a"]}, {name + "y": owner.outputs["y"]}
