@@ -63,8 +63,8 @@ class Mapper:
             for name, bits in inner.items()
         }
         if serial:
-            for name, bus in netlist.signals.items():
-                taps = zip(network.signals[name], bus, strict=True)
+            for name in inner:
+                taps = zip(network.signals[name], netlist.signals[name], strict=True)
                 network.signals[name] = [tap or serial.tap(node) for tap, node in taps]
         buses = inner | {r.name: [leaves[node] for node in r.state] for r in netlist.registers}
         buses |= {name: [known[node] for node in bus] for name, bus in netlist.outputs.items()}
