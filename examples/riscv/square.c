@@ -1,4 +1,4 @@
-// Thirteen instructions in all: 3 squared as 1 + 3 + 5, which is 9.
+// Fourteen instructions in all: 3 squared as 1 + 3 + 5, which is 9.
 
 volatile int odd[] = {1, 3, 5};
 
