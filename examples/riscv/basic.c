@@ -7,7 +7,8 @@
 
 #include "computer.h"
 
-enum { LINE = 72, DEPTH = 6, STACK = 288, DEEPEST_CALLS = 48 };
+enum { LINE = 72, DEPTH = 6 };
+enum { STACK = 320, DEEPEST_CALLS = 144 };  // bytes: kept free, and needed between two checks
 
 // In the order of WORDS.
 enum { PRINT, INPUT, LET, IF, GOTO, GOSUB, RETURN, FOR, NEXT, END, REM, LIST, RUN, NEW };

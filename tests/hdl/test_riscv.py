@@ -11,6 +11,7 @@ from lifecircuit.testbench.bench import LogicBench
 
 WORDS, DATA, MASK = 256, 0x380, 0xFFFFFFFF
 EXECUTE = 1
+needs_gcc = pytest.mark.skipif(not shutil.which("riscv64-unknown-elf-gcc"), reason="needs its gcc")
 
 
 @pytest.fixture(scope="module")
@@ -20,6 +21,20 @@ def computer(checkout):
         return LogicBench(design.netlist)
 
     return load
+
+
+@pytest.fixture
+def build(checkout, tmp_path):
+    def make(name, source, *settings):
+        skipped = shutil.ignore_patterns("*.elf")
+        folder = shutil.copytree(checkout / "examples/riscv", tmp_path / "riscv", ignore=skipped)
+        if source:
+            (folder / f"{name}.c").write_text(source)
+        command = ["make", f"{name}.elf", *settings]
+        subprocess.run(command, cwd=folder, check=True, capture_output=True)
+        return str(folder / f"{name}.elf")
+
+    return make
 
 
 def run(bench, most):
@@ -126,19 +141,108 @@ int main(void) {
     memmove(copy.text + 1, copy.text, 3);
     memmove(first.text, first.text + 1, 3);
     int same = !memcmp(copy.text, "aabc", 5) + !memcmp(first.text, "bcdd", 5);
-    return 10 * same + memcmp("ad", "ab", 2) + zeros[39];
+    return 10 * same + 2 * (memcmp("ad", "ab", 2) > 0) + zeros[39];
 }
 """
 
 
 @pytest.mark.slow
-@pytest.mark.skipif(not shutil.which("riscv64-unknown-elf-gcc"), reason="needs a RISC-V gcc")
+@needs_gcc
 @pytest.mark.parametrize(
     ("name", "result"), [("primes", 25), ("factorial", 479001600), ("arrays", 22)]
 )
-def test_c_programs(checkout, computer, tmp_path, name, result):
-    skipped = shutil.ignore_patterns("*.elf")
-    folder = shutil.copytree(checkout / "examples/riscv", tmp_path / "riscv", ignore=skipped)
-    (folder / "arrays.c").write_text(ARRAYS)
-    subprocess.run(["make", f"{name}.elf"], cwd=folder, check=True, capture_output=True)
-    assert run(computer(PROGRAM=str(folder / f"{name}.elf")), 10_000) == result
+def test_c_programs(computer, build, name, result):
+    assert run(computer(PROGRAM=build(name, ARRAYS * (name == "arrays"))), 10_000) == result
+
+
+LIBRARY = r"""
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+int main(void) {
+    char *name = malloc(20);
+    fgets(name, 20, stdin);
+    printf("%5d %x %s", (int)strlen(name), 255, name);
+    putchar(getchar());
+    exit(!malloc(1 << 20) && errno == ENOMEM ? 7 : 1);
+}
+"""
+
+
+@pytest.mark.slow
+@needs_gcc
+def test_the_c_library(computer, build):
+    bench = computer(PROGRAM=build("library", LIBRARY, "WORDS=4096"), WORDS=4096)
+    bench.send("Cxé\x7f\bonway\r\n!\n")
+    bench.tick(30_000)
+    assert bench.console == "Cxé\b \b\b \bonway\n    7 ff Conway\n!\n!"
+    assert run(bench, 0) == 7
+
+
+def test_a_load_from_the_console_takes_one_key_or_gives_minus_one(computer):
+    bench = computer(WORDS=WORDS)
+    loads = [0x0040A003 | rd << 7 for rd in (2, 3, 4)]  # lw rd, 4(x1)
+    for address, word in enumerate([0x100000B7, *loads, 0x00308223, 0x73]):  # sb x3, 4(x1)
+        bench.set_state(f"ram[{address}]", word)
+    bench.send(b"\xffk")
+    assert run(bench, 30) == 0
+    assert [bench.get(f"x[{r}]") for r in (2, 3, 4)] == [255, ord("k"), MASK]
+    assert bench.console == "k"
+
+
+def test_hello(computer):
+    computer(PROGRAM="hello.hex").expect("Hello, world!\n")
+
+
+@pytest.mark.slow
+def test_the_mandelbrot_set_is_where_floating_point_puts_it(computer):
+    bench = computer(PROGRAM="mandelbrot.hex")
+    bench.tick(10_000_000)
+    rows = bench.console.splitlines()
+    wrong = 0
+    for y, row in enumerate(rows):
+        for x, mark in enumerate(row):
+            c, z = complex(3 * x / 60 - 2.2, 1.2 * (2 * y - 22) / 23), 0
+            for _ in range(31):
+                z = z * z + c if abs(z) <= 2 else z
+            wrong += (abs(z) <= 2) != (mark == "#")
+    assert (len(rows), run(bench, 0)) == (23, bench.console.count("#"))
+    assert wrong < 10
+
+
+BASIC = [
+    ('print 6*7, -7/2; " x"; 1+2*(3+4*(5+6))', "42 -3 x95\n"),
+    ("PRINT 3<=3; 2<>2; 1>0; 7%4, -2147483647-1", "1013 -2147483648\n"),
+    ("20 for i=1 to n: gosub 100: next i: end", ""),
+    ("10 rem squares", ""),
+    ('100 if i%2=0 then print "even": return', ""),
+    ("110 print i*i: return", ""),
+    ("10 let n=3", ""),
+    ("run", "1\neven\n9\n"),
+    ("20", ""),
+    ("run", 'even\n?NESTING 100 if i%2=0 then print "even": return\n'),
+    ("new", ""),
+    ("list", ""),
+    ("input a: print a+1", "? 41\n42\n"),
+    ("print 1/0", "?DIVISION\n"),
+    ("goto 7", "?LINE\n"),
+    ("hello", "?SYNTAX\n"),
+    ("print " + "(" * 60, "?MEMORY\n"),
+]
+
+
+@pytest.mark.slow
+def test_basic(computer):
+    bench = computer(PROGRAM="basic.hex")
+    bench.expect("BASIC\n> ")
+    for line, answer in BASIC:
+        bench.send(f"{line}\n" + "41\n" * line.startswith("input"))
+        assert bench.read_until("\n> ", within=10**6) == f"{line}\n{answer}> "
+    # A program that fills the memory stays whole, whatever the stack then does.
+    lines = [f"{n} print 1000000000+{n}\n" for n in range(10, 50)]
+    bench.send("".join(lines) + "print ((((((((((1\nrun\nlist\n")
+    kept = 40 - bench.read_until("((1\n", within=10**7).count("?MEMORY")
+    assert 20 < kept < 40
+    assert f"10000000{9 + kept}\n" in bench.read_until("> list\n", within=10**7)
+    bench.expect("".join(lines[:kept]) + "> ", within=10**6)
