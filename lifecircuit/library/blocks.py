@@ -50,6 +50,11 @@ _DUALS: dict[str, list[_Dual]] = {  # of the blocks that are timed to the slot
     RING: [_Dual((), (0,), state=True)],
     LOOP: [_Dual((1,), (0,), state=True)],
     "serial_adder": [_Dual((), (), swaps_inputs=1)],
+    "serial_carry_adder": [
+        _Dual((), (), swaps_inputs=1),
+        _Dual((1, 2, 3), (0,)),
+        _Dual((1, 2, 3), (0,), swaps_inputs=1),
+    ],
     "serial_full_adder": [
         _Dual((), (), swaps_inputs=1),
         _Dual((1, 2, 3), (0, 1)),

@@ -18,8 +18,8 @@ from lifecircuit.life.gliders import GENERATIONS_PER_UNIT, PERIOD, SYMMETRIES, G
 
 PITCH = PERIOD // 2 // GENERATIONS_PER_UNIT
 SLACK = 8  # a line can lose so many slots and stay inside its outline
-LONGEST_HAIRPIN = 17  # slots; wires take so many of these that two lanes hold the rest
-LONGEST_SERPENTINE = 63  # slots; a longer line is smaller as a weave
+_LONGEST_HAIRPIN = 17  # slots; wires take so many of these that two lanes hold the rest
+_LONGEST_SERPENTINE = 63  # slots; a longer line is smaller as a weave
 _MARGINS = 110  # units that the U-turns of both sides add to a lane's length
 PLUS_U, PLUS_V, MINUS_U, MINUS_V = range(4)
 # One of the two turns each way at any corner. In this order they make U-turns that interlock.
@@ -48,13 +48,13 @@ def delay_line(slots: int, nominal: int) -> Block:
 
 def shortest_delay(nominal: int) -> int:
     """The least `slots` that `delay_line` takes."""
-    if nominal > LONGEST_SERPENTINE:
+    if nominal > _LONGEST_SERPENTINE:
         return _bare_slots(3, 3)
     return _bare_slots(_serpentine_lanes(nominal), 0)
 
 
 def _serpentine_lanes(nominal: int) -> int:
-    return 2 if nominal <= LONGEST_HAIRPIN else 2 * round((nominal / 5) ** 0.5)
+    return 2 if nominal <= _LONGEST_HAIRPIN else 2 * round((nominal / 5) ** 0.5)
 
 
 def _bare_slots(along_u: int, along_v: int) -> int:
@@ -62,7 +62,7 @@ def _bare_slots(along_u: int, along_v: int) -> int:
 
 
 def _choose(slots: int, nominal: int) -> Folds:
-    if nominal <= LONGEST_SERPENTINE:
+    if nominal <= _LONGEST_SERPENTINE:
         lanes = _serpentine_lanes(nominal)
         return Folds(lanes, 0, slots - _bare_slots(lanes, 0))
     full = _smallest_weave(nominal, nominal - SLACK)

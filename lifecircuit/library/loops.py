@@ -1,6 +1,6 @@
-"""Rings and loops of any length, for the words of serial logic.
+"""Rings, loops and padding of any length, for the words of serial logic.
 
-Each is a spiral whose near end is closed by a splitter, and in a loop by a writer too. They are
+Each is a spiral. A ring's near end is closed by a splitter, and a loop's by a writer too. They are
 stored with their far U-turns a long way out. Moving one of those by a pitch adds or takes a slot.
 """
 
@@ -11,15 +11,28 @@ from dataclasses import replace
 from functools import cache
 from itertools import accumulate
 
-from lifecircuit.library.block import Block, Member
+from lifecircuit.library.block import Block, Member, Port
 from lifecircuit.library.blocks import LOOP, RING, library_blocks
-from lifecircuit.library.delay import PITCH, shares
+from lifecircuit.library.delay import (
+    MINUS_V,
+    PITCH,
+    PLUS_U,
+    PLUS_V,
+    Path,
+    delay_line,
+    shares,
+    shortest_delay,
+)
+from lifecircuit.library.spiral import coil
 from lifecircuit.library.tracing import exact_delays, inner_flights
 from lifecircuit.life.gliders import GENERATIONS_PER_UNIT as PACE
-from lifecircuit.life.gliders import PERIOD
+from lifecircuit.life.gliders import PERIOD, Glider
 
 _FAR = 600  # the u beyond which a stored member belongs to a far U-turn
 _CLEAR = 44  # units from the point of any near member to a far corner
+PLAY = 3  # slots by which padding may be a frame too long, so that it does not keep jumping
+_HAIRPIN_FRAME = 14  # the longest whose padding is a single U-turn
+_EXIT = -33  # the u at which padding is left, clear of the turn into it
 _WINDING_SLOTS = 4.0  # more windings pay once there are so many slots for their square
 
 
@@ -41,17 +54,26 @@ def lap(block: Block) -> int:
     )
 
 
-@cache
-def least_lap(block: Block) -> int:
+def _spare(block: Block) -> int:
+    """The slots that it can lose."""
     near = max(m.x + m.y for m in block.members if m.x + m.y <= _FAR)
     outermost = _far_turns(block)[-1]
-    return lap(block) - (outermost.x + outermost.y - near - _CLEAR) // PITCH * windings(block)
+    return (outermost.x + outermost.y - near - _CLEAR) // PITCH * windings(block)
+
+
+@cache
+def least_lap(block: Block) -> int:
+    return lap(block) - _spare(block)
 
 
 def resized(block: Block, slots: int) -> Block:
     """A stored ring or loop with another lap."""
+    return _lengthened(block, slots - lap(block))
+
+
+def _lengthened(block: Block, slots: int) -> Block:
     far = _far_turns(block)
-    steps = shares(slots - lap(block), windings(block))[::-1]
+    steps = shares(slots, windings(block))[::-1]
     added, times = [0, *accumulate(steps)], [member.time for member in far]
 
     def moved(member: Member) -> Member:
@@ -88,3 +110,28 @@ def rings(frame: int, inverted: bool) -> list[Block]:
 @cache
 def loops(frame: int) -> list[Block]:
     return _variants(LOOP, frame)
+
+
+@cache
+def _open_spiral() -> tuple[Block, int]:
+    """Two windings, with a turn into them and one out; and its slots."""
+    members, entry = coil(2).members, Path(Glider(PLUS_V, 0, -1, 0))
+    entry.turn(0, PLUS_U, ("bouncer",))
+    first, leaving = members[0].input(), Path(members[-1].output())
+    start = entry.members[0].transformed(0, later=first.time - entry.glider.ahead(first.i).time)
+    leaving.turn(_EXIT, MINUS_V, ("bouncer",))
+    block = Block((start, *members, *leaving.members), (Port(0, 0),), (Port(len(members) + 1, 0),))
+    return block, -((start.input().time - leaving.glider.time) // PERIOD)
+
+
+def padding_slots(frame: int) -> range:
+    """The lengths that padding takes, to keep words of some frame in step."""
+    block, slots = _open_spiral()
+    least = shortest_delay(1) if frame <= _HAIRPIN_FRAME else slots - _spare(block)
+    return range(least, least + frame + PLAY + 1)
+
+
+def padding(slots: int, frame: int) -> Block:
+    """As `delay_line`. It only grows at its far end, so the longest has room for all the others."""
+    block, stored = _open_spiral()
+    return delay_line(slots, 1) if frame <= _HAIRPIN_FRAME else _lengthened(block, slots - stored)

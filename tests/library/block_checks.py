@@ -38,6 +38,7 @@ EXACT = {
 SERIAL = {
     GATED_LATCH: lambda held, keep, set_, clear: [not clear and (set_ or (keep and held))] * 2,
     "serial_adder": lambda c, last, a, b: [a + b + c > 1 and not last, a ^ b ^ c],
+    "serial_carry_adder": lambda *bits: SERIAL["serial_full_adder"](*bits)[:2],
     "serial_full_adder": lambda c, last, a, b, carry_in: [
         carry_in if last else a + b + c > 1,
         a ^ b ^ c,

@@ -15,7 +15,7 @@ from lifecircuit.library.blocks import (
     library_blocks,
     stored_blocks,
 )
-from lifecircuit.library.loops import lap, least_frame, loops, rings
+from lifecircuit.library.loops import lap, least_frame, loops, padding, padding_slots, rings
 from lifecircuit.life.gliders import PERIOD
 from tests.library.block_checks import (
     EXACT,
@@ -24,6 +24,7 @@ from tests.library.block_checks import (
     fault,
     loop_fault,
     ring_fault,
+    run,
 )
 
 NAMES = [*FUNCTIONS, REGISTER, LATCH, *EXACT, *MATCHERS, *SERIAL, RING, LOOP]
@@ -55,6 +56,19 @@ def test_every_variant(name):
 def test_rings_and_loops_of_any_length(frame):
     ring, loop = rings(frame, inverted=bool(frame % 2))[-1], loops(frame)[-1]
     assert (lap(ring), ring_fault(ring), lap(loop), loop_fault(loop)) == (frame, None) * 2
+
+
+@pytest.mark.parametrize(("frame", "index"), [(9, -1), (32, 0), (32, -1)])
+def test_padding_delays_a_word_by_its_slots(frame, index):
+    slots = padding_slots(frame)[index]
+    block, longest = padding(slots, frame), padding(padding_slots(frame)[-1], frame)
+    word = [slot % 3 == 1 for slot in range(6)]
+    (shown, _), recovers = run(block, [[bit] for bit in word] + [[False]] * slots)
+    assert recovers and [shown[slot] for slot in range(6)] == word
+    assert PERIOD * (slots - 1) < block.delays[0].most <= PERIOD * slots
+    assert [m[:4] for m in block.members[:: len(block.members) - 1]] == [
+        m[:4] for m in longest.members[:: len(block.members) - 1]
+    ]
 
 
 def test_a_short_word_fills_a_ring_but_no_loop():

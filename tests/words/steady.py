@@ -63,7 +63,7 @@ class SteadyBench:
                 return [strobe & data | ~strobe & old]
             case "serial_adder", _:
                 return self.serial_full_adder(*words, 0)
-            case "serial_full_adder", _:
+            case "serial_carry_adder" | "serial_full_adder", _:
                 return self.serial_full_adder(*words)
             case "serial_comparator", (first, a, b):
                 return [self.scan(~first & ~(a ^ b), ~a & b)]

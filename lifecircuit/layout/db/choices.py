@@ -8,7 +8,7 @@ from lifecircuit.layout.db import primitives
 from lifecircuit.layout.db.catalogue import Catalogue
 from lifecircuit.library.blocks import library_blocks
 from lifecircuit.library.delay import delay_line, shortest_delay
-from lifecircuit.library.loops import loops, rings
+from lifecircuit.library.loops import loops, padding, padding_slots, rings
 from lifecircuit.mapping.network import Network, Node, Role
 
 
@@ -22,6 +22,11 @@ def choose_blocks(network: Network, catalogue: Catalogue) -> list[range]:
         if kind not in known:
             known[kind] = _add(catalogue, node)
         choices.append(known[kind])
+    for line in network.paddings:  # the router's `Lines` makes them shorter
+        frame = network.wires[network.nodes[line].outputs[0]].frame
+        if frame not in known:
+            known[frame] = catalogue.add([padding(padding_slots(frame)[-1], frame)])
+        choices[line] = known[frame]
     return choices
 
 

@@ -1,4 +1,4 @@
-"""Long, rigid things in a placement: rows of blocks that abut, and rings and loops.
+"""Long, rigid things in a placement: rows of blocks that abut, and rings, loops and padding.
 
 All lie along u, so that they can be packed side by side. The placer chooses which way round, and
 parts them as rectangles. The router never moves them.
@@ -96,7 +96,9 @@ def find_bodies(
                     terminals[end] = place, pin
         bodies.append(_body(nodes[row[0]].block, row, terminals, catalogue, choices[row[0]]))
     long = (node for node in sorted(coiled) if max(catalogue.sides[choices[node].start]) > _LONG)
-    return bodies + [_body("", [node], {}, catalogue, choices[node]) for node in long]
+    return bodies + [
+        _body("", [node], {}, catalogue, choices[node]) for node in (*long, *network.paddings)
+    ]
 
 
 def rooms_of(body: Body) -> list[float]:

@@ -145,6 +145,7 @@ class Placer:
                 self.delays[index] = PERIOD * node.slots
         self.rooms = np.array([rooms[choice] for choice in choices])
         self.solid = np.array([node.role is Role.DELAY for node in network.nodes])
+        self.solid[network.paddings] = False  # they are bodies
         self.solids = np.flatnonzero(self.solid & (self.rooms > _SOLID**2))
         self.bodies = find_bodies(network, catalogue, choices, pins(1, 1) if pins else ())
         count = len(choices) - sum(len(body.nodes) - 1 for body in self.bodies)

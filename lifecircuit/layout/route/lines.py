@@ -4,8 +4,7 @@ A line that closes a cycle of framed wires takes up whatever that cycle is off b
 may be of any length, and the router need not know of their frames. An unframed line keeps the
 clock's pulse back while a memory is written, and is as short as the hold times allow.
 
-Padding may need any length up to a frame. It is placed at the mean, and takes the shape that suits
-it once its cycle is laid.
+Padding may need any length up to a frame. It stands fixed, with room for the longest.
 """
 
 from __future__ import annotations
@@ -19,12 +18,8 @@ from lifecircuit.layout.route.phases import Phases
 from lifecircuit.layout.route.router import Router
 from lifecircuit.layout.route.stages import align_stages
 from lifecircuit.layout.timing.analysis import Timing
-from lifecircuit.library.delay import (
-    LONGEST_HAIRPIN,
-    LONGEST_SERPENTINE,
-    delay_line,
-    shortest_delay,
-)
+from lifecircuit.library.delay import delay_line, shortest_delay
+from lifecircuit.library.loops import padding, padding_slots
 from lifecircuit.library.spiral import shortest_spiral, spiral, windings_of
 from lifecircuit.life.gliders import PERIOD
 from lifecircuit.mapping.clock import ring_for
@@ -34,7 +29,6 @@ _SPARE = 0.02  # of the period, so that a small change in timing needs no new ri
 _USUAL_WIRES = 2  # slots by which a line is shorter than it may be, before its wires are known
 _LOOSEST = 3  # slots that all the lines from one tree may have to spare
 _LONGEST = 1.5  # times its nominal length
-_PLAY = 3  # slots by which padding may be a frame too long, so that it does not keep jumping
 
 
 class Lines:
@@ -49,8 +43,11 @@ class Lines:
         self._settled = False
         self._choices: dict[Hashable, range] = {}
         self._slots: dict[int, int] = {}  # by variant
-        self._nominals: dict[int, int] = {}  # likewise
-        self._paddings, self._unsized = set(network.paddings), set(network.paddings)
+        self._paddings = {  # each with its frame, and the symmetry that the placer has chosen
+            line: (network.wires[network.nodes[line].outputs[0]].frame, variant.symmetry)
+            for line in network.paddings
+            for variant in [layout.catalogue.variants[layout.nodes["first_variant"][line]]]
+        }
         self._clock_lines = {loop.delay for loop in network.clock.loops} if network.clock else set()
         self._staged = {line for lines in network.stages for line in lines}
         self._staged |= {network.catching.wait} if network.catching else set()
@@ -91,25 +88,24 @@ class Lines:
         clock = self._layout.network.clock
         return self.ring << clock.dividers if clock else 0
 
-    def _nominal(self, line: int) -> int:
-        variant = int(self._layout.spots["variant"][line])
-        return self._nominals.get(variant, self._layout.network.nodes[line].slots)
-
-    def _shortest(self, line: int, nominal: int = 0) -> int:
-        nominal, shape = nominal or self._nominal(line), self._spirals.get(line)
+    def _shortest(self, line: int) -> int:
+        if line in self._paddings:
+            return padding_slots(self._paddings[line][0]).start
+        nominal, shape = self._layout.network.nodes[line].slots, self._spirals.get(line)
         return shortest_spiral(nominal, shape[0]) if shape else shortest_delay(nominal)
 
-    def _choice(self, line: int, slots: int, nominal: int = 0) -> range:
-        nominal, catalogue = nominal or self._nominal(line), self._layout.catalogue
-        slots, shape = max(slots, self._shortest(line, nominal)), self._spirals.get(line)
-        if (key := (slots, nominal, shape)) not in self._choices:
-            if shape:
+    def _choice(self, line: int, slots: int) -> range:
+        nominal, catalogue = self._layout.network.nodes[line].slots, self._layout.catalogue
+        slots, pose = max(slots, self._shortest(line)), self._paddings.get(line)
+        if (key := (slots, nominal, pose, self._spirals.get(line))) not in self._choices:
+            if pose:
+                choice = catalogue.add([padding(slots, pose[0])], [pose[1]])
+            elif shape := self._spirals.get(line):
                 choice = catalogue.add_anchored(spiral(slots, nominal, shape[0]), shape[1])
             else:
                 choice = catalogue.add([delay_line(slots, nominal)])
             self._choices[key] = choice
             self._slots |= dict.fromkeys(choice, slots)
-            self._nominals |= dict.fromkeys(choice, nominal)
         return self._choices[key]
 
     def settle(self, settled: bool) -> None:
@@ -133,19 +129,16 @@ class Lines:
             return None
         frame = layout.network.wires[wires[1]].frame
         off = int((layout.routes["lag"][wires] - layout.wires["shift"][wires]).sum())
-        slots, nominal = self._slots[int(layout.spots["variant"][line])], self._nominal(line)
+        slots = self._slots[int(layout.spots["variant"][line])]
         wanted = slots - (off + frame // 2) % frame + frame // 2
         if line in self._paddings:
-            least = shortest_delay(1) + (line in self._unsized)
-            stays = least <= wanted <= least + frame + _PLAY
-            return (
-                wanted if stays and line not in self._unsized else least + (wanted - least) % frame
-            )
+            lengths = padding_slots(frame)
+            return wanted if wanted in lengths else lengths[(wanted - lengths.start) % frame]
         # A whole frame more or less is a great change of shape, so it is made only to fit.
         fitting = (
             n
             for n in (wanted, wanted - frame, wanted + frame)
-            if self._shortest(line) <= n <= nominal
+            if self._shortest(line) <= n <= layout.network.nodes[line].slots
         )
         return next(fitting, wanted)
 
@@ -187,23 +180,9 @@ class Lines:
         suits = spare > 0 and (spare <= 2 * usual or self._settled)
         return slots if suits else slots - spare + usual
 
-    def _reshape(self, line: int, wanted: int) -> bool:
-        """Prepare padding of another nominal length if it needs one. Its way out is then open."""
-        old, new = self._nominal(line), min(wanted + _PLAY, LONGEST_SERPENTINE)
-        fits = self._shortest(line) <= wanted <= _LONGEST * max(old, LONGEST_HAIRPIN)
-        if (fits and line not in self._unsized) or self._shortest(line, new) == self._shortest(
-            line
-        ):
-            self._unsized.discard(line)
-            return False
-        self._unsized.discard(line)
-        self._swap(line, wanted, nominal=new)
-        self._layout.wires["routes"]["count"][self._wires(line)[1], NEXT] = NONE
-        return True
-
-    def _swap(self, line: int, slots: int, later: int = 0, nominal: int = 0) -> bool:
+    def _swap(self, line: int, slots: int, later: int = 0) -> bool:
         """Prepare a line of another length, which `force` then lays. Returns whether it differs."""
-        spots, choice = self._layout.nodes["spots"][line], self._choice(line, slots, nominal)
+        spots, choice = self._layout.nodes["spots"][line], self._choice(line, slots)
         variant = int(spots["variant"][NOW])
         self._layout.choose(line, choice)
         rank = variant - self._choice(line, self._slots[variant]).start
@@ -229,12 +208,8 @@ class Lines:
         for line in self.elastic:
             if (wanted := self._wanted(line)) is None:
                 continue
-            if line in self._paddings and self._reshape(line, wanted):
-                swapped.append(line)
-                changed.append(line)
-                continue
             is_free, wires = line in self._clock_lines or line in self._paddings, self._wires(line)
-            longest = wanted if is_free else int(_LONGEST * self._nominal(line))
+            longest = wanted if is_free else int(_LONGEST * layout.network.nodes[line].slots)
             fits = self._shortest(line) <= wanted <= longest  # or its wires must do the rest
             layout.wires["frame"][wires] = (
                 1 if fits and not self._settled else layout.network.wires[wires[1]].frame

@@ -77,6 +77,7 @@ class Negotiation:
         self._strain = Strain(self.layout.network)
         nodes, self._is_body = self.layout.network.nodes, np.zeros(len(self._suspects) + 1, bool)
         self._is_body[: len(nodes)] = [bool(node.block or node.holds) for node in nodes]
+        self._is_body[self.layout.network.paddings] = True
         self._is_body[: len(nodes)] &= self.layout.nodes["fixed"][:-1]
         self._history = np.zeros(self.layout.board.bins.shape)
         router.set_prices(pull=settings.pull, heat=settings.heat, straying=settings.straying)

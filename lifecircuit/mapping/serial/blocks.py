@@ -20,19 +20,35 @@ def _chain(builder: NetworkBuilder, keep: Signal, set_: Signal, clear: Signal) -
     return builder.output_of(builder.block(GATED_LATCH, [keep, set_, clear]))
 
 
+def _sum(
+    builder: NetworkBuilder, gate: int, clear: Signal, set_: Signal | None = None
+) -> tuple[Signal]:
+    """Of the two words that meet at a junction."""
+    generates, kills = builder.minterm(gate, True, True), builder.minterm(gate, False, False)
+    sets = generates if set_ is None else either(builder, generates, set_)
+    carry = exact(_chain(builder, ~kills, sets, clear), 1)
+    return (~comparator(builder, builder.both(~generates, ~kills), carry)[0],)
+
+
 def serial_adder(builder: NetworkBuilder, last: Signal, a: Signal, b: Signal) -> tuple[Signal]:
     """The carry is 0 in the slot after `last`."""
-    gate = builder.gate(a, b)
-    generates, kills = builder.minterm(gate, True, True), builder.minterm(gate, False, False)
-    carry = exact(_chain(builder, ~kills, generates, last), 1)
-    differs = builder.both(~generates, ~kills)
-    return (~comparator(builder, differs, carry)[0],)
+    return _sum(builder, builder.gate(a, b), last)
+
+
+def serial_carry_adder(
+    builder: NetworkBuilder, last: Signal, a: Signal, b: Signal, carry_in: Signal
+) -> tuple[Signal]:
+    """The carry is `carry_in` in the slot after `last`."""
+    gate, ends = builder.gate(a, b), builder.gate(last, carry_in)
+    return _sum(
+        builder, gate, builder.minterm(ends, True, False), builder.minterm(ends, True, True)
+    )
 
 
 def serial_full_adder(
     builder: NetworkBuilder, last: Signal, a: Signal, b: Signal, carry_in: Signal
 ) -> tuple[Signal, Signal]:
-    """The sum, and the carry out of each slot. The carry is `carry_in` in the slot after `last`."""
+    """The same sum, and the carry out of each slot."""
     differs, generates = half_adder(builder, a, b)
     ends = builder.gate(last, carry_in)
     clear, set_ = (builder.minterm(ends, True, on) for on in (False, True))
@@ -81,6 +97,15 @@ def multiplier(
     return last, builder.both(word, ~last), builder.output_of(adder)
 
 
-RECIPES = serial_adder, serial_full_adder, serial_comparator, sampler, packer, unpacker, multiplier
+RECIPES = (
+    serial_adder,
+    serial_carry_adder,
+    serial_full_adder,
+    serial_comparator,
+    sampler,
+    packer,
+    unpacker,
+    multiplier,
+)
 # The first outputs of these pass along a row. The next block reads each so many slots late.
 ROW_SHIFTS = {"packer": (1, 0), "unpacker": (1, 0), "multiplier": (0, 1, 0)}

@@ -70,6 +70,11 @@ class Forms:
         inputs = [self.constant([0]), ~a.flipped(carry), b.flipped(carry)]
         return self._word(self._block("serial_comparator", inputs, 0, 0)).flipped(carry)
 
+    def carried_total(self, a: Signal, b: Signal, carry: Signal) -> Signal:
+        last = self._frame - 1
+        inputs = [self.constant([last]), a, b, carry]
+        return self._word(self._block("serial_carry_adder", inputs, 0, 0, last))
+
     def full_adder(self, a: Signal, b: Signal, carry: Signal) -> tuple[Signal, Signal]:
         last = self._frame - 1
         node = self._block("serial_full_adder", [self.constant([last]), a, b, carry], 0, 0, last)
