@@ -17,7 +17,7 @@ from lifecircuit.layout.route.numbering import Numbering
 from lifecircuit.layout.route.phases import Phases
 from lifecircuit.layout.route.router import Router
 from lifecircuit.layout.route.stages import align_stages
-from lifecircuit.layout.timing.analysis import Timing
+from lifecircuit.layout.timing.analysis import Timer, Timing
 from lifecircuit.library.delay import delay_line, shortest_delay
 from lifecircuit.library.loops import padding, padding_slots
 from lifecircuit.library.spiral import shortest_spiral, spiral, windings_of
@@ -219,4 +219,8 @@ class Lines:
             swapped += [line] * differs
             changed += [line] * bool(early or differs)
         self._router.force(changed)
+        if timing and self._staged.intersection(swapped):  # pulses now come and go at other times
+            ring = self.ring
+            self._fit_ring(Timer(layout.network).measure(layout))
+            swapped += self.fit(None) if self.ring != ring else []
         return swapped
