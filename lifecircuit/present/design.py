@@ -19,6 +19,7 @@ from lifecircuit.life.pattern import Cell, Pattern
 from lifecircuit.netlist.nodes import Display, Memory, Netlist
 from lifecircuit.netlist.quoting import quotable
 from lifecircuit.present import rules
+from lifecircuit.present.console import console_ports
 from lifecircuit.present.plane import camel_case
 from lifecircuit.present.regions import Region, least_scale
 from lifecircuit.present.scene import Scene, build_scene
@@ -99,6 +100,9 @@ def _ports(compiled: Compiled, probes: _Probes) -> dict[str, Any]:
             if all(bits)
         ]
 
+    console = (
+        console_ports(netlist, list(ports.inputs), list(ports.outputs)) if ports.clock else None
+    )
     return {
         "period": ports.period,
         "settle": ports.settle,
@@ -132,7 +136,8 @@ def _ports(compiled: Compiled, probes: _Probes) -> dict[str, Any]:
             }
             for display in netlist.displays
         ],
-        "pace": netlist.pace or (_PACE_WITH_KEYS if netlist.keys else 1),
+        "console": console,
+        "pace": netlist.pace or (None if console else _PACE_WITH_KEYS if netlist.keys else 1),
         "keys": [
             {"key": key.key, "port": list(ports.inputs).index(key.input), "value": hex(key.value)}
             for key in netlist.keys

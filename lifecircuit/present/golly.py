@@ -11,6 +11,7 @@ from pathlib import Path
 from lifecircuit.circuit.model import Compiled
 from lifecircuit.diagnostics import printable
 from lifecircuit.life.pattern import Pattern
+from lifecircuit.present.console import console_ports
 from lifecircuit.present.lifeviewer import Demo, annotated_rle
 
 
@@ -52,13 +53,17 @@ def _script(compiled: Compiled) -> str:
         }
         for name, switches in ports.inputs.items()
     ]
+    shown = [name for name in ports.outputs if not netlist.only_spells(name)]
     outputs = [
-        {**port(name), "bits": [{"cells": [n for cell in p.cells for n in cell]} for p in probes]}
-        for name, probes in ports.outputs.items()
-        if not netlist.only_spells(name)
+        {
+            **port(name),
+            "bits": [{"cells": [n for cell in p.cells for n in cell]} for p in ports.outputs[name]],
+        }
+        for name in shown
     ]
     timing = {"period": ports.period, "settle": ports.settle, "clock": ports.clock}
-    circuit = _lua({**timing, "inputs": inputs, "outputs": outputs})
+    console = console_ports(netlist, list(ports.inputs), shown, first=1) or {}
+    circuit = _lua({**timing, **console, "inputs": inputs, "outputs": outputs})
     body = Path(__file__).with_name("switchboard.lua").read_text(encoding="utf-8")
     return f"local circuit = {circuit}\n\n{body}"
 

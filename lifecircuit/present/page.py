@@ -20,7 +20,7 @@ from lifecircuit.present.plane import MAX_COORDINATE, plane_data
 
 _LARGEST_GENERATION = 1 << 52  # JavaScript counts exactly up to twice this
 _LONGEST_REMARKS = 4000
-_STYLE_SHEETS = "page", "ports", "inspector", "layout"
+_STYLE_SHEETS = "page", "ports", "inspector", "layout", "terminal"
 _WEB = Path(__file__).with_name("web")
 _IMPORT = re.compile(r'^import \{[^}]*\} from "\./(\w+)\.js";\n', re.MULTILINE)
 

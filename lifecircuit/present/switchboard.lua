@@ -7,11 +7,14 @@ local FRAMES = 40 -- shown while settling or during a clock cycle
 local FRAME_MS = 25
 local PLAY_STEP = 4 -- generations a frame
 local REACH_PIXELS = 14 -- how near a click must come to a switch
+local STATUS_BYTES, NOTE_BYTES = 60, 1500 -- of what the console has printed
 
 local interval = circuit.clock or circuit.period -- inputs may change only at its multiples
 local settles_at = 0
 local cycle = nil -- the one whose outputs are shown
 local playing = false
+local printer, keyboard = circuit.printer, circuit.keyboard -- the numbers of the console's ports
+local printed, typed = "", "" -- `typed` is yet to be offered
 
 local function generation()
     return math.tointeger(tonumber(g.getgen()))
@@ -109,6 +112,42 @@ local function flip_switches()
     end)
 end
 
+local function set_number(port, number)
+    for n, bit in ipairs(port.bits) do bit.value = number >> n - 1 & 1 end
+end
+
+local function offer_key()
+    local valid = circuit.inputs[keyboard.valid]
+    if valid.bits[1].value == 1 or typed == "" then return end
+    set_number(circuit.inputs[keyboard.byte], typed:byte())
+    set_number(valid, 1)
+    typed = typed:sub(2)
+end
+
+-- Once in each cycle, when its outputs have been read.
+local function serve_console()
+    local outputs, inputs = circuit.outputs, circuit.inputs
+    if printer and outputs[printer.strobe].bits[1].value == 1 then
+        local mark = string.char(tonumber(decimal({ bits = outputs[printer.byte].bits })))
+        printed = mark == "\b" and printed:gsub("[^\n]$", "") or printed .. mark
+    end
+    if not keyboard then return end
+    if inputs[keyboard.valid].bits[1].held & outputs[keyboard.ready].bits[1].value == 1 then
+        set_number(inputs[keyboard.byte], 0)
+        set_number(inputs[keyboard.valid], 0)
+    end
+    offer_key()
+end
+
+-- The end of what has been printed, with all but plain text spelt out.
+local function last_printed(bytes, line_end)
+    local text = printed:sub(-bytes):gsub("\r?\n", "\n")
+    local odd = utf8.len(text) and "[\0-\31\127]" or "[^ -~]"
+    return (text:gsub(odd, function(mark)
+        return mark == "\n" and line_end or string.format("\\x%02x", mark:byte())
+    end))
+end
+
 -- Run on, stopping wherever inputs may be flipped or outputs read.
 local function advance(generations)
     local target = generation() + generations
@@ -125,6 +164,7 @@ local function advance(generations)
         if (now - circuit.settle) % interval == 0 then
             read_outputs()
             cycle = (now - circuit.settle) // interval
+            serve_console()
         end
         flip_switches()
     end
@@ -154,7 +194,8 @@ local function hint()
         if probe then return "output " .. probe end
     end
     local clock = circuit.clock and "C: clock, " or ""
-    return "click a switch, V: type values, " .. clock .. "Return: play, Esc: quit"
+    local console = (keyboard and "T: type a line, " or "") .. (printer and "P: show text, " or "")
+    return "click a switch, V: type values, " .. console .. clock .. "Return: play, Esc: quit"
 end
 
 local shown = nil
@@ -167,6 +208,7 @@ local function show_status()
     local text = string.format(
         "%s   ->   %s   (%s)      %s", listed(circuit.inputs), listed(circuit.outputs), state, hint()
     )
+    if printer then text = string.format('"%s"   %s', last_printed(STATUS_BYTES, " | "), text) end
     if text ~= shown then g.show(text) end
     shown = text
 end
@@ -232,6 +274,14 @@ local function ask_for_values()
     inputs_changed()
 end
 
+local function ask_for_line()
+    local answered, line = pcall(g.getstring, "A line for the console:", "", "Console")
+    if not answered then return g.continue("") end
+    typed = typed .. line .. "\n"
+    offer_key()
+    flip_switches()
+end
+
 local function handle(event)
     local x, y = event:match("^click (%S+) (%S+) left")
     local switch = x and bit_near(circuit.inputs, tonumber(x), tonumber(y))
@@ -240,6 +290,10 @@ local function handle(event)
         inputs_changed()
     elseif event == "key v none" then
         ask_for_values()
+    elseif event == "key t none" and keyboard then
+        ask_for_line()
+    elseif event == "key p none" and printer then
+        if not pcall(g.note, last_printed(NOTE_BYTES, "\n")) then g.continue("") end
     elseif event == "key c none" and circuit.clock then
         step_clock()
     elseif event == "key return none" then
@@ -269,7 +323,8 @@ g.update()
 while true do
     handle(g.getevent())
     if playing then
-        advance(circuit.clock and circuit.period or PLAY_STEP)
+        -- Text takes many cycles, so a console plays a whole one in each frame.
+        advance((printer or keyboard) and interval or circuit.clock and circuit.period or PLAY_STEP)
         g.update()
     end
     show_status()

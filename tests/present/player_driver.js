@@ -61,7 +61,8 @@ function perform(design, actions) {
     const memories = design.memories.map((memory) =>
       machine.readMemory(memory, [...Array(memory.depth).keys()]),
     );
-    return { cycle, playing, running, settled, reading, memories, news: news.splice(0) };
+    const state = { cycle, playing, running, settled, reading, memories, news: news.splice(0) };
+    return player.console ? { printed: [...player.console.printed] } : state;
   });
 }
 

@@ -14,6 +14,7 @@ import pytest
 from lifecircuit.circuit.storage import load_compiled, to_pattern
 from lifecircuit.netlist.formats import Format
 from lifecircuit.present.golly import golly_bundle
+from tests.console.designs import ECHO
 
 # Stands in for the user: feeds the script events and answers, and logs the status line.
 USER = """
@@ -51,10 +52,12 @@ def in_golly(tmp_path):
     def play(circuit, events, answers=()):
         bundle = zipfile.ZipFile(io.BytesIO(bundle_of(circuit)))
         bundle.extractall(tmp_path)
-        lists = [f"{{{json.dumps(words)[1:-1]}}}" for words in (events, answers)]
+        lists = [
+            f"{{{json.dumps(words, ensure_ascii=False)[1:-1]}}}" for words in (events, answers)
+        ]
         stem = bundle.namelist()[0].removesuffix(".rle")
         head = f'local stem, events, answers = "{stem}", {", ".join(lists)}'
-        (tmp_path / "user.lua").write_text(head + USER)
+        (tmp_path / "user.lua").write_text(head + USER, encoding="utf-8")
         with subprocess.Popen(
             ["xvfb-run", "-a", golly, str(tmp_path / "user.lua")],
             env=os.environ | {"HOME": str(tmp_path)},
@@ -127,6 +130,13 @@ def test_the_clock_steps(in_golly, compiled):
         f"{(cycle + 1) * circuit.ports.clock} enable=1 -> value={value} (cycle {cycle})"
         for cycle, value in enumerate([1, 2, 3, 0])
     ]
+
+
+@pytest.mark.slow
+def test_the_console_takes_a_line_and_shows_text(in_golly, compiled):
+    events = ["key t none", "key return none", *[""] * 30]
+    last = in_golly(compiled(ECHO), events, ["%s\té"])[-1]
+    assert ' ">%s\\x09é | " key=0 valid=0 ' in last
 
 
 @pytest.mark.slow

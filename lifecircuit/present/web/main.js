@@ -11,6 +11,7 @@ import { Painter } from "./painter.js";
 import { Panel } from "./panel.js";
 import { methodText, staleness, statusText } from "./status.js";
 import { Tabs } from "./tabs.js";
+import { Terminal } from "./terminal.js";
 import { Tip } from "./tip.js";
 import { Waveform } from "./waveform.js";
 
@@ -20,6 +21,7 @@ const MOST_PIXEL_RATIO = 2;
 const EMPTY_BOX = [-20, -20, 20, 20];
 
 const isPressed = (id) => byId(id).ariaPressed === "true";
+const isInteractive = (design) => Boolean(design.clock && (design.keys.length || design.console));
 const pixelRatio = () => Math.min(devicePixelRatio, MOST_PIXEL_RATIO);
 
 function unpackDesign() {
@@ -60,6 +62,8 @@ class Viewer {
       () => this.#send("pause"),
     );
     this.keyboard = new Keyboard(design, this.panel, this.camera);
+    this.terminal =
+      design.console && new Terminal(design, this.panel, (bytes) => this.#send("type", bytes));
     byId("hexadecimal").checked = !design.memories.some((m) => m.signed || m.names.length);
     this.memories = design.memories.map(
       (memory, index) =>
@@ -129,7 +133,8 @@ class Viewer {
     this.#send("reset");
     this.resets++;
     for (const view of [this.panel, this.keyboard, this.waveform, ...this.memories]) view?.reset();
-    if (this.design.clock && this.design.keys.length) this.#send("play");
+    this.terminal?.reset();
+    if (isInteractive(this.design)) this.#send("play");
   }
 
   #resize() {
@@ -178,6 +183,7 @@ class Viewer {
     write(byId("generation"), count(state.generation));
     write(byId("population"), count(state.population));
     this.panel.show(state.reading);
+    this.terminal?.show(state.printed);
     this.waveform?.add(state.readings);
     for (const page of state.pages) this.memories[page.memory].show(page, state.reading.cycle);
   }
@@ -236,7 +242,8 @@ class Viewer {
     byId("tick").hidden = !design.clock;
     byId("overlay").hidden = !isCircuit;
     document.body.classList.toggle("plain", !isCircuit);
-    this.#wireSpeed(design.clock ? design.clock * design.pace : isCircuit ? 240 : 30);
+    const pace = design.pace ?? Infinity;
+    this.#wireSpeed(design.clock ? design.clock * pace : isCircuit ? 240 : 30);
 
     const [left, top, right, bottom] = design.box ?? [0, 0, -1, -1];
     const facts = [`${count(right - left + 1)} × ${count(bottom - top + 1)} cells`];
@@ -248,7 +255,7 @@ class Viewer {
     byId("remarks").hidden = !design.remarks;
 
     const calm = matchMedia("(prefers-reduced-motion: reduce)").matches;
-    const lively = design.clock ? design.keys.length > 0 : isCircuit;
+    const lively = design.clock ? isInteractive(design) : isCircuit;
     if (lively && !calm && window === window.top) buttons.play();
   }
 

@@ -2,6 +2,7 @@
 // worker calls `advance` as time passes.
 
 import { ClockedMachine } from "./clocked.js";
+import { ConsoleLink } from "./console.js";
 import { Machine } from "./machine.js";
 
 const SETTLE_SECONDS = 1.5; // slow enough to watch a change cross the circuit
@@ -29,6 +30,7 @@ export class Player {
       this.design,
       this.makePlane(),
     );
+    this.console = this.design.console && new ConsoleLink(this.design.console, this.machine);
     this.playing = false;
     this.errand = 0; // the least pace of a run that ends when the machine has come to rest
     this.changedIn = null; // the last cycle during which an input was changed
@@ -71,12 +73,18 @@ export class Player {
   input(port, value, { byKey = false, follow = false } = {}) {
     const { machine } = this;
     const { clock } = this.design;
+    if (this.console?.drives(port)) return;
     machine.timeline.change(port, value);
     if (clock && byKey) machine.timeline.hold(port);
     if (clock && this.playing) machine.timeline.holdAll();
     this.changedIn = machine.cycle;
     machine.takeInputs();
     if (follow && !(clock && this.playing)) this.#comeToRest();
+  }
+
+  type(bytes) {
+    this.console.type(bytes);
+    this.machine.takeInputs();
   }
 
   /** Run at most `limit` generations. */

@@ -33,6 +33,11 @@ export class Timeline {
     this.cycles.at(-1).values = this.latest.map((old, own) => (own === port ? value : old));
   }
 
+  /** Give an input that only a device changes its value at once, whatever else is waiting. */
+  drive(port, value) {
+    for (const cycle of this.cycles) cycle.values = cycle.values.with(port, value);
+  }
+
   /** Keep an input's latest value until an edge has seen it. */
   hold(port) {
     this.cycles.at(-1).held.add(port);

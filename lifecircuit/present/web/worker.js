@@ -105,6 +105,7 @@ async function sendFrame() {
     lights: lightsIn(plane, design, view),
     inputs: machine.timeline.latest,
     readings: machine.news?.splice(0) ?? [],
+    printed: player.console?.printed.splice(0) ?? [],
     pages: recall(pages),
     busy: player.errand > 0,
     method: plane.method,
@@ -137,6 +138,7 @@ const commands = {
   settle: () => player.settle(),
   tick: () => player.tick(),
   input: (port, value, how) => player.input(port, value, how),
+  type: (bytes) => player.type(bytes),
   draw(cells, fresh) {
     if (fresh) ink = !player.machine.plane.alive(...cells[0]);
     for (const [x, y] of cells) player.machine.setCell(x, y, ink);
