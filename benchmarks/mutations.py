@@ -156,7 +156,8 @@ def u_turns(links: Iterable[Link]) -> list[Link]:
     return [
         link
         for link in links
-        if link.length == PITCH and {link.source.part.kind, link.sink.part.kind} == {Kind.REFLECTOR}
+        if {link.source.part.kind, link.sink.part.kind} == {Kind.REFLECTOR}
+        and link.source.inputs[0].glider.heading ^ link.sink.outputs[0].glider.heading == 2
     ]
 
 
@@ -181,7 +182,8 @@ def moved_turn(compiled: Compiled, link: Link, slots: int) -> Compiled:
 
 
 def lengthen_line(compiled: Compiled, draw: random.Random) -> Compiled:
-    return moved_turn(compiled, draw.choice(u_turns(_memory_links(compiled))), 1)
+    turns = u_turns(link for link in _memory_links(compiled) if link.length == PITCH)
+    return moved_turn(compiled, draw.choice(turns), 1)
 
 
 def wrong_paddings(compiled: Compiled, draw: random.Random, slots: int) -> Iterator[Compiled]:

@@ -90,6 +90,10 @@ class Design:
         self.outputs.append(self._wire(1, False, "{}", int, self._condition()))
 
     @property
+    def inner(self) -> list[Word]:
+        return [*self.starts, *(word for word, _, _ in self._wires if word not in self.outputs)]
+
+    @property
     def source(self) -> str:
         ports = (", ".join(word.declared for word in side) for side in (self.inputs, self.outputs))
         body = "".join(f"    {line}\n" for line in self._lines)
@@ -280,7 +284,8 @@ def attempt(seed: int, most_steps: int = 6, effort: Effort = "low") -> tuple[str
         return "not proved", str(verdict)
     pattern, ports = compiled.pattern, compiled.ports
     bench = CellBench(compiled, choose_engine(pattern, VECTORS * (ports.clock or ports.settle)))
-    kept = [word for word in design.starts if all(ports.registers.get(word.name) or [None])]
+    probed = {**ports.signals, **ports.registers}
+    kept = [word for word in design.inner if all(probed.get(word.name) or [None])]
     if fault := disagreement(design, bench, design.outputs + kept):
         return "wrong", fault
     return "right", f"frame {ports.frame // ports.period}, population {pattern.population:,}"

@@ -70,6 +70,7 @@ class _Ports(Record):
     frame: Annotated[int, Meta(ge=PERIOD, le=LARGEST, multiple_of=PERIOD)] = PERIOD
     entries: dict[str, _Edge] = field(default_factory=dict)
     exits: dict[str, _Edge] = field(default_factory=dict)
+    late: dict[str, _Generations] = field(default_factory=dict)
     unproved: bool = False
 
 
@@ -93,6 +94,7 @@ def describe_ports(ports: PortMap) -> dict[str, Any]:
         "signals": _each_bit(ports.signals, internal, list),
         "values": {name: ports.values.get(name, 0) for name in ports.inputs},
         "frame": ports.frame,
+        "late": dict(ports.late),
         "unproved": ports.unproved,
     }
     for lane in open_lanes(ports):

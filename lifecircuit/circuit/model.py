@@ -95,6 +95,8 @@ class PortMap:
     # Ports with open lanes. Their switches and probes above are those of the rigs that seal them.
     entries: Mapping[str, Edge] = field(default_factory=dict)
     exits: Mapping[str, Edge] = field(default_factory=dict)
+    # The signals that settle after the outputs, as they lead only to state; and by how long.
+    late: Mapping[str, int] = field(default_factory=dict)
     unproved: bool = False  # its proof ran out of time, or was skipped
 
     @property

@@ -115,10 +115,16 @@ class RunningCircuit:
         return self._outputs.read(self.engine)
 
     def buses(self, names: Iterable[str]) -> dict[str, int]:
-        """Registers or named wires, as they next pass their probes."""
-        buses = {name: probes_of(self.ports, name) for name in names}
-        levels = self.read(probe for probes in buses.values() for probe in probes)
-        return {name: word(levels[probe] for probe in probes) for name, probes in buses.items()}
+        """Registers or named wires, as they next pass their probes. Late wires are waited for."""
+        buses, late = {name: probes_of(self.ports, name) for name in names}, self.ports.late
+        levels = {}
+        for wait in {late.get(name, 0) for name in buses}:
+            due = (probe for name in buses if late.get(name, 0) == wait for probe in buses[name])
+            levels[wait] = self.read(due, self.generation + wait)
+        return {
+            name: word(levels[late.get(name, 0)][probe] for probe in probes)
+            for name, probes in buses.items()
+        }
 
     def words(self, memory: str, addresses: Iterable[int], cycle: int) -> list[int]:
         """Words of a memory in loops, after so many edges. Their lap must not have begun."""

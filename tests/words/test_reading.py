@@ -58,6 +58,7 @@ def test_a_bench_reads_registers_and_wires(fibonacci, engine):
     bench = CellBench(fibonacci, engine)
     for cycle in (0, 1, 2, 2, 3):
         assert {name: bench.get(name) for name in "ab"} == after(cycle)
+        assert bench.get("sum") == after(cycle + 1)["b"]
         bench.set(wait=cycle == 2 and not bench.get("wait"))
         bench.tick()
 

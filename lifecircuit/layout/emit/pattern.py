@@ -37,7 +37,7 @@ from lifecircuit.life.gliders import GENERATIONS_PER_UNIT as PACE
 from lifecircuit.life.gliders import PERIOD, Glider, transform_cells
 from lifecircuit.life.pattern import Cell, Cells, Pattern, symmetric_difference
 from lifecircuit.mapping.clock import is_pulse, loop_contents
-from lifecircuit.mapping.network import Link, Role, Stored, Tap
+from lifecircuit.mapping.network import Link, Network, Role, Stored, Tap
 from lifecircuit.netlist.nodes import Netlist
 
 _PROBE_UNITS = 30  # before the last turn of a delay line
@@ -74,6 +74,7 @@ def emit(layout: Layout, panel: Panel, timing: Timing, period: int, netlist: Net
             for name, stored in network.memories.items()
         },
         frame=PERIOD * network.frame,
+        late=dict(_late_signals(network, timing, schedule)),
     )
     ports = with_edges(ports, layout, timing, schedule, probes.output)
     blueprint = Blueprint(
@@ -92,6 +93,15 @@ def _shown(stored: Stored, timing: Timing, schedule: Schedule) -> int:
     first = min(timing.first_change(line) for bank in stored.lines for line in bank) / PERIOD
     slot = schedule.launch + schedule.period + first - _PROBE_LEAD - stored.lap
     return PERIOD * max(int(slot), 0) if first < inf else 0
+
+
+def _late_signals(
+    network: Network, timing: Timing, schedule: Schedule
+) -> Iterator[tuple[str, int]]:
+    for name, taps in network.signals.items():
+        slots = timing.settled([tap.wire for tap in taps if tap], schedule) - schedule.settle
+        if slots and schedule.period:
+            yield name, PERIOD * slots
 
 
 def _seeds(assembly: Assembly, schedule: Schedule) -> Iterator[tuple[End, Seed]]:

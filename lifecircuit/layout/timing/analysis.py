@@ -162,6 +162,14 @@ class Timing:
         wire = self._graph.outputs[node, 0]
         return float(self._changes["first_clocked"][wire] - self._flights[wire])
 
+    def settled(self, wires: list[int], schedule: Schedule) -> int:
+        """The slot of a cycle from which some wires are steady, or else the outputs."""
+        changes = self._changes[wires]
+        last = np.maximum(
+            changes["last_flipped"], changes["last_clocked"] + PERIOD * schedule.launch
+        )
+        return ceil(last.max(initial=PERIOD * schedule.settle) / PERIOD)
+
     def least_flights(self) -> Reals:
         """The flight that keeps each sampled wire still until its pulse has passed: its hold."""
         least = np.zeros(len(self._flights))
