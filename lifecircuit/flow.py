@@ -13,7 +13,7 @@ from lifecircuit.life.gliders import PERIOD
 from lifecircuit.mapping.clock import can_be_exact
 from lifecircuit.mapping.edges import OpenMapper, check_streams, is_timed
 from lifecircuit.mapping.prepare import check_size, choose_forms, prepare
-from lifecircuit.memory.plan import warn_of_fall_backs
+from lifecircuit.memory.plan import check_memories, warn_of_fall_backs
 from lifecircuit.netlist.nodes import Netlist
 from lifecircuit.optimise.synthesis import synthesise
 from lifecircuit.options import Effort, Options, Progress, no_progress
@@ -27,6 +27,7 @@ _log = logging.getLogger(__name__)
 
 def lay_out(netlist: Netlist, options: Options, progress: Progress = no_progress) -> Compiled:
     """Compile a netlist. Every input is 0, and the pattern is already settled."""
+    check_memories(netlist)
     _check_clock(netlist, options.clock)
     check_streams(netlist, options.streams)
     if is_timed(netlist, options.streams):  # a serial word takes many slots

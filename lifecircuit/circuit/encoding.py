@@ -47,6 +47,7 @@ class _Memory(Record):
     banks: list[_Bank]
     markers: list[_Probe]
     shown: Number
+    frame: Count = 0
 
 
 class _Edge(Record):

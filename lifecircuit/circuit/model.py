@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
+from lifecircuit.circuit.arrays import Spread, fits
 from lifecircuit.diagnostics import Span
 from lifecircuit.life.gliders import PERIOD, Glider
 from lifecircuit.life.pattern import Cell, Pattern
@@ -36,10 +37,12 @@ class Probe:
 
 @dataclass(frozen=True, slots=True)
 class MemoryMap:
-    """A memory that is stored as gliders: a loop for each bit of each bank of words.
+    """A memory that is stored as gliders, in banks of loops.
 
-    A loop's probe shows the bank's first word at generation `phase` and on every lap after it.
-    Each further word passes one slot later.
+    A loop's probe shows its first place at generation `phase` and on every lap after it. Each
+    further place passes one slot later. Without a `frame`, a bank has a loop for each bit, and a
+    place for each word. With one it is an array: see `Spread`. An array may have copies of all its
+    banks, which follow them.
     """
 
     lap: int  # in generations
@@ -47,18 +50,23 @@ class MemoryMap:
     banks: tuple[tuple[Probe, ...], ...]
     markers: tuple[Probe, ...]  # on the rings that tell the ports where each word is
     shown: int = 0  # the lap from generation k * clock + shown has the contents after k edges
+    frame: int = 0  # in slots
 
     def word(self, address: int) -> tuple[Probe, ...]:
-        """A probe for each bit, whose phase counts from generation 0, modulo the lap."""
+        """A probe for each bit, whose phase counts from generation 0, modulo the lap.
+
+        An array has one for each slot of the frame. Those past the word's width show 0.
+        """
         bank, index = divmod(address, self.bank_words)
+        probes, spread = self.banks[bank], Spread(self.frame, len(self.banks[bank]))
+        places = [spread.find(index, bit) for bit in range(self.frame)]
         return tuple(
-            Probe(probe.cells, probe.inverted, (probe.phase + PERIOD * index) % self.lap)
-            for probe in self.banks[bank]
+            replace(probes[loop], phase=(probes[loop].phase + PERIOD * place) % self.lap)
+            for loop, place in places or ((loop, index) for loop in range(len(probes)))
         )
 
     def fits(self, memory: Memory) -> bool:
-        banks = -(-len(memory.start) // self.bank_words)
-        return list(map(len, self.banks)) == [memory.width] * banks
+        return fits(memory, self.lap // PERIOD, self.bank_words, self.frame, map(len, self.banks))
 
     def probes(self) -> tuple[Probe, ...]:
         return (*(probe for bank in self.banks for probe in bank), *self.markers)

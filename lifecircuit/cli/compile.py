@@ -104,6 +104,7 @@ def command(
             *summary.size_facts(pattern),
             *summary.timing_facts(ports),
             *[("open lanes", f"lifecircuit info {output} tells where")] * bool(options.streams),
+            *summary.built_memory_facts(compiled),
             ("proof", "skipped; the design rules hold" if verdict is None else verdict),
             ("simulation", "skipped" if verification is None else verification),
         ]

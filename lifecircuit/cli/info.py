@@ -62,11 +62,8 @@ def command(sources: arguments.Sources, as_json: bool) -> None:
 def _print_circuit(compiled: Compiled) -> None:
     from lifecircuit.circuit.edges import opened
     from lifecircuit.cli.lanes import print_lanes
-    from lifecircuit.memory.plan import plan_memories
 
     ports = compiled.ports
-    # Version 0.1 chose forms by other rules, and only its patterns list words.
-    plans = () if ports.words else plan_memories(compiled.netlist)
     registers = ", ".join(f"{name}[{len(bits)}]" for name, bits in ports.registers.items())
     print_facts(
         [
@@ -77,7 +74,7 @@ def _print_circuit(compiled: Compiled) -> None:
             *[("proof", "not proved when it was compiled")] * ports.unproved,
             *[("registers", registers)] * bool(registers),
             *summary.word_facts(compiled.blueprint.serial),
-            *summary.memory_facts(plans),
+            *summary.built_memory_facts(compiled),
         ]
     )
 

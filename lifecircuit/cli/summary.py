@@ -7,7 +7,7 @@ from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from lifecircuit.circuit.model import PortMap
+    from lifecircuit.circuit.model import Compiled, PortMap
     from lifecircuit.life.pattern import Pattern
     from lifecircuit.life.quadtree import Quadtree
     from lifecircuit.memory.forms import Plan
@@ -57,6 +57,13 @@ def words_json(serial: SerialParts | None) -> dict[str, Any]:
 
 def memory_facts(plans: Iterable[Plan]) -> list[tuple[str, str]]:
     return [("memory", f"{plan.memory.name}: {plan}") for plan in plans]
+
+
+def built_memory_facts(compiled: Compiled) -> list[tuple[str, str]]:
+    from lifecircuit.circuit.memories import describe_built
+
+    memories = compiled.netlist.memories
+    return [("memory", f"{m.name}: {describe_built(m, compiled.ports)}") for m in memories]
 
 
 def memory_json(plans: Iterable[Plan]) -> dict[str, Any]:

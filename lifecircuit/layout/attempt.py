@@ -163,14 +163,28 @@ class Attempt:
         across, down = (self._step_of(share, side) for side in (box.width, box.height))
         if self._placement.size[0] > 2 * self._height and self._move_lamps(4 * down):
             return box._replace(bottom=box.bottom + 4 * down)
-        return _inset(box, -across, -down)
+        wider, banked = (
+            _inset(box, -across, -down * (1 + len(self.panel.banked))),
+            self.panel.banked,
+        )
+        return wider._replace(
+            left=self.panel.box.left if 0 in banked else wider.left,
+            right=self.panel.box.right if 1 in banked else wider.right,
+        )
 
     def _squeezed(self, box: Box) -> Box:
-        """A bare box gets narrower and lower by turns. A panel's lamps move up."""
+        """A bare box gets narrower and lower by turns. A panel's lamps move up. Beside banks,
+        only the far side can give way."""
         self._step += 1
         if not self.panel.fixtures:
             across, down = (self._step_of(self._squeeze, side) for side in (box.width, box.height))
             return _inset(box, across, 0) if self._step % 2 else _inset(box, 0, down)
+        banked = self.panel.banked
+        if len(banked) == 1 and self._floor.is_plain:
+            across = 2 * self._step_of(self._squeeze, box.width)
+            left, _, right, _ = self.panel.box
+            sides = (left, box.right - across) if 0 in banked else (box.left + across, right)
+            return self.panel.box._replace(left=sides[0], right=sides[1])
         self._move_lamps(-2 * self._step_of(self._squeeze, box.height))
         return self.panel.box
 

@@ -52,11 +52,12 @@ class Edges:
                 x, y = (across, along) if upright else (along, across)
                 block = feeder() if opening.is_input else catcher()
                 panel.fixtures[opening.nodes[bit]] = Fixture(block, _HALF_TURN * (way < 0), x, y)
-            panel.walls += _wall(box, side)
+            panel.walls += wall(box, side)
         return replace(panel, box=box)
 
 
-def _wall(box: Box, side: str) -> Iterator[tuple[int, int, int, int]]:
+def wall(box: Box, side: str) -> Iterator[tuple[int, int, int, int]]:
+    """Obstacles a little beyond one side of a box."""
     (distance, thickness), upright = _WALL, side in ("left", "right")
     edge = getattr(box, side)
     across = edge + distance if sum(OUTWARDS[side]) > 0 else edge - distance - thickness + 1

@@ -13,8 +13,8 @@ from lifecircuit.layout.edges import Edges
 from lifecircuit.layout.panel import Panel, build_panel, least_height, least_width
 from lifecircuit.layout.place.bodies import stations
 from lifecircuit.layout.place.placer import Placement, Placer, PlaceSettings
+from lifecircuit.layout.sides import Sides
 from lifecircuit.layout.timing.analysis import Timer
-from lifecircuit.layout.wings import Wings
 from lifecircuit.library.block import Block
 from lifecircuit.life.pattern import Box, Cell
 from lifecircuit.mapping.network import Network, Role
@@ -33,41 +33,50 @@ class Floor:
         self._least_width = 0 if displays is None else least_width(network, displays)
         self._edges = Edges(network)
         self._least_width = max(self._least_width, self._edges.least("top", "bottom"))
-        self._wings = Wings(network, self._least_width)
+        self._sides = Sides(network, self._least_width)
+        self._least_width = max(self._least_width, self._sides.least_width)
+        for node, choice in self._sides.variants(self.catalogue).items():
+            self.choices[node] = choice
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether nothing but banks stands round the core."""
+        return self._displays is None and not self._edges.nodes
 
     def _panel(self, width: int, height: int) -> Panel:
         if self._displays is None:
             panel = Panel(Box(0, 0, width, height))
         else:
             panel = build_panel(self.network, self._displays, width, height)
-        return self._edges.attach(self._wings.attach(panel, width), width, height)
+        return self._edges.attach(self._sides.attach(panel, height), width, height)
 
     def with_height(self, width: int, height: int) -> Panel | None:
         """The panel for another height, if nothing but its lamps and lettering has to move."""
-        if self._displays is None or self._wings.span or self._edges.nodes:
+        if self._displays is None or self._sides.span or self._edges.nodes:
             return None
         fits = height > max(least_height(self.network, self._displays), _LOWEST)
         return self._panel(width, height) if fits else None
 
     def _pins(self, width: int, height: int) -> dict[int, Cell]:
-        return self._panel(width, height).cells()
+        panel = self._panel(width, height)
+        return panel.cells() | self._sides.aprons(panel)
 
     def placer(self, settings: PlaceSettings) -> Placer:
-        pinned = self._displays is not None or self._wings.span or self._edges.nodes
+        pinned = self._displays is not None or self._sides.span or self._edges.nodes
         pins = self._pins if pinned else None
         height = 0 if self._displays is None else least_height(self.network, self._displays)
-        least = self._least_width, max(self._wings.span, height, self._edges.least("left", "right"))
+        least = self._least_width, max(self._sides.span, height, self._edges.least("left", "right"))
         placer = Placer(self.timer, self.catalogue, self.choices, settings, pins, *least)
         panel = self._panel(1, 1)
         placer.rooms[list(panel.fixtures)] = [panel.rooms.get(node, 0) for node in panel.fixtures]
+        # Paths are measured between centres, but a bank has its centre among its pins.
+        placer.delays[[bool(node.bank) for node in self.network.nodes]] *= 2
         return placer
 
     def _add(self, node: int, block: Block, symmetry: int) -> range:
         role = self.network.nodes[node].role
         if node in self._edges.nodes:
             return self._edges.add(self.catalogue, block, symmetry)
-        if role is Role.SPIRAL:
-            return self.catalogue.add_anchored(block, symmetry)
         add = self.catalogue.add_switches if role is Role.INPUT else self.catalogue.add
         return add([block], [symmetry])
 
@@ -80,9 +89,11 @@ class Floor:
             choices[node], cells[node] = choice, place
             fixed.append(node)
         for node, (block, symmetry, *cell) in panel.fixtures.items():
-            if (block, symmetry) not in known:
-                known[block, symmetry] = self._add(node, block, symmetry)
-            choices[node], cells[node] = known[block, symmetry], cell
+            cells[node] = cell
+            if not self.network.nodes[node].bank:
+                if (block, symmetry) not in known:
+                    known[block, symmetry] = self._add(node, block, symmetry)
+                choices[node] = known[block, symmetry]
         choices.append(catalogue.add_obstacles(panel.obstacles()))
         layout = Layout(self.network, placement.graph, catalogue, choices, panel.box)
         layout.nodes["target_u"], layout.nodes["target_v"] = layout.point(*cells.T)

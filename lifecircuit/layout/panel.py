@@ -66,6 +66,7 @@ class Panel:
     letters: list[Cells] = field(default_factory=list)
     labels: list[Label] = field(default_factory=list)
     walls: list[tuple[int, int, int, int]] = field(default_factory=list)  # room that stays empty
+    banked: set[int] = field(default_factory=set)  # 0 if banks stand at its left, 1 at its right
 
     def write(self, text: str, x: int, top: int, label: str = "") -> None:
         """Letter a text, centred on x. At even coordinates it stays crisp when zoomed out."""

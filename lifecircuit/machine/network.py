@@ -76,6 +76,7 @@ class StoredMemory:
     bank_words: int
     banks: tuple[tuple[Watch, ...], ...]
     markers: tuple[Watch, ...]
+    frame: int = 0  # of an array, whose banks have loops instead of bits
 
     def watches(self) -> list[Watch]:
         return [*(watch for bank in self.banks for watch in bank), *self.markers]

@@ -79,9 +79,9 @@ class OpenMapper(Mapper):
 
 
 def _list_openings(network: Network, streams: Sequence[Stream]) -> None:
-    """In the order of the design's ports. By default they keep off the sides that have wings."""
-    winged = any(node.role is Role.SPIRAL for node in network.nodes)
-    sides = ("top", "bottom") if winged else ("left", "right")
+    """In the order of the design's ports. By default they keep off the sides that have banks."""
+    banked = any(node.bank for node in network.nodes)
+    sides = ("top", "bottom") if banked else ("left", "right")
     for ports, usual in zip((network.inputs, network.outputs), sides, strict=True):
         for name, nodes in ports.items():
             for stream in (stream for stream in streams if stream.name == name):

@@ -14,6 +14,7 @@ from typing import NamedTuple
 
 from lifecircuit.circuit.model import Owner
 from lifecircuit.diagnostics import Span
+from lifecircuit.library.bank import BankShape
 
 Pin = tuple[int, int]  # a node and one of its outputs
 EXACT_FRAME = 1 << 24  # longer than any wire, so that equal slots means equal delays
@@ -28,7 +29,7 @@ class Role(Enum):
     LAMP = auto()  # dark while its input is on
     DROP = auto()  # an eater for a signal that nothing reads
     DELAY = auto()  # a folded lane, which holds most of the length of a long framed path
-    SPIRAL = auto()  # the same for a long line of a large memory; it stands beside the core
+    BANK = auto()  # loops of a memory, with their ports; it stands beside the core
     REGISTER = auto()  # inputs: a pulse and a sampled level; the output holds that level
     RING = auto()  # no input; the output repeats what it `holds`
     LOOP = auto()  # the same, but its inputs are a window, and a word that it then takes instead
@@ -77,6 +78,7 @@ class Node:
     holds: tuple[bool, ...] = ()  # instead of that, what a ring inside its block repeats
     wakes: bool = False  # what it sent before generation 0 is not to be relied on
     block: str = ""  # its name in the library
+    bank: BankShape | None = None
     loose: bool = False  # a splitter that the placer may move within its fan-out tree
 
     def __str__(self) -> str:
@@ -100,8 +102,9 @@ class Stored(NamedTuple):
 
     lap: int
     bank_words: int
-    lines: tuple[tuple[int, ...], ...]  # by bank and bit
+    lines: tuple[tuple[int, ...], ...]  # by bank and bit; in an array, just the node of each bank
     markers: tuple[int, ...]  # the line or the matcher that holds each of its rings
+    frame: int = 0  # of an array
 
 
 class Name(NamedTuple):
@@ -173,7 +176,8 @@ class Network:
     def frame(self) -> int:
         """The slots in which all serial words repeat."""
         rings = (node for node in self.nodes if node.role in (Role.RING, Role.LOOP))
-        return lcm(*(len(node.holds) for node in rings))
+        arrays = (stored.frame for stored in self.memories.values() if stored.frame)
+        return lcm(*(len(node.holds) for node in rings), *arrays)
 
     def wire_name(self, wire: int) -> str:
         name = self.names.get(self.wires[wire].tree)

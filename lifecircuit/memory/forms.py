@@ -5,14 +5,18 @@ from __future__ import annotations
 from dataclasses import dataclass
 from enum import Enum
 
+from lifecircuit.circuit.memories import describe_expanded, describe_loops
+from lifecircuit.memory.arrays import NODE_AREA, SLOT_AREA, Array, arrays_for
 from lifecircuit.netlist.nodes import Memory
 
 _LEAST_RAM_WORDS = 5  # fewer are smaller as registers
 _MOST_LOGIC_BITS, _MOST_LOGIC_WORDS = 256, 16  # of a ROM in a clocked design
 _SHORTEST_LAP, _SLOTS_PER_READ = 8, 8  # a loop must have time to pass its gates
-_SHORTEST_STACKED, _LEAST_STACKED = 128, 2048  # slots
-# For estimates: the area of a node with its wiring and of a slot of delay, and nodes by their job.
-NODE_AREA, SLOT_AREA, _STACKED_AREA = 9000, 800, 620
+_WOVEN = 64  # slots; such a loop is a diamond, and wastes as much again round it
+_CELLS_PER_SLOT, _LEAST_CYCLE = 15, 40  # for the slots that logic takes, from the side of its box
+_WRITING = 0.5  # of a lap: a write may overlap the read, or have to follow it
+_LOOSE_GATES = 700  # fewer pack more tightly than the estimates say
+# For estimates: nodes by their job.
 _PER_LOOP, _PER_WRITE, _PER_READ, _PER_LATCH, _PER_ADDRESS_BIT = 1, 5, 4, 3, 3
 _PER_REGISTER_BIT, _PER_ROM_BIT = 4, 0.7
 
@@ -25,11 +29,12 @@ class Form(Enum):
 
 @dataclass(frozen=True, slots=True)
 class Plan:
-    """Loops hold one bit of each word of a bank, a word in each slot."""
+    """Unless they are those of an array, loops hold one bit of each word of a bank."""
 
     memory: Memory
     form: Form
     index_bits: int = 0  # of the address, which choose a word of a bank
+    array: Array | None = None
 
     @property
     def address_bits(self) -> int:
@@ -46,17 +51,23 @@ class Plan:
     @property
     def lap(self) -> int:
         """In slots."""
-        return self.bank_words
+        return self.array.lap if self.array else self.bank_words
 
     @property
-    def has_spirals(self) -> bool:
-        """Whether its loops are long and many enough to be stacked beside the logic."""
-        slots = self.lap * self.banks * self.memory.width
-        return self.lap >= _SHORTEST_STACKED and slots >= _LEAST_STACKED
+    def frame(self) -> int:
+        """The slots of a word, if it comes and goes on one lane."""
+        return self.array.frame if self.array else 0
+
+    @property
+    def wait(self) -> int:
+        """About how many slots a read of its loops takes."""
+        return self.lap + (self.array.crossing if self.array else _crossing(self.area))
 
     @property
     def gates(self) -> int:
         """About how many gates take as long to lay out."""
+        if self.array:
+            return self.array.gates
         memory, reads = self.memory, len(self.memory.reads)
         bits, writes = memory.width * len(memory.start), len(memory.writes)
         if self.form is Form.LOGIC:
@@ -70,36 +81,55 @@ class Plan:
     @property
     def area(self) -> int:
         """An estimate, in cells."""
+        if self.array:
+            return self.array.area
         slots = self.memory.width * self.banks * self.lap if self.form is Form.LOOPS else 0
-        return NODE_AREA * self.gates + (_STACKED_AREA if self.has_spirals else SLOT_AREA) * slots
+        return NODE_AREA * self.gates + SLOT_AREA * slots * (1 + (self.lap >= _WOVEN))
 
     def __str__(self) -> str:
         memory = self.memory
-        what = f"{len(memory.start):,} x {memory.width} {'RAM' if memory.writes else 'ROM'}"
         if self.form is not Form.LOOPS:
-            return f"{what} built from {self.form.value}"
-        loops = self.banks * memory.width
-        return f"{what} stored as gliders in {loops:,} loop{'s' * (loops > 1)} of {self.lap} slots"
+            return describe_expanded(memory)
+        loops = self.banks * (self.array.loops if self.array else memory.width)
+        return describe_loops(memory, loops, self.lap, self.frame)
 
 
-def in_loops(memory: Memory) -> Plan:
-    """Longer loops need fewer gates, but a read may wait a lap. So the lap grows with the size:
-    fast while gates take most of the room, then slowly, and sooner if there are write gates."""
+def _crossing(area: float) -> int:
+    return round(area**0.5 / _CELLS_PER_SLOT)
+
+
+def _bit_loops(memory: Memory) -> Plan:
+    """Longer loops need fewer gates, but a read may wait a lap. So the lap grows with the size."""
     depth_bits = (len(memory.start) - 1).bit_length()
     size_bits = (memory.width * len(memory.start) - 1).bit_length()
-    slowly = (size_bits + 29 + bool(memory.writes)) // 5
-    index_bits = min(depth_bits, (size_bits + 13) // 3, slowly)
+    index_bits = min(depth_bits, (size_bits + 13) // 3)
     shortest = _SHORTEST_LAP + _SLOTS_PER_READ * max(len(memory.reads), 1)
     return Plan(memory, Form.LOOPS, max(index_bits, (shortest - 1).bit_length()))
 
 
-def choose_form(memory: Memory, clocked: bool) -> Plan:
+def in_loops(memory: Memory, around: int = 0) -> Plan:
+    """The plan with which the whole design has the best score, if the rest of it has an area of
+    `around`. The population goes with the area, so that counts twice."""
+
+    def cost(plan: Plan) -> float:
+        writing = _WRITING * plan.lap * len(memory.writes)
+        cycle = _LEAST_CYCLE + _crossing(around) + plan.wait + writing
+        is_compact = not plan.array and plan.lap < _WOVEN
+        packing = min(plan.gates / _LOOSE_GATES, 1) ** 0.25 if is_compact else 1
+        return (around + packing * plan.area) ** 2 * cycle
+
+    arrays = (
+        Plan(memory, Form.LOOPS, a.bank_words.bit_length() - 1, a) for a in arrays_for(memory)
+    )
+    return min((_bit_loops(memory), *arrays), key=cost)
+
+
+def choose_form(memory: Memory, clocked: bool, around: int = 0) -> Plan:
     words = len(memory.start)
     if not memory.writes:
         large = words > _MOST_LOGIC_WORDS and words * memory.width > _MOST_LOGIC_BITS
-        return (
-            in_loops(memory) if memory.stored or (large and clocked) else Plan(memory, Form.LOGIC)
-        )
+        is_stored = memory.stored or (large and clocked)
+        return in_loops(memory, around) if is_stored else Plan(memory, Form.LOGIC)
     if len(memory.writes) == 1 and (memory.stored or words >= _LEAST_RAM_WORDS):
-        return in_loops(memory)
+        return in_loops(memory, around)
     return Plan(memory, Form.REGISTERS)

@@ -5,19 +5,42 @@ from __future__ import annotations
 from dataclasses import replace
 
 from lifecircuit.diagnostics import LifeCircuitError, warn
+from lifecircuit.library.ports import MOST_READERS
 from lifecircuit.memory.forms import Form, Plan, choose_form
 from lifecircuit.memory.masks import masked_bit
-from lifecircuit.netlist.gates import ONE, ZERO, Gates
+from lifecircuit.netlist.gates import GATE_ARITY, ONE, ZERO, Gates
 from lifecircuit.netlist.memories import expand_memories
 from lifecircuit.netlist.nodes import Bus, Memory, Netlist, NodeId, Op, ReadPort, WritePort
 from lifecircuit.netlist.rewrite import remove_dead_logic, renumber, replace_reads
 
+MAX_WORDS, MAX_BITS = 1 << 14, 1 << 19
+_GATE_AREA = 4000  # cells, for a gate of a netlist that is yet to be optimised
 _COSTLY = 2  # times the area of loops, from which a warning gives the figure
 _LONGEST_TABLE = 256  # words; a ROM no longer than this is usually meant as logic
 
 
 def plan_memories(netlist: Netlist) -> tuple[Plan, ...]:
-    return tuple(choose_form(memory, netlist.is_sequential) for memory in netlist.memories)
+    """Each is planned alone first, to tell the others how large it is."""
+    clocked = netlist.is_sequential
+    areas = [choose_form(memory, clocked).area for memory in netlist.memories]
+    whole = _GATE_AREA * sum(node.op in GATE_ARITY for node in netlist.nodes) + sum(areas)
+    pairs = zip(netlist.memories, areas, strict=True)
+    return tuple(choose_form(memory, clocked, whole - own) for memory, own in pairs)
+
+
+def check_memories(netlist: Netlist) -> None:
+    """Refuse a memory that is larger than any that has been laid out."""
+    for memory in netlist.memories:
+        words, copies = len(memory.start), -(-len(memory.reads) // MOST_READERS) or 1
+        if words > (most := min(MAX_WORDS, MAX_BITS // (memory.width * copies))):
+            ports = f" with {len(memory.reads)} read ports" * (copies > 1)
+            raise LifeCircuitError(
+                f"`{memory.name}` has {words:,} words of {memory.width} bits, "
+                f"and at most {most:,} of those can be laid out{ports}",
+                memory.span,
+                f"a memory holds up to {MAX_WORDS:,} words and {MAX_BITS >> 13} KiB; "
+                "make it smaller, or divide it into several",
+            )
 
 
 def column_name(memory: Memory, bit: int) -> str:

@@ -56,6 +56,7 @@ class Induction:
         self._loops = find_loops(logic, blind, self._clock)
         self._memories = Memories(logic, source, blind, slots)
         laps = {len(loop.contents) for loop in self._loops if not loop.is_uniform}
+        laps |= {stored.frame for stored in logic.memories.values() if stored.frame}
         if any(slots % lap for lap in laps):
             self._clock = run_clock(logic, functions, slots, rings, laps)
         homes = {s.node: index for index, loop in enumerate(self._loops) for s in loop.stations}
@@ -140,8 +141,11 @@ class Induction:
                 run.waves[station.node] = repeating(word, *self._window(station, number))
         memories = self._memories.cycle(number, step, run)
         for group in self._groups:
-            reads = self._memories.is_latch(group)
-            run.waves |= memories.read(group) if reads else run.solve(group)
+            if group[0] in self._memories.results:
+                run.waves |= memories.result(group[0])
+            else:
+                reads = self._memories.is_latch(group)
+                run.waves |= memories.read(group) if reads else run.solve(group)
         return _Cycle(number, step, run, memories)
 
     def _window(self, station: Station, number: int) -> tuple[int, int]:

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence, Sized
 from dataclasses import dataclass
 from itertools import islice
 
+from lifecircuit.circuit.arrays import fits
 from lifecircuit.diagnostics import Span
 from lifecircuit.logic.aig import from_netlist
 from lifecircuit.machine.network import Network
@@ -106,8 +107,8 @@ class Source:
                     message = f"{kind} `{name}` has {there} bits in the source, {here} here"
                     raise ProofStopped(Finding("wrong", message))
         for name, stored in logic.memories.items():
-            memory, widths = self.memories.get(name), list(map(len, stored.banks))
-            if not memory or widths != [memory.width] * -(-len(memory.start) // stored.bank_words):
+            memory, sizes = self.memories.get(name), (stored.lap, stored.bank_words, stored.frame)
+            if not memory or not fits(memory, *sizes, map(len, stored.banks)):
                 raise unproved(f"the source has no memory like `{name}`; state is matched by name")
             if len(memory.writes) > 1:
                 raise unproved(f"`{name}` has several write ports in the source", span=memory.span)

@@ -1,14 +1,12 @@
-"""Networks with made-up delays in place of a layout, so that memories are tested in a moment."""
+"""Networks with made-up delays in place of a layout, to test loops of single bits in a moment."""
 
 import random
-from dataclasses import replace
+from unittest.mock import patch
 
 import networkx as nx
 import pytest
 
-from lifecircuit.circuit.model import PortMap
 from lifecircuit.library.delay import SLACK
-from lifecircuit.life.gliders import PERIOD
 from lifecircuit.logic.aig import from_netlist
 from lifecircuit.machine.network import (
     CONSTANT,
@@ -24,10 +22,8 @@ from lifecircuit.mapping.cover import Mapper
 from lifecircuit.mapping.memory.blocks import INNER_RING
 from lifecircuit.mapping.network import Link, Role
 from lifecircuit.mapping.prepare import prepare
-from lifecircuit.netlist.simulate import Simulator
 from lifecircuit.options import Options
-from lifecircuit.prove.behaviour import check_logic
-from lifecircuit.prove.simulation import in_order
+from tests.memory.timed import Timed
 
 GUN = Feed(CONSTANT, negated=True)
 HOLD = 70  # slots on the way out of every register, which no write outlasts
@@ -45,12 +41,13 @@ STREAMS = {
 }
 
 
-class Sketch:
+class Sketch(Timed):
     """A netlist as timed logic. The clock's pulse leaves at `settle`, half-way through a cycle."""
 
     def __init__(self, netlist, seed=0, settle=600, hold=HOLD):
         self.netlist, self.settle, self.clock = netlist, settle, 2 * settle + 1
-        prepared = prepare(netlist, Options())
+        with patch("lifecircuit.memory.forms.arrays_for", return_value=()):
+            prepared = prepare(netlist, Options())
         mapper = Mapper(netlist, prepared, from_netlist(prepared.logic()), Options(bare=True))
         self._network = network = mapper.cover((), self.clock)
         self._draw, self._hold, self._gates = random.Random(seed), hold, {}
@@ -87,7 +84,7 @@ class Sketch:
             name: StoredMemory(
                 lap, size, tuple(watches(bank, lap) for bank in lines), watches(markers, lap)
             )
-            for name, (lap, size, lines, markers) in network.memories.items()
+            for name, (lap, size, lines, markers, _) in network.memories.items()
         }
         self.logic = Network(self._gates, inputs, outputs, state, memories).folded()
 
@@ -143,7 +140,7 @@ class Sketch:
                 stream ^= ~self._arriving(node.inputs[0]) if node.inputs else 0
             elif node.block in STREAMS:
                 stream = STREAMS[node.block](*map(self._arriving, node.inputs))[output]
-            elif node.role in (Role.SPLIT, Role.DELAY, Role.SPIRAL):
+            elif node.role in (Role.SPLIT, Role.DELAY):
                 is_root = (index, output) == (clock.node, clock.side)
                 stream = 0 if is_root else self._arriving(node.inputs[0])
             else:
@@ -206,53 +203,6 @@ class Sketch:
     def _register(self, pin, index, pulse, level):
         clear = self._gate(pin - 4, pulse, level.inverted())
         self._latch(pin, index, clear, self._gate(pin - 3, pulse, level), PULSE)
-
-    def check(self, logic=None, netlist=None):
-        ports = PortMap(PERIOD, self.settle * PERIOD, self.clock * PERIOD, {}, {})
-        return check_logic(logic or self.logic, ports, netlist or self.netlist, 600)
-
-    def outputs(self, vectors, logic=None):
-        """What the gates show at `settle` in each cycle, worked out on real bits."""
-        logic, length = logic or self.logic, self.clock * len(vectors)
-        ones, cycle = (1 << length) - 1, (1 << self.clock) - 1
-        streams = dict.fromkeys([CONSTANT, *logic.gates], 0)
-        for name, nodes in logic.inputs.items():
-            for bit, node in enumerate(nodes):
-                on = (k for k, vector in enumerate(vectors) if vector[name] >> bit & 1)
-                streams[node] = sum(cycle << k * self.clock for k in on)
-
-        def arriving(feed):
-            return (streams[feed.source] ^ ones * feed.negated) << feed.latency | feed.contents
-
-        for group in in_order(logic.gates, logic.gates):
-            before = None
-            while before != (before := [streams[node] for node in group]):
-                for node in group:
-                    left, right = map(arriving, logic.gates[node].feeds)
-                    streams[node] = left & right & ones
-        return [
-            {
-                name: sum((arriving(f) >> slot & 1) << bit for bit, (f, _) in enumerate(bits))
-                for name, bits in logic.outputs.items()
-            }
-            for slot in range(self.settle, length, self.clock)
-        ]
-
-    def behaves(self, logic=None, cycles=12, seed=0):
-        draw, simulator, wanted = random.Random(seed), Simulator(self.netlist), []
-        inputs = self.netlist.inputs
-        vectors = [{n: draw.getrandbits(len(b)) for n, b in inputs.items()} for _ in range(cycles)]
-        for vector in vectors:
-            for name, value in vector.items():
-                simulator.set(name, value)
-            wanted.append({name: simulator.get(name) for name in self.netlist.outputs})
-            simulator.tick()
-        return self.outputs(vectors, logic) == wanted
-
-    def changed(self, node, side, feed):
-        feeds = list(self.logic.gates[node].feeds)
-        feeds[side] = feed
-        return replace(self.logic, gates={**self.logic.gates, node: Gate(tuple(feeds), (node, 0))})
 
 
 @pytest.fixture(scope="session")

@@ -151,7 +151,7 @@ def test_no_damaged_memory_is_proved(compiled):
         assert not all(prove(damage(circuit, Random(seed))) for seed in range(30))
 
 
-def test_spirals_take_writes_of_part_of_a_word(compiled):
+def test_an_array_takes_writes_of_part_of_a_word(compiled):
     circuit = compiled("""module parts(address[8], data[8], lanes[2]) -> (value[8]) {
         mem words[256][8] = [0x12, 0x34];
         if (lanes[0]) words[address][2:0] <= data[2:0];
@@ -159,6 +159,7 @@ def test_spirals_take_writes_of_part_of_a_word(compiled):
         value = words[address];
     }""")
     draw = Random(0)
+    assert circuit.ports.memories["words"].frame == 8
     words = [draw.getrandbits(8) for _ in range(256)]
     circuit = program(circuit, {"words": words})
     assert prove(circuit)

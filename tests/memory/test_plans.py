@@ -6,11 +6,13 @@ import warnings
 import pytest
 
 from lifecircuit.diagnostics import LifeCircuitError, LifeCircuitWarning
+from lifecircuit.flow import lay_out
 from lifecircuit.frontend.load import parse_design
 from lifecircuit.memory.plan import plan_memories, split_into_columns, warn_of_fall_backs
 from lifecircuit.memory.random import random_memory
 from lifecircuit.netlist.gates import ZERO
 from lifecircuit.netlist.simulate import Simulator
+from lifecircuit.options import Options
 
 
 def design(declaration, body=""):
@@ -31,12 +33,12 @@ WRITE = "if (e) m[a] <= x;"
     ("declaration", "body", "words"),
     [
         ("mem m[1024][16] = [1]", "", "1,024 x 16 ROM built from logic"),
-        ("mem m[1024][16] = [1]", CLOCKED, "ROM stored as gliders in 64 loops of 256 slots"),
+        ("mem m[1024][16] = [1]", CLOCKED, "ROM stored as gliders in an array of"),
         ("mem m[16][16] = [1]", CLOCKED, "ROM built from logic"),
         ("stored mem m[3][16] = [1]", "", "ROM stored as gliders in 16 loops of 16 slots"),
         ("mem m[4][16]", WRITE, "RAM built from registers"),
         ("stored mem m[4][16]", WRITE, "RAM stored as gliders in 16 loops"),
-        ("mem m[600][16]", WRITE, "RAM stored as gliders in 48 loops of 256 slots"),
+        ("mem m[600][16]", WRITE, "RAM stored as gliders in an array of"),
         ("mem m[64][16]", WRITE + "if (f) m[b] <= x;", "RAM built from registers"),
         ("mem m[64][16]", WRITE + "else m[b] <= x;", "RAM stored as gliders"),
     ],
@@ -92,3 +94,12 @@ def test_columns_behave_as_the_memory_does(seed):
         assert list(map(before.get, netlist.outputs)) == list(map(after.get, netlist.outputs))
         before.tick()
         after.tick()
+
+
+def test_a_memory_beyond_the_limit_is_refused_first():
+    for declaration in ("mem m[16385][16]", "mem m[8193][64]"):
+        netlist = parse_design(
+            f"module t(a[15], x[16]) -> (y[16]) {{ {declaration}; m[a] <= x; y = m[a][15:0]; }}"
+        ).netlist
+        with pytest.raises(LifeCircuitError, match=r"at most (16,384|8,192) of those"):
+            lay_out(netlist, Options())

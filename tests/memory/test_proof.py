@@ -8,6 +8,7 @@ import pytest
 from lifecircuit.frontend.load import parse_design
 from lifecircuit.machine.network import Feed
 from lifecircuit.memory.random import random_memory
+from tests.memory.timed import mutated
 
 RAM = """module ram(here[5], there[5], data[2], write) -> (x[2], y[2]) {
     mem m[24][2] = [1, 2, 3, 0, 2];
@@ -36,27 +37,6 @@ def test_random_memories_work_and_are_proved(sketch, seed):
     built = sketch(random_memory(seed), seed, settle=400)
     assert built.check().status == "proved"
     assert built.behaves(cycles=5)
-
-
-def test_loops_that_close_inside_their_spirals_work_and_are_proved(sketch):
-    built = sketch(
-        parse_design(f"""module rom(a[9]) -> (y[8]) {{
-        stored mem m[300][8] = {[n * n % 251 for n in range(300)]};
-        y = m[a];
-    }}""").netlist
-    )
-    assert built.check().status == "proved"
-    assert built.behaves()
-
-
-@pytest.mark.slow
-def test_sixteen_kibibytes_are_proved_from_a_few_variables(sketch):
-    netlist = parse_design("""module big(a[12], x[32], we[4]) -> (y[32]) {
-        mem m[4096][32] = [7, 8, 9];
-        for i in 0..4 { if (we[i]) m[a][8 * i + 7 : 8 * i] <= x[8 * i + 7 : 8 * i]; }
-        y = m[a];
-    }""").netlist
-    assert sketch(netlist, settle=800).check().status == "proved"
 
 
 @pytest.mark.parametrize(
@@ -104,23 +84,6 @@ def test_a_marker_that_loses_its_twist_or_its_step_is_found(ram):
         assert ram.check(ram.changed(node, side, replace(feed, negated=False))).status != "proved"
         longer = replace(feed, latency=2 * 32, contents=0)
         assert "keeps step" in ram.check(ram.changed(node, side, longer)).message
-
-
-def mutated(built, draw):
-    gates = built.logic.gates
-    node, side = draw.choice(list(gates)), draw.randrange(2)
-    feed = gates[node].feeds[side]
-    faults = [
-        replace(feed, negated=not feed.negated),
-        replace(
-            feed,
-            contents=feed.contents ^ bool(feed.latency) << draw.randint(1, feed.latency or 1) - 1,
-        ),
-        Feed(0, False, 1, feed.contents & 1).after(feed),
-        Feed(0, False, draw.randint(2, 90)).after(feed),
-        replace(feed, source=draw.choice(list(gates)), latency=max(feed.latency, 1)),
-    ]
-    return built.changed(node, side, draw.choice(faults))
 
 
 @pytest.mark.parametrize("trials", [12, pytest.param(120, marks=pytest.mark.slow)])

@@ -1,16 +1,11 @@
 """Delay lines, run on cells and held against the design rules."""
 
-from itertools import combinations
-
 import numpy as np
 import pytest
 
 from lifecircuit.circuit.model import PlacedPart
-from lifecircuit.layout.db.claims import band, free_run
-from lifecircuit.layout.db.primitives import keys_of, squares_of
 from lifecircuit.library import spiral as spirals
 from lifecircuit.library.delay import SLACK, delay_line, shortest_delay
-from lifecircuit.library.tracing import inner_flights, trace
 from lifecircuit.life.gliders import PERIOD
 from lifecircuit.machine.extract.rules import check_rules
 
@@ -51,62 +46,11 @@ def test_a_full_line_keeps_every_glider(bench, slots, nominal):
     check_full(bench, delay_line(slots, nominal), slots)
 
 
-@pytest.mark.parametrize("windings", spirals.WINDINGS)
-def test_each_slot_of_a_spiral_adds_one_period_and_moves_no_port(windings):
-    entry, exit_ = ports(spirals.spiral(124, 124, windings))
-    assert 123 * PERIOD < exit_.time - entry.time <= 124 * PERIOD
-    for slots in range(spirals.shortest_spiral(124, windings), 124):
-        line = spirals.spiral(slots, 124, windings)
-        assert ports(line) == (entry, exit_.delayed((slots - 124) * PERIOD))
-        assert outline(line)[2] <= spirals.length(line)
-    with pytest.raises(ValueError, match="as short as"):
-        spirals.spiral(spirals.shortest_spiral(124, windings) - 1, 124, windings)
-
-
-@pytest.mark.parametrize("windings", spirals.WINDINGS)
-def test_a_spiral_of_any_nominal_length_can_be_as_short_as_it_says(windings):
-    for nominal in range(100, 180):
-        slots = spirals.shortest_spiral(nominal, windings)
-        entry, exit_ = ports(spirals.spiral(slots, nominal, windings))
-        assert (slots - 1) * PERIOD < exit_.time - entry.time <= slots * PERIOD
-        # Only a short spiral of the most windings lacks the room to lose half of its slots.
-        assert slots == nominal // 2 or (windings == 5 and nominal < 150 and slots <= nominal - 24)
-
-
 @pytest.mark.slow
 @pytest.mark.parametrize("windings", spirals.WINDINGS)
 def test_a_full_spiral_keeps_every_glider(bench, windings):
-    check_full(bench, spirals.spiral(101, 124, windings), 101)
-
-
-@pytest.mark.parametrize("windings", spirals.WINDINGS)
-def test_stacked_spirals_keep_apart_at_any_lengths(windings):
-    def squares(dy):
-        lengths = range(spirals.shortest_spiral(124, windings), 125)
-        lines = [
-            [m.transformed(0, 0, dy) for m in spirals.spiral(slots, 124, windings).members]
-            for slots in lengths
-        ]
-        flights = trace(lines[-1], {(len(lines[-1]) - 1, 0)})
-        lanes = (free_run(lines[-1], flight) for flight in flights)
-        members = {member._replace(time=0) for line in lines for member in line}
-        return set().union(*map(squares_of, members), *(keys_of(band(g, 1, n)) for g, n in lanes))
-
-    assert squares(0).isdisjoint(squares(spirals.pitch(windings)))
-    assert not squares(0).isdisjoint(squares(spirals.pitch(windings) - 3))
-
-
-@pytest.mark.parametrize("windings", spirals.TAPPED_WINDINGS)
-def test_a_tapped_spiral_is_one_lap_long_and_keeps_clear_of_itself_and_the_next(windings):
-    loop = spirals.tapped_spiral(128, windings)
-    members, flights = loop.members, inner_flights(loop)
-    lags = (
-        start.ahead(length).time - members[sink].input(number).time
-        for _, (sink, number), start, length in flights
-    )
-    assert sorted(filter(None, lags)) == [128 * PERIOD]
-    stack = [*members, *(m.transformed(0, 0, spirals.pitch(windings)) for m in members)]
-    assert all(one.isdisjoint(other) for one, other in combinations(map(squares_of, stack), 2))
+    line = spirals.coil(windings)
+    check_full(bench, line, -(-line.delays[0].most // PERIOD))
 
 
 def check_full(bench, line, slots):

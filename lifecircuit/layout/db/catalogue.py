@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from functools import cache, lru_cache
 from typing import NamedTuple
 
@@ -141,12 +142,27 @@ class Catalogue:
             self._add(block, symmetries, (1 - enters, PERIOD - (leaves - enters)))
         return range(first, len(self.variants))
 
-    def add_anchored(self, block: Block, symmetry: int) -> range:
-        """A long block whose ports are all near its origin, which wires then take as its centre."""
-        choice = self.add([block], [symmetry])
-        self._rows[-1] = (*self._rows[-1][:5], 0, 0, *self._rows[-1][7:])
-        self.sides[-1] = (min(self.sides[-1]),) * 2
-        return choice
+    def add_pins(self, block: Block, runs: Sequence[int], symmetry: int) -> range:
+        """A block off the grid. Wires meet the lanes of its ports, so many units from them."""
+        turned = {p.member: block.members[p.member].transformed(symmetry) for p in block.inputs}
+        turned |= {p.member: block.members[p.member].transformed(symmetry) for p in block.outputs}
+        count, table = len(block.inputs), _delay_table(replace(block, delays=()))
+        pieces, ports = [], []
+        pins = zip((*block.inputs, *block.outputs), runs, _latencies(block), strict=True)
+        for pin, ((member, number, inverted), run, share) in enumerate(pins):
+            if pin < count:
+                start = glider = turned[member].input(number).ahead(-run)
+            else:
+                glider = turned[member].output(number).ahead(run)
+                start = glider.ahead(-BAND)
+            pieces.append(_lane(start, BAND))
+            ports.append((glider.heading, inverted, glider.i, glider.j, glider.time, share + run))
+        for pin, side, *times in block.delays:
+            table[:, pin, side] = np.add(times, PACE * (runs[pin] + runs[count + side]))
+        geometry = _Geometry([], pieces, 0.0, (0, 0), (0, 0))
+        self._append(Variant(block, symmetry), geometry, ports, (0, PERIOD))
+        self._delays.append(table)
+        return range(len(self.variants) - 1, len(self.variants))
 
     def add_outputs(self) -> range:
         """Eaters behind a run of lane, on which the glider is in view at whole slots."""

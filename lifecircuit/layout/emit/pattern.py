@@ -23,6 +23,7 @@ from lifecircuit.circuit.model import (
 from lifecircuit.layout.db.catalogue import PROBE_MARGIN
 from lifecircuit.layout.db.claims import free_run
 from lifecircuit.layout.db.layout import Layout
+from lifecircuit.layout.emit.arrays import array_seeds, first_places, probe_lead
 from lifecircuit.layout.emit.assembly import Assembly
 from lifecircuit.layout.emit.edges import with_edges
 from lifecircuit.layout.emit.frames import age_at_start, frame
@@ -53,7 +54,8 @@ def emit(layout: Layout, panel: Panel, timing: Timing, period: int, netlist: Net
     wires = zip(network.wires, assembly.legs, strict=True)
     sampled = {legs[-1][0] for wire, legs in wires if wire.link is Link.SAMPLED}
     lap = max([network.frame, *(stored.lap for stored in network.memories.values())])
-    streams = Streams(assembly.members, flights, dict(_seeds(assembly, schedule)), sampled, lap)
+    seeds = dict(_seeds(assembly, schedule)) | dict(array_seeds(assembly, netlist))
+    streams = Streams(assembly.members, flights, seeds, sampled, lap)
     cells = symmetric_difference(*_cells(assembly, flights, streams), *panel.letters)
     corner = cells.min(axis=0) // 2 * 2  # lettering stays at even coordinates
     left, top = corner.tolist()
@@ -70,7 +72,7 @@ def emit(layout: Layout, panel: Panel, timing: Timing, period: int, netlist: Net
         },
         {name: tuple(map(probes.tap, bus)) for name, bus in network.signals.items()},
         memories={
-            name: probes.memory(stored, _shown(stored, timing, schedule))
+            name: probes.memory(stored, _shown(layout, stored, timing, schedule))
             for name, stored in network.memories.items()
         },
         frame=PERIOD * network.frame,
@@ -88,9 +90,10 @@ def emit(layout: Layout, panel: Panel, timing: Timing, period: int, netlist: Net
     return Compiled(Pattern(cells - corner), ports, netlist, blueprint)
 
 
-def _shown(stored: Stored, timing: Timing, schedule: Schedule) -> int:
+def _shown(layout: Layout, stored: Stored, timing: Timing, schedule: Schedule) -> int:
     """The start of the last lap in cycle 0 that no write can reach at any loop's probe."""
     first = min(timing.first_change(line) for bank in stored.lines for line in bank) / PERIOD
+    first -= max(probe_lead(layout, node) for node, *_ in stored.lines) if stored.frame else 0
     slot = schedule.launch + schedule.period + first - _PROBE_LEAD - stored.lap
     return PERIOD * max(int(slot), 0) if first < inf else 0
 
@@ -195,9 +198,16 @@ class _Probes:
             cells = self._moved(glider.cells(glider.time))
             return Probe(cells, watched.inverted, glider.time % lap)
 
+        def in_bank(node: int) -> Iterator[Probe]:
+            for glider in first_places(self._assembly, node):
+                yield Probe(self._moved(glider.cells(glider.time)), False, glider.time % lap)
+
         lap = PERIOD * stored.lap
-        banks = tuple(tuple(map(on_line, bank)) for bank in stored.lines)
-        return MemoryMap(lap, stored.bank_words, banks, tuple(map(on_line, stored.markers)), shown)
+        banks = tuple(
+            tuple(in_bank(*bank) if stored.frame else map(on_line, bank)) for bank in stored.lines
+        )
+        markers = tuple(map(on_line, stored.markers))
+        return MemoryMap(lap, stored.bank_words, banks, markers, shown, stored.frame)
 
     def tap(self, tap: Tap | None) -> Probe | None:
         """In the middle of the longest free run of its wire."""

@@ -20,7 +20,6 @@ from lifecircuit.layout.route.stages import align_stages
 from lifecircuit.layout.timing.analysis import Timer, Timing
 from lifecircuit.library.delay import delay_line, shortest_delay
 from lifecircuit.library.loops import padding, padding_slots
-from lifecircuit.library.spiral import shortest_spiral, spiral, windings_of
 from lifecircuit.life.gliders import PERIOD
 from lifecircuit.mapping.clock import ring_for
 from lifecircuit.mapping.network import Role
@@ -51,15 +50,7 @@ class Lines:
         self._clock_lines = {loop.delay for loop in network.clock.loops} if network.clock else set()
         self._staged = {line for lines in network.stages for line in lines}
         self._staged |= {network.catching.wait} if network.catching else set()
-        roles = Role.DELAY, Role.SPIRAL
-        lines = [n for n, node in enumerate(network.nodes) if node.role in roles and node.inputs]
-        # The windings and the symmetry of each spiral, which the wings have chosen.
-        self._spirals = {
-            line: (windings_of(block), symmetry)
-            for line in lines
-            if network.nodes[line].role is Role.SPIRAL
-            for block, symmetry in [layout.catalogue.variants[layout.nodes["first_variant"][line]]]
-        }
+        lines = [n for n, node in enumerate(network.nodes) if node.role is Role.DELAY]
         self.elastic = [n for n in lines if (layout.wires["frame"][self._wires(n)] > 1).all()]
         self._waits = [line for line in lines if line not in self.elastic]
         for line in self._waits:
@@ -91,17 +82,14 @@ class Lines:
     def _shortest(self, line: int) -> int:
         if line in self._paddings:
             return padding_slots(self._paddings[line][0]).start
-        nominal, shape = self._layout.network.nodes[line].slots, self._spirals.get(line)
-        return shortest_spiral(nominal, shape[0]) if shape else shortest_delay(nominal)
+        return shortest_delay(self._layout.network.nodes[line].slots)
 
     def _choice(self, line: int, slots: int) -> range:
         nominal, catalogue = self._layout.network.nodes[line].slots, self._layout.catalogue
         slots, pose = max(slots, self._shortest(line)), self._paddings.get(line)
-        if (key := (slots, nominal, pose, self._spirals.get(line))) not in self._choices:
+        if (key := (slots, nominal, pose)) not in self._choices:
             if pose:
                 choice = catalogue.add([padding(slots, pose[0])], [pose[1]])
-            elif shape := self._spirals.get(line):
-                choice = catalogue.add_anchored(spiral(slots, nominal, shape[0]), shape[1])
             else:
                 choice = catalogue.add([delay_line(slots, nominal)])
             self._choices[key] = choice

@@ -97,6 +97,7 @@ def network_of(found: Extraction, ports: PortMap) -> Network:
             memory.bank_words,
             tuple(watches(bank, name) for bank in memory.banks),
             watches(memory.markers, name),
+            memory.frame,
         )
         for name, memory in ports.memories.items()
     }

@@ -8,8 +8,12 @@ from math import isqrt
 
 from lifecircuit.circuit.model import Owner
 from lifecircuit.mapping.builder import NetworkBuilder, Signal
+from lifecircuit.mapping.memory.array import WordWrite, build_array
 from lifecircuit.mapping.memory.loops import Address, Column, LoopMemory, Write
-from lifecircuit.mapping.memory.pulses import line, window
+from lifecircuit.mapping.memory.pulses import window
+from lifecircuit.mapping.network import Link, Stored
+from lifecircuit.mapping.serial.rows import pack, unpack
+from lifecircuit.memory.arrays import NODE_AREA, Array
 from lifecircuit.memory.forms import Form, Plan
 from lifecircuit.memory.plan import column_name
 from lifecircuit.netlist.nodes import Bus, Memory, Netlist, NodeId
@@ -52,17 +56,44 @@ def cover_memories(
         writing = None
         if memory.writes:
             following = next(rams, None)
-            skew = _LEAST_SKEW + round(_SKEW * isqrt(plan.area) / _CELLS_PER_SLOT)
+            skew = _LEAST_SKEW + round(_SKEW * isqrt(NODE_AREA * plan.gates) / _CELLS_PER_SLOT)
+            skew += plan.array.loops if plan.array else 0
             passes_on = not following and bool(netlist.registers)
-            writing, after = window(builder, plan, pulse, passes_on)
+            writing, after = window(builder, plan.lap, pulse, passes_on)
             if following:
-                pulse = line(builder, plan, pulse, plan.lap - following.lap + skew)
+                pulse = builder.delay(pulse, plan.lap - following.lap + skew)
             elif after:
                 pulse = builder.delay(after, skew)
         own = [columns.get(column_name(memory, bit)) for bit in range(memory.width)]
-        built, values = LoopMemory(builder, plan, list(map(describe, own))).build(writing)
+        if plan.array:
+            built, values = _cover_array(builder, plan.array, list(map(describe, own)), writing)
+        else:
+            built, values = LoopMemory(builder, plan, list(map(describe, own))).build(writing)
         builder.network.memories[memory.name] = built
         for bit, column in enumerate(own):
             for port in column.reads if column else ():
                 builder.bind(leaves[port.data[0]], values[lines(port.address), bit])
     return pulse
+
+
+def _cover_array(
+    builder: NetworkBuilder, array: Array, columns: Sequence[Column], writing: Signal | None
+) -> tuple[Stored, dict[tuple[Address, int], Signal]]:
+    """Packs the levels that are written into a word, and unpacks those that are read."""
+    writes, write = [column.write for column in columns], None
+    if writing and (first := next(filter(None, writes), None)):
+        enables = [own.enable if own else ~builder.one for own in writes]
+        levels = [own.data if own and own.data != ~builder.one else None for own in writes]
+        data = pack(builder, levels, array.frame).framed(array.frame)
+        mask = pack(builder, enables, array.frame) if len(set(enables)) > 1 else None
+        if not mask and first.enable != builder.one:
+            writing = builder.both(writing, first.enable, Link.SAMPLED)
+        write = WordWrite(writing, first.address, data, mask)
+    addresses = [address for column in columns for address in column.reads]
+    stored, words = build_array(builder, array, addresses, write)
+    values: dict[tuple[Address, int], Signal] = {}
+    for address, word in words.items():
+        bits = [bit for bit, column in enumerate(columns) if address in column.reads]
+        read = unpack(builder, word, bits, array.frame)
+        values |= {(address, bit): level for bit, level in zip(bits, read, strict=True)}
+    return stored, values

@@ -14,7 +14,7 @@ from typing import NamedTuple
 from lifecircuit.mapping.builder import NetworkBuilder, Signal
 from lifecircuit.mapping.memory import pulses
 from lifecircuit.mapping.memory.blocks import exact
-from lifecircuit.mapping.network import Link, Role, Stored
+from lifecircuit.mapping.network import Link, Stored
 from lifecircuit.memory.forms import Plan
 
 Address = tuple[Signal, ...]
@@ -84,8 +84,8 @@ class LoopMemory:
         feeds = dict.fromkeys(feed for used in users for feed in used)
         roots: dict[Address, list[Signal]] = {}
         for address in dict.fromkeys(feed.address for feed in feeds):
-            index = (*address, *[~builder.one] * plan.index_bits)[: plan.index_bits]
-            pulse, markers = pulses.select(builder, plan, index)
+            halves = [1 << bit for bit in range(plan.index_bits)]
+            pulse, markers = pulses.select(builder, halves, address)
             self._markers += markers
             roots[address] = pulses.by_bank(builder, pulse, address[plan.index_bits :], plan.banks)
         free = max(map(len, users)) == 1 or plan.lap + _PLAY <= _LONGEST_PORT_LINE
@@ -104,8 +104,6 @@ class LoopMemory:
         words = plan.memory.start[bank * plan.bank_words :][: plan.bank_words]
         bits = (*(bool(word >> bit & 1) for word in words), *[False] * (plan.lap - len(words)))
         selects = [self._selects[feed, bank, bit] for feed in feeds]
-        if plan.has_spirals and not column.write and len(feeds) == 1:
-            return self._tapped(bits, selects[0], self._rails[feeds[0].address, bit])
         selects[1:] = [
             builder.delay(select.framed(plan.lap), min(plan.lap + _PLAY, _LONGEST_PORT_LINE))
             for select in selects[1:]
@@ -117,21 +115,10 @@ class LoopMemory:
         if column.write:
             onward = self._write(column.write, bit, selects[0], onward)
             slots -= _WRITER_SLOTS
-        builder.bind(back, pulses.line(builder, plan, onward, slots))
+        builder.bind(back, builder.delay(onward, slots))
         closing = builder.network.wires[nodes[-2 if column.write else -1].inputs[-1]]
         closing.link, closing.start = Link.CLOSING, bits
         return len(nodes) - 1
-
-    def _tapped(self, bits: tuple[bool, ...], select: Signal, rails: list[list[Signal]]) -> int:
-        """With one reader and no writer, a loop can close inside its spiral."""
-        builder = self._builder
-        spiral = builder.node(Role.SPIRAL)
-        node = builder.network.nodes[spiral]
-        node.slots, node.holds, node.wakes = len(bits), bits, True
-        gate = builder.gate(select, exact(builder.output_of(spiral)))
-        for value, rail in enumerate(rails):
-            rail.append(builder.minterm(gate, True, bool(value)))
-        return spiral
 
     def _read(self, node: int, address: Address, bit: int) -> Signal:
         """Take the rails of a reader or a port, and return the loop as it goes on."""

@@ -3,13 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import chain, repeat
 
 from lifecircuit.mapping.builder import NetworkBuilder, Signal
 from lifecircuit.mapping.memory.blocks import INNER_RING, either, exact
 from lifecircuit.mapping.network import Link, Role
-from lifecircuit.memory.forms import Plan
-
-_SHORTEST_SPIRAL = 100  # slots
 
 
 def any_of(builder: NetworkBuilder, signals: Sequence[Signal]) -> Signal:
@@ -20,20 +18,12 @@ def any_of(builder: NetworkBuilder, signals: Sequence[Signal]) -> Signal:
     return either(builder, any_of(builder, signals[:half]), any_of(builder, signals[half:]))
 
 
-def line(builder: NetworkBuilder, plan: Plan, signal: Signal, slots: int) -> Signal:
-    """A delay line. The long ones of a large memory are spirals, out of the way of all wires."""
-    delayed = builder.delay(signal, slots)
-    if plan.has_spirals and slots >= _SHORTEST_SPIRAL:
-        builder.network.nodes[-1].role = Role.SPIRAL
-    return delayed
-
-
 def window(
-    builder: NetworkBuilder, plan: Plan, pulse: Signal, passes_on: bool
+    builder: NetworkBuilder, lap: int, pulse: Signal, passes_on: bool
 ) -> tuple[Signal, Signal | None]:
     """On for exactly one lap from a pulse; and, if wanted, the pulse that ends it."""
     opens, onward = map(exact, builder.split(pulse))
-    closes, after = exact(line(builder, plan, onward, plan.lap), plan.lap), None
+    closes, after = exact(builder.delay(onward, lap), lap), None
     if passes_on:
         closes, after = builder.split(closes)
         closes = exact(closes)
@@ -42,13 +32,13 @@ def window(
     return builder.output_of(latch), after
 
 
-def _matches(builder: NetworkBuilder, plan: Plan, bit: int, level: Signal) -> tuple[Signal, int]:
-    """On in the slots whose numbers have this level at a bit; and the node that has the ring.
+def _matches(builder: NetworkBuilder, half: int, level: Signal) -> tuple[Signal, int]:
+    """On where a level agrees with a count that changes every `half` slots; and its ring's node.
 
     A twisted ring inverts what it holds on each lap, so it need only be half as long.
     """
-    half, nodes = 1 << bit, builder.network.nodes
-    counted = tuple(bool(slot & half) for slot in range(2 * half))
+    nodes = builder.network.nodes
+    counted = tuple(slot >= half for slot in range(2 * half))
     if half <= INNER_RING:
         marker = builder.block("twisted_matcher" if half == INNER_RING else "matcher", [level])
         nodes[marker].holds, nodes[marker].wakes = counted, True
@@ -56,16 +46,17 @@ def _matches(builder: NetworkBuilder, plan: Plan, bit: int, level: Signal) -> tu
     back = builder.later()
     again, count = builder.split(exact(~back, half), Link.CLOSING)
     builder.network.wires[-1].start, nodes[-1].wakes = counted, True
-    builder.bind(back, line(builder, plan, exact(again), half - 1))
+    builder.bind(back, builder.delay(exact(again), half - 1))
     marker = len(nodes) - 1
     return exact(builder.output_of(builder.block("comparator", [exact(count), level]))), marker
 
 
 def select(
-    builder: NetworkBuilder, plan: Plan, index: Sequence[Signal]
+    builder: NetworkBuilder, halves: Sequence[int], address: Sequence[Signal]
 ) -> tuple[Signal, list[int]]:
-    """On in the slot of each lap whose number is `index`. A ring counts out each bit of it."""
-    found = [_matches(builder, plan, bit, level) for bit, level in enumerate(index)]
+    """On in the slots that the lowest bits of an address name. A ring counts out each of those."""
+    levels = chain(address, repeat(~builder.one))
+    found = [_matches(builder, *pair) for pair in zip(halves, levels, strict=False)]
     matches = [match for match, _ in found]
     while len(matches) > 1:
         matches = [*matches[2:], exact(builder.both(matches[0], matches[1]))]

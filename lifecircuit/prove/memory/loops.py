@@ -5,6 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
+import numpy as np
+
+from lifecircuit.circuit.arrays import Spread, bits_of
 from lifecircuit.life.pattern import Cell
 from lifecircuit.machine.network import CONSTANT, Feed, Gate, StoredMemory, Watch
 from lifecircuit.netlist.nodes import Memory
@@ -24,7 +27,7 @@ def rotated(bits: int, slots: int, lap: int) -> int:
 
 @dataclass(frozen=True, slots=True)
 class Stop:
-    """A gate on a loop. In slot t it shows the bit of word (t - offset) % lap."""
+    """A gate on a loop. In slot t it shows the bit of place (t - offset) % lap."""
 
     node: int
     offset: int  # rises along the loop, by less than a lap
@@ -36,10 +39,10 @@ class Stop:
 class WordLoop:
     memory: str
     bank: int
-    bit: int
+    bit: int  # in an array, its number in its bank
     lap: int
     stops: tuple[Stop, ...]
-    contents: int  # at generation 0, by word
+    contents: int  # at generation 0, by place
     place: Cell
 
     def stream(self, stop: Stop) -> int:
@@ -49,6 +52,8 @@ class WordLoop:
 
 def find_loops(gates: Mapping[int, Gate], stored: StoredMemory, memory: Memory) -> list[WordLoop]:
     """Also checks that they hold the start values."""
+    if stored.frame:
+        return _loops_of_array(gates, stored, memory)
     loops = []
     for bank, watches in enumerate(stored.banks):
         first = bank * stored.bank_words
@@ -57,10 +62,31 @@ def find_loops(gates: Mapping[int, Gate], stored: StoredMemory, memory: Memory) 
             loops.append(_follow(gates, watch, stored.lap, memory, bank, bit))
             wanted = sum((word >> bit & 1) << index for index, word in enumerate(words))
             if wrong := (loops[-1].contents ^ wanted) & (1 << len(words)) - 1:
-                label = f"{memory.name}[{first + (wrong & -wrong).bit_length() - 1}][{bit}]"
-                message = f"`{label}` has the wrong start value"
-                raise ProofStopped(Finding("wrong", message, watch.place, memory.span))
+                raise _wrong_start(memory, first + (wrong & -wrong).bit_length() - 1, bit, watch)
     return loops
+
+
+def _loops_of_array(
+    gates: Mapping[int, Gate], stored: StoredMemory, memory: Memory
+) -> list[WordLoop]:
+    """Their spare places must hold 0."""
+    loops, start = [], bits_of(memory, stored.bank_words, stored.frame)
+    spread, places = Spread(stored.frame, len(stored.banks[0])), np.arange(stored.lap)
+    for bank, watches in enumerate(stored.banks):
+        for number, watch in enumerate(watches):
+            loops.append(_follow(gates, watch, stored.lap, memory, bank, number))
+            wanted = start[bank % len(start), spread.word(places), spread.bit(number, places)]
+            packed = np.packbits(wanted, bitorder="little").tobytes()
+            if wrong := loops[-1].contents ^ int.from_bytes(packed, "little"):
+                place = wrong.bit_length() - 1
+                address = bank % len(start) * stored.bank_words + spread.word(place)
+                raise _wrong_start(memory, address, spread.bit(number, place), watch)
+    return loops
+
+
+def _wrong_start(memory: Memory, address: int, bit: int, watch: Watch) -> ProofStopped:
+    message = f"`{memory.name}[{address}][{bit}]` has the wrong start value"
+    return ProofStopped(Finding("wrong", message, watch.place, memory.span))
 
 
 def _ways_round(

@@ -1,4 +1,4 @@
-"""Selects: streams that are on in one slot of each lap, which some steady levels choose.
+"""Selects: streams that are on in each lap while one word passes, which steady levels choose.
 
 A select is evaluated for all values of those levels. Gates after it that only let it pass on a
 condition are listed as guards, which keeps the tables as small as one bank.
@@ -18,15 +18,14 @@ from lifecircuit.prove.equivalence import Functions
 from lifecircuit.prove.finding import unproved
 
 Flags = NDArray[np.bool_]
-_MOST_ENTRIES = 1 << 24
+_MOST_ENTRIES = 1 << 26
 
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Select:
     levels: tuple[int, ...]  # nodes; the first is the lowest bit of a row's number
     feeds: tuple[Feed, ...]  # all that lead from them into the select
-    single: Flags  # for each row, whether just one slot is on
-    slots: NDArray[np.intp]  # and which
+    table: Flags  # for each row, the slots that are on
 
 
 def find_select(
@@ -51,7 +50,7 @@ def find_select(
             )
             tables[node] = left & right
     table = np.broadcast_to(tables[cone[-1]] != negated, (len(rows), lap))
-    return Select(levels, feeds, table.sum(axis=1) == 1, table.argmax(axis=1))
+    return Select(levels, feeds, table)
 
 
 def as_function(functions: Functions, table: Flags, levels: Sequence[int]) -> int:

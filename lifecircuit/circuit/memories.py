@@ -1,0 +1,30 @@
+"""How a memory is built, in words."""
+
+from __future__ import annotations
+
+from lifecircuit.circuit.model import PortMap
+from lifecircuit.netlist.nodes import Memory
+
+
+def _kind(memory: Memory) -> str:
+    return f"{len(memory.start):,} x {memory.width} {'RAM' if memory.writes else 'ROM'}"
+
+
+def describe_expanded(memory: Memory) -> str:
+    return f"{_kind(memory)} built from {'registers' if memory.writes else 'logic'}"
+
+
+def describe_loops(memory: Memory, loops: int, lap: int, frame: int) -> str:
+    """`lap` is in slots. Only an array has a `frame`."""
+    where = f"{'an array of ' * bool(frame)}{loops:,} loop{'s' * (loops > 1)} of {lap:,} slots"
+    return f"{_kind(memory)} stored as gliders in {where}"
+
+
+def describe_built(memory: Memory, ports: PortMap) -> str:
+    """As the port map has it, whichever version compiled it."""
+    if stored := ports.memories.get(memory.name):
+        loops = sum(map(len, stored.banks))
+        return describe_loops(memory, loops, stored.lap // ports.period, stored.frame)
+    if f"{memory.name}[0]" in ports.words:
+        return f"{_kind(memory)} stored as gliders"
+    return describe_expanded(memory)

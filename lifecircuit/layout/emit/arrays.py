@@ -1,0 +1,58 @@
+"""What the loops of arrays hold at first, and where they are watched."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from lifecircuit.circuit.arrays import Spread, bits_of
+from lifecircuit.layout.db.layout import Layout
+from lifecircuit.layout.emit.assembly import Assembly
+from lifecircuit.layout.emit.streams import Seed
+from lifecircuit.layout.timing.paths import LEAST
+from lifecircuit.library.bank import Bank, bank
+from lifecircuit.library.tracing import End
+from lifecircuit.life.gliders import PERIOD, Glider
+from lifecircuit.netlist.nodes import Netlist
+
+_PROBE_UNITS = 20  # after the last turn of a loop
+_PORT_SLOTS = 14  # at most, from there round to the writer
+
+
+def _bank(layout: Layout, node: int) -> Bank:
+    shape = layout.network.nodes[node].bank
+    assert shape is not None
+    return bank(shape)
+
+
+def array_seeds(assembly: Assembly, netlist: Netlist) -> Iterator[tuple[End, Seed]]:
+    def repeating(bits: list[bool], later: int) -> Seed:
+        return lambda slot: bits[(slot - later) % len(bits)]
+
+    for memory in netlist.memories:
+        stored = assembly.layout.network.memories.get(memory.name)
+        if not stored or not stored.frame:
+            continue
+        bits, places = bits_of(memory, stored.bank_words, stored.frame), np.arange(stored.lap)
+        for number, (node,) in enumerate(stored.lines):
+            exits, first = _bank(assembly.layout, node).exits, assembly.blocks[node][1]
+            spread, own = Spread(stored.frame, len(exits)), bits[number % len(bits)]
+            for loop, port in enumerate(exits):
+                held = own[spread.word(places), spread.bit(loop, places)].tolist()
+                yield (first + port.member, port.number), repeating(held, loop)
+
+
+def first_places(assembly: Assembly, node: int) -> Iterator[Glider]:
+    """The glider of each loop's first place, at the end of its way round."""
+    for loop, port in enumerate(_bank(assembly.layout, node).ends):
+        member = assembly.members[assembly.blocks[node][1] + port.member]
+        yield member.output().ahead(_PROBE_UNITS).delayed(PERIOD * loop)
+
+
+def probe_lead(layout: Layout, node: int) -> float:
+    """The slots by which a write can reach a bank's probes sooner than its results."""
+    shape, delays = layout.network.nodes[node].bank, layout.delays[layout.spots["variant"][node]]
+    if shape is None or not shape.kind.writes:
+        return 0
+    return float(delays[LEAST, 0, 0]) / PERIOD - shape.lap + _PORT_SLOTS

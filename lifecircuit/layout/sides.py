@@ -1,0 +1,197 @@
+"""The banks of memories, which stand to the left and the right of the core.
+
+Two banks make a square, with the pins of both at one corner. The squares of one side are stacked so
+that their pins are near the middle. Only those pins are on the router's grid.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import cache
+from itertools import product
+from math import sqrt
+from typing import NamedTuple
+
+import numpy as np
+
+from lifecircuit.diagnostics import LifeCircuitError
+from lifecircuit.layout.db.catalogue import Catalogue
+from lifecircuit.layout.edges import wall
+from lifecircuit.layout.panel import Fixture, Panel
+from lifecircuit.library.bank import BankShape, bank
+from lifecircuit.library.block import Block, Member
+from lifecircuit.library.catalogue import parts
+from lifecircuit.life.gliders import SYMMETRIES, Glider, transform_cells
+from lifecircuit.life.pattern import Box, Cell
+from lifecircuit.mapping.network import Network
+from lifecircuit.memory.arrays import BANK_WIDTH, NODE_AREA, SLOT_AREA
+
+_MIRROR = SYMMETRIES.index((0, -1, -1, 0))  # in the long side of a bank
+_CLEARANCE = 6  # cells between any two of a square's parts, its pins and the core
+_LEAST_GLIDE, _GLIDE_STEP = 40, 20  # cells; the turns at the far ends of two rows must not face
+_PIN_ROOM = 90  # cells of the core's side beyond the outermost pins
+_ROOM_OF_PIN = 12_000  # square units of the core, in which its wire can turn
+_APRON = 100  # cells
+_TALLEST = 2.5  # times the side of a square core
+_MOST_TRIED = 8  # squares, for which every choice of sides is tried
+
+
+class _Square(NamedTuple):
+    """As it stands left of the core, with its pins at the top. They are at x = 0, its top y = 0."""
+
+    blocks: tuple[Block, ...]  # each with its origin among its pins
+    runs: tuple[tuple[int, ...], ...]  # the units from the ports of each block to its pins
+    origins: tuple[int, ...]  # their y
+    width: int
+    height: int
+    pins: int  # the y of the lowest
+
+
+@cache
+def _extent(name: str, symmetry: int) -> tuple[int, ...]:
+    cells = transform_cells(parts()[name].footprint, symmetry)
+    return (*cells.min(axis=0).tolist(), *cells.max(axis=0).tolist())
+
+
+def _box(members: Sequence[Member]) -> Box:
+    edges = np.array([(m.x, m.y, m.x, m.y) for m in members]) + [_extent(*m[:2]) for m in members]
+    return Box(*edges[:, :2].min(axis=0).tolist(), *edges[:, 2:].max(axis=0).tolist())
+
+
+def _moved(block: Block, symmetry: int, dx: int, dy: int) -> Block:
+    return replace(block, members=tuple(m.transformed(symmetry, dx, dy) for m in block.members))
+
+
+def _ends(block: Block) -> list[Glider]:
+    inputs = (block.members[port.member].input(port.number) for port in block.inputs)
+    return [*inputs, *(block.members[port.member].output() for port in block.outputs)]
+
+
+@cache
+def square_of(shape: BankShape, count: int) -> _Square:
+    """The mirror image slides along the long side, so that it leaves room for the other's pins."""
+    own = bank(shape).block
+    box, lowest = _box(own.members), max(end.i for end in _ends(own))
+
+    def bounds(glide: int) -> Box:
+        mirrored = Box(glide - box.bottom, -glide - box.right, glide - box.top, -glide - box.left)
+        left, top, right, bottom = zip(*(box, mirrored)[:count], strict=True)
+        edge = max(right) + 2 * _CLEARANCE
+        highest = -edge - lowest * (count - 1) - _CLEARANCE
+        return Box(min(left), min(*top, highest), edge, max(*bottom, lowest - edge + _CLEARANCE))
+
+    glide = min(range(_LEAST_GLIDE, 2 * lowest, _GLIDE_STEP), key=lambda glide: bounds(glide).area)
+    whole, blocks, runs, origins = bounds(glide), [], [], []
+    for block in (own, _moved(own, _MIRROR, glide, -glide))[:count]:
+        ends = _ends(block)
+        y = sum(end.i for end in ends) // len(ends) - whole.right
+        blocks.append(_moved(block, 0, -whole.right, -y))
+        runs.append(tuple(2 * whole.right - end.i - end.j for end in ends))
+        origins.append(y - whole.top)
+    pins = lowest - whole.right - whole.top
+    return _Square(tuple(blocks), tuple(runs), tuple(origins), whole.width, whole.height, pins)
+
+
+class _Stack(NamedTuple):
+    """The squares of one side, each with its nodes and the y of its top."""
+
+    squares: list[tuple[_Square, Sequence[int], int, bool]]  # and whether it is upside down
+    width: int
+    height: int
+    pins: tuple[int, int]  # the y of the highest and the lowest
+
+
+def _stack(squares: Sequence[tuple[_Square, Sequence[int]]]) -> _Stack:
+    """They go below the middle and above it by turns."""
+    above, placed, pins, y = squares[1::2][::-1], [], [], 0
+    for number, (square, nodes) in enumerate([*above, *squares[::2]]):
+        placed.append((square, nodes, y, is_above := number < len(above)))
+        first = y + (square.height - square.pins) * is_above
+        pins += [first, first + square.pins]
+        y += square.height + _CLEARANCE
+    width = max((square.width for square, _ in squares), default=0)
+    return _Stack(placed, width, y, (min(pins, default=0), max(pins, default=0)))
+
+
+class _Placed(NamedTuple):
+    node: int
+    block: Block
+    runs: tuple[int, ...]
+    symmetry: int
+    side: int  # 0 for the left, 1 for the right
+    y: int  # in its stack
+
+
+class Sides:
+    def __init__(self, network: Network, least_width: int) -> None:
+        squares = []
+        for stored in network.memories.values():
+            shapes = {n: shape for n, *_ in stored.lines if (shape := network.nodes[n].bank)}
+            for shape in dict.fromkeys(shapes.values()):
+                nodes = [node for node in shapes if shapes[node] == shape]
+                pairs = (nodes[first : first + 2] for first in range(0, len(nodes), 2))
+                squares += [(square_of(shape, len(pair)), pair) for pair in pairs]
+        self.least_width = BANK_WIDTH * min(sum(len(nodes) for _, nodes in squares), _MOST_TRIED)
+        least_width = max(least_width, self.least_width)
+        core = NODE_AREA * len(network.nodes) + SLOT_AREA * sum(n.slots for n in network.nodes)
+
+        def height(stacks: list[_Stack]) -> int:
+            """A small core reaches up beside the squares, as far as its wires can afford."""
+            tall = min(max(stack.height for stack in stacks), round(_TALLEST * sqrt(core)))
+            return max(tall, *(stack.pins[1] - stack.pins[0] + 2 * _PIN_ROOM for stack in stacks))
+
+        def cost(stacks: list[_Stack]) -> float:
+            tall = max(height(stacks), sqrt(core))
+            width = max(core / tall, least_width) + sum(stack.width for stack in stacks)
+            tall = max(tall, *(stack.height for stack in stacks))
+            return width * tall * sqrt(max(width, tall))  # signals must cross it
+
+        def stacks(rights: Sequence[int]) -> list[_Stack]:
+            sides = [rights[number % len(rights)] for number in range(len(squares))]
+            pairs = list(zip(squares, sides, strict=True))
+            return [_stack([one for one, own in pairs if own == side]) for side in range(2)]
+
+        taken = {opening.side for opening in network.openings}
+        free = [side for side, name in ((1, "right"), (0, "left")) if name not in taken]
+        if squares and not free:
+            message = "lanes of gliders take the left and the right, so the memory has no room"
+            raise LifeCircuitError(message, hint="put some of them at the top or the bottom")
+        choices = product(free, repeat=min(len(squares), _MOST_TRIED))
+        self._stacks = min(map(stacks, choices), key=cost) if squares else []
+        self.span = height(self._stacks) if squares else 0  # the least height of the core
+
+    def _banks(self) -> Iterator[_Placed]:
+        for side, stack in enumerate(self._stacks):
+            for square, nodes, top, flipped in stack.squares:
+                symmetry = SYMMETRIES.index((1 - 2 * side, 0, 0, 1 - 2 * flipped))
+                for node, block, runs, origin in zip(nodes, *square[:3], strict=True):
+                    y = top + (square.height - origin if flipped else origin)
+                    yield _Placed(node, block, runs, symmetry, side, y)
+
+    def variants(self, catalogue: Catalogue) -> dict[int, range]:
+        return {b.node: catalogue.add_pins(b.block, b.runs, b.symmetry) for b in self._banks()}
+
+    def aprons(self, panel: Panel) -> dict[int, Cell]:
+        """For the placer: the middle of the room in front of each bank's pins."""
+        found = {}
+        for node, _, _, symmetry, _, _ in self._banks():
+            (across, _, _, down), (*_, x, y) = SYMMETRIES[symmetry], panel.fixtures[node]
+            found[node] = x + across * _APRON, y - down * _APRON // 2
+        return found
+
+    def attach(self, panel: Panel, height: int) -> Panel:
+        """Add the banks to the panel of a core that is so tall."""
+        for node, block, runs, symmetry, side, y in self._banks():
+            stack = self._stacks[side]
+            top = max((height - stack.height) // 2, _PIN_ROOM - stack.pins[0])
+            top = min(top, height - _PIN_ROOM - stack.pins[1])
+            x = panel.box.right + _CLEARANCE if side else panel.box.left - _CLEARANCE
+            panel.fixtures[node] = Fixture(block, symmetry, x, top + y)
+            panel.rooms[node] = _ROOM_OF_PIN * len(runs)
+            panel.banked.add(side)
+        left, top, right, bottom = panel.box
+        behind_pins = Box(left - _CLEARANCE, top - _APRON, right + _CLEARANCE, bottom + _APRON)
+        for side in panel.banked:
+            panel.walls += wall(behind_pins, ("left", "right")[side])
+        return panel
