@@ -14,6 +14,7 @@ from lifecircuit.netlist.nodes import Bus, Memory, Netlist, NodeId, Op, ReadPort
 from lifecircuit.netlist.rewrite import remove_dead_logic, renumber, replace_reads
 
 MAX_WORDS, MAX_BITS = 1 << 14, 1 << 19
+MAX_TOTAL_BITS = 2 * MAX_BITS  # room for a ROM and a RAM of the largest size
 _GATE_AREA = 4000  # cells, for a gate of a netlist that is yet to be optimised
 _COSTLY = 2  # times the area of loops, from which a warning gives the figure
 _LONGEST_TABLE = 256  # words; a ROM no longer than this is usually meant as logic
@@ -29,7 +30,7 @@ def plan_memories(netlist: Netlist) -> tuple[Plan, ...]:
 
 
 def check_memories(netlist: Netlist) -> None:
-    """Refuse a memory that is larger than any that has been laid out."""
+    """Refuse a memory that is larger than any that has been laid out, or too many of them."""
     for memory in netlist.memories:
         words, copies = len(memory.start), -(-len(memory.reads) // MOST_READERS) or 1
         if words > (most := min(MAX_WORDS, MAX_BITS // (memory.width * copies))):
@@ -41,6 +42,12 @@ def check_memories(netlist: Netlist) -> None:
                 f"a memory holds up to {MAX_WORDS:,} words and {MAX_BITS >> 13} KiB; "
                 "make it smaller, or divide it into several",
             )
+    if (bits := sum(len(m.start) * m.width for m in netlist.memories)) > MAX_TOTAL_BITS:
+        raise LifeCircuitError(
+            f"the memories of `{netlist.name}` hold {bits:,} bits, "
+            f"and at most {MAX_TOTAL_BITS:,} ({MAX_TOTAL_BITS >> 13} KiB) can be laid out",
+            hint="make them smaller",
+        )
 
 
 def column_name(memory: Memory, bit: int) -> str:

@@ -159,3 +159,10 @@ def test_every_command_can_leave_the_design_out(cli, lock, tmp_path, monkeypatch
     for flags in ([], ["--no-embed"]):
         cli("view", lock, "--no-open", "-o", "out.html", *flags)
     assert ["pin[a]" in text for text in shown] == [True, False]
+
+
+def test_too_many_large_memories_are_refused_before_any_layout(cli, source_file, tmp_path):
+    source = source_file("""module m(a[14]) -> (y[32]) {
+        stored mem p[16384][32], q[16384][32], r[16384][32]; y = p[a] ^ q[a] ^ r[a]; }""")
+    result = cli("compile", source, "-o", tmp_path / "out.mc")
+    assert (result.exit_code, "(128 KiB) can be laid out" in result.stderr) == (2, True)
