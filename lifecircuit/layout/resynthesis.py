@@ -25,6 +25,7 @@ class ResynthesisSettings:
     """Prices and heat are in the units of `optimise.prices.JUNCTION`."""
 
     fewest_gates: int = 30  # outside blocks; with fewer, all wires are short anyway
+    least_share: float = 0.25  # of the nodes of a serial design; its words cannot be rewired
     most_ands: int = 8000  # with more, the placements take minutes, and each AND gets few moves
     most_rounds: int = 5
     fewest_rounds: int = 2
@@ -60,6 +61,8 @@ def shorten_wires(mapper: Mapper, progress: Progress = no_progress) -> Mapper:
         return mapper
     nodes = mapper.cover(FUNCTIONS).nodes
     if (gates := sum(node.role is Role.GATE for node in nodes)) < settings.fewest_gates:
+        return mapper
+    if mapper.prepared.serial and ands < settings.least_share * len(nodes):
         return mapper
     rounds = max(
         min(settings.round_nodes // len(nodes), settings.most_rounds), settings.fewest_rounds

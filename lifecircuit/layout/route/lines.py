@@ -17,7 +17,7 @@ from lifecircuit.layout.route.numbering import Numbering
 from lifecircuit.layout.route.phases import Phases
 from lifecircuit.layout.route.router import Router
 from lifecircuit.layout.route.stages import align_stages
-from lifecircuit.layout.timing.analysis import Timer, Timing
+from lifecircuit.layout.timing.analysis import Timing
 from lifecircuit.library.delay import delay_line, shortest_delay
 from lifecircuit.library.loops import padding, padding_slots
 from lifecircuit.life.gliders import PERIOD
@@ -157,7 +157,11 @@ class Lines:
             least, usual, most = (
                 ring_for(needed + n * spare, clock.dividers, self._frame) for n in range(3)
             )
-            if self.ring < least or (self.ring > most and not self._settled):
+            # A whole frame is worth new conflicts, if it is surely not needed.
+            is_idle = (
+                self._frame > 1 and timing.least_period() + _LOOSEST < self.period - self._frame
+            )
+            if self.ring < least or (self.ring > most and (is_idle or not self._settled)):
                 self.set_ring(usual)
 
     def _wait(self, line: int, timing: Timing) -> int:
@@ -178,16 +182,22 @@ class Lines:
         spots["time"][NEXT] = spots["time"][NOW] + PERIOD * later
         return variant != choice[rank]
 
+    def number(self) -> None:
+        """Number the slots of all nodes afresh. Moves leave them anyhow, so do it before timing."""
+        self._pieces = self._numbering.renumber()
+        self._align_trees()
+        align_stages(self._layout, self._numbering, self._spare, self._settled)
+        self.phases.restore()
+
+    def is_too_fast(self, timing: Timing) -> bool:
+        return bool(self.period) and timing.schedule(self.period).period > self.period
+
     def fit(self, timing: Timing | None) -> list[int]:
         """Swap lines for their like of other lengths, with the same ports. Returns those lines.
 
         With `timing`, first suit the clock's period to it.
         """
         layout, swapped, changed = self._layout, list[int](), list[int]()
-        self._pieces = self._numbering.renumber()
-        self._align_trees()
-        align_stages(layout, self._numbering, self._spare, self._settled)
-        self.phases.restore()
         if timing:
             self._fit_ring(timing)
             # One at a time: lines in a row would each make up for the same time, and overshoot.
@@ -207,8 +217,4 @@ class Lines:
             swapped += [line] * differs
             changed += [line] * bool(early or differs)
         self._router.force(changed)
-        if timing and self._staged.intersection(swapped):  # pulses now come and go at other times
-            ring = self.ring
-            self._fit_ring(Timer(layout.network).measure(layout))
-            swapped += self.fit(None) if self.ring != ring else []
         return swapped

@@ -54,6 +54,7 @@ _TRUNK, _MOST_TRUNKS = 1000, 1.5  # a wire that spans so many units counts as on
 _ENDGAME = 0.9  # the progress from which its settings hold in full
 _TILE, _CACHED_OWNERS = 256, 2000  # units; and so many owners fit in the cache all at once
 _BODY_CHANCE = 0.15  # scales how often a block of a body is laid again, since it cannot move
+_MOST_FITS = 4  # of the lines, in one review
 _BLEND = 0.1  # the share of each new timing in the weights
 _ROUND_SHARE = 0.02  # a round has at least so many moves for each node, to be worth its review
 
@@ -220,6 +221,7 @@ class Negotiation:
         layout, settings = self.layout, self._settings
         if everything:
             self._suspects = self._everything()
+        self.lines.number()
         self.timing = self._timer.measure(layout)
         flows, longest = self.timing.flows()
         flows *= (
@@ -228,9 +230,15 @@ class Negotiation:
         self._strain.update(layout.routes["flight"])
         wanted = np.minimum(1 + flows, self._now(settings.haste) * settings.heaviest)
         layout.wires["weight"] += _BLEND * (wanted + self._strain.weights - layout.wires["weight"])
-        if swapped := self.lines.fit(self.timing if retime and self._firmness > 0.4 else None):
+        retime &= self._firmness > 0.4
+        for _ in range(_MOST_FITS):
+            if not (swapped := self.lines.fit(self.timing if retime else None)):
+                break
             self._suspects = np.union1d(self._suspects, swapped)
+            self.lines.number()
             self.timing = self._timer.measure(layout)
+            if not (retime and self.lines.is_too_fast(self.timing)):  # new lines may take longer
+                break
         layout.wires["least"] = np.ceil(self.timing.least_flights())
         found = self.router.conflicts(self._suspects)
         others = np.setdiff1d(found["other"], np.r_[self._suspects, len(layout.network.nodes)])
