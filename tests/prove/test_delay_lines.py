@@ -50,11 +50,13 @@ def test_a_full_line_keeps_every_glider(bench, slots, nominal):
 @pytest.mark.parametrize("windings", spirals.WINDINGS)
 def test_a_full_spiral_keeps_every_glider(bench, windings):
     line = spirals.coil(windings)
-    check_full(bench, line, -(-line.delays[0].most // PERIOD))
+    check_full(bench, line, -(-line.delays[0].most // PERIOD), lead=20)
 
 
-def check_full(bench, line, slots):
+def check_full(bench, line, slots, lead=0):
+    """The gun and the probe stand `lead` slots further off."""
     entry, exit_ = ports(line)
+    entry, exit_, slots = entry.ahead(-60 * lead), exit_.ahead(60 * lead), slots + 2 * lead
     bench.placed += [PlacedPart(*member[:4], member.time % PERIOD) for member in line.members]
     bench.gun(entry, back=150)
     bench.output("y", exit_.ahead(100))
