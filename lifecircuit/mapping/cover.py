@@ -48,7 +48,10 @@ class Mapper:
         serial = SerialCover(builder, plan, leaves, known, begin) if plan else None
         if self.source.is_sequential:
             pulse = build_clock(builder, period, dividers)
-            pulse = cover_memories(builder, self.prepared.plans, netlist, pulse, leaves, known)
+            words = (serial.ports, serial.window) if serial else ({}, 0)
+            pulse = cover_memories(
+                builder, self.prepared.plans, netlist, pulse, leaves, known, *words
+            )
             pulse, loops = serial.close_loops(pulse) if serial else (pulse, {})
             self._cover_registers(builder, pulse, leaves, known, loops)
         add_padding(builder)

@@ -7,12 +7,14 @@ from dataclasses import dataclass, replace
 
 from lifecircuit.diagnostics import LifeCircuitError
 from lifecircuit.logic.aig import from_netlist
+from lifecircuit.mapping.serial.logic import as_memory, stores_of, without_words
 from lifecircuit.memory.forms import Form, Plan
 from lifecircuit.memory.plan import plan_memories, split_into_columns
-from lifecircuit.netlist.gates import ONE, ZERO, Gates
-from lifecircuit.netlist.nodes import Memory, Netlist, NodeId, Op, ReadPort
+from lifecircuit.netlist.gates import ONE, Gates
+from lifecircuit.netlist.nodes import Netlist, NodeId, Op
 from lifecircuit.options import Options
 from lifecircuit.words.choice import choose_words
+from lifecircuit.words.graph import Subject
 from lifecircuit.words.plan import SerialPlan
 
 MAX_GATES = 50_000
@@ -31,34 +33,22 @@ class Prepared:
         """For the optimiser: the same, with every node that the mapper asks for as an output."""
         ports = tuple(node for bus in self.netlist.outputs.values() for node in bus)
         enables = tuple(dict.fromkeys(self.enables.values()))
-        logic = replace(self.netlist, outputs={"ports": ports, "enables": enables}, displays=())
-        return _without_words(logic, self.serial) if self.serial else logic
+        memories = (*self.netlist.memories, *([as_memory(self.serial)] if self.serial else []))
+        outputs = {"ports": ports, "enables": enables}
+        return replace(self.netlist, outputs=outputs, memories=memories, displays=())
 
-
-def _without_words(logic: Netlist, plan: SerialPlan) -> Netlist:
-    """To the gates, the serial words are like a ROM: levels go in, and others come back."""
-    unpacked = tuple(node for node in plan.unpacked if logic.nodes[node].op is not Op.STATE)
-    words = Memory("serial words", len(unpacked), (), (ReadPort(tuple(plan.levels), unpacked),))
-    registers = tuple(
-        replace(
-            r,
-            next=tuple(
-                ZERO if s in plan.looped else n for s, n in zip(r.state, r.next, strict=True)
-            ),
-        )
-        for r in logic.registers
-    )
-    return replace(logic, registers=registers, memories=(*logic.memories, words))
+    def subject(self) -> Subject:
+        return Subject(self.netlist, self.enables, tuple(stores_of(self.netlist, self.plans)))
 
 
 def choose_forms(prepared: Prepared, options: Options) -> Prepared:
     """Put words on one lane wherever that pays."""
     stored = sum(plan.area for plan in prepared.plans if plan.form is Form.LOOPS)
-    plan = choose_words(prepared.netlist, prepared.enables, options, stored)
+    plan = choose_words(prepared.subject(), options, stored)
     if plan is None:
         return prepared
     enables = {s: enable for s, enable in prepared.enables.items() if s not in plan.looped}
-    return replace(prepared, netlist=plan.netlist, enables=enables, serial=plan)
+    return replace(prepared, netlist=without_words(plan), enables=enables, serial=plan)
 
 
 def prepare(netlist: Netlist, options: Options) -> Prepared:

@@ -3,18 +3,17 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Hashable, Iterable
 from dataclasses import replace
 
 import networkx as nx
 
 from lifecircuit.netlist.gates import Gates
-from lifecircuit.netlist.nodes import Netlist, NodeId
 from lifecircuit.netlist.operations import Product, Reduction
 from lifecircuit.options import HASTE, Options
 from lifecircuit.words.costs import Costs, crowding_of
 from lifecircuit.words.finding import Finder
-from lifecircuit.words.graph import Kind, Word, Words, varying
+from lifecircuit.words.graph import Kind, Subject, Word, Words, varying
 from lifecircuit.words.plan import SerialPlan
 
 SHORTEST_FRAME, LONGEST_FRAME = 8, 64
@@ -23,9 +22,7 @@ _DOUBT = 0.6  # the costs are rough, so the serial score must be below this shar
 _SERIAL, _PARALLEL = "serial", "parallel"
 
 
-def choose_words(
-    netlist: Netlist, enables: Mapping[NodeId, NodeId], options: Options, memory_area: float = 0
-) -> SerialPlan | None:
+def choose_words(subject: Subject, options: Options, memory_area: float = 0) -> SerialPlan | None:
     """The best plan that has a serial word, unless all of them had better stay parallel."""
     is_forced = options.form == "serial"
     if options.form == "parallel" or not (options.optimise or is_forced):
@@ -34,18 +31,20 @@ def choose_words(
     def score(plan: SerialPlan) -> float:
         return Costs(plan.frame).score(plan, memory_area, HASTE[options.goal])
 
-    parallel = SerialPlan(netlist, enables, Words(1), ())
+    parallel = SerialPlan(subject, Words(1), ())
     crowding = None if is_forced else crowding_of(len(parallel.gates))
-    plans = (_plan(netlist, enables, frame, crowding) for frame in _frames(netlist))
+    plans = (_plan(subject, frame, crowding) for frame in _frames(subject))
     best = min((plan for plan in plans if plan.words), key=score, default=None)
     if best is None or is_forced:
         return best
     return best if score(best) < _DOUBT * score(parallel) else None
 
 
-def _frames(netlist: Netlist) -> list[int]:
+def _frames(subject: Subject) -> list[int]:
     """The widths that most of the work has. A wider word takes several lanes."""
-    work = Counter[int]()
+    work, netlist = Counter[int](), subject.netlist
+    for store in subject.stores:
+        work[store.frame or len(store.columns)] += len(store.columns) * (len(store.reads) + 1)
     buses = [*netlist.inputs.values(), *netlist.outputs.values()]
     for bus in (*buses, *(register.state for register in netlist.registers)):
         work[len(bus)] += len(bus)
@@ -63,18 +62,16 @@ def _frames(netlist: Netlist) -> list[int]:
     return [frame for frame, bits in frames.most_common(_FRAMES_TRIED) if bits]
 
 
-def _plan(
-    netlist: Netlist, enables: Mapping[NodeId, NodeId], frame: int, crowding: float | None
-) -> SerialPlan:
+def _plan(subject: Subject, frame: int, crowding: float | None) -> SerialPlan:
     """Without a `crowding` to price parallel gates by, every word is serial."""
     gates = Gates()
-    gates.nodes = list(netlist.nodes)
-    words = Finder(netlist, enables, gates, frame).find()
-    netlist = replace(netlist, nodes=tuple(gates.nodes))
+    gates.nodes = list(subject.netlist.nodes)
+    words = Finder(subject, gates, frame).find()
+    subject = subject._replace(netlist=replace(subject.netlist, nodes=tuple(gates.nodes)))
 
     def traced(serial: Iterable[Word]) -> SerialPlan:
         kept = set(serial)
-        while circular := (plan := SerialPlan(netlist, enables, words, kept)).circular():
+        while circular := (plan := SerialPlan(subject, words, kept)).circular():
             kept = kept - circular
         return plan
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from math import sqrt
 
 from lifecircuit.netlist.nodes import Op
-from lifecircuit.words.graph import Kind, Pieces, Word, varying
+from lifecircuit.words.graph import Kind, Pieces, Store, Word, varying
 from lifecircuit.words.plan import Item, SerialPlan
 
 JUNCTION_CELLS = 7000
@@ -13,8 +13,8 @@ _GATES = {Op.AND: 1, Op.OR: 1, Op.XOR: 2, Op.MUX: 3}
 _REGISTER_BIT, _PORT_BIT = 4, 1
 _PACKED_BIT, _UNPACKED_BIT, _ROW = 1.5, 3, 8  # and the bits that share a marker
 _BLOCKS = {
-    Kind.SOURCE: 0, Kind.REGISTER: 5, Kind.AND: 1, Kind.XOR: 3, Kind.CHOICE: 3, Kind.SUM: 9,
-    Kind.PRODUCT: 12, Kind.ALL: 6, Kind.PARITY: 3,
+    Kind.READ: 0, Kind.WRITE: 0, Kind.REGISTER: 5, Kind.AND: 1, Kind.XOR: 3, Kind.CHOICE: 3,
+    Kind.SUM: 9, Kind.PRODUCT: 12, Kind.ALL: 6, Kind.PARITY: 3,
 }  # fmt: skip
 _MARKED = Kind.REGISTER, Kind.SUM, Kind.ALL  # these have a ring or a loop of their own
 _FEW_GATES, _CROWDING = 400, 0.3  # beyond so many, the area of each grows with this power
@@ -54,7 +54,9 @@ class Costs:
             return self.packing(len(plan.shown[word, 0]))
         blocks = max(len(operands) - 1 - (kind is Kind.CHOICE), 1)
         paddings = sum(bool(pieces.turned) for pieces in operands) - (kind is not Kind.REGISTER)
-        if kind is Kind.PRODUCT:
+        if kind is Kind.WRITE:
+            paddings += 1
+        elif kind is Kind.PRODUCT:
             blocks, paddings = len(word.levels), 2 * len(word.levels) // _ROW
         elif kind is Kind.PARITY:
             blocks = paddings = blocks + self._frame.bit_length()
@@ -63,6 +65,10 @@ class Costs:
 
     def parallel(self, word: Word, plan: SerialPlan) -> float:
         """Its own gates: those between its operands and its results."""
+        if word.kind is Kind.READ:
+            return self.unpacking(len(word.owned))
+        if word.kind is Kind.WRITE:
+            return self.packing(self._frame) * len(word.operands)
         if word.kind in (Kind.SOURCE, Kind.REGISTER):
             return self._crowding * _REGISTER_BIT * len(word.owned) * (word.kind is Kind.REGISTER)
         given = varying((*word.levels, *(x for bundle in word.operands for x in bundle)))
@@ -75,6 +81,13 @@ class Costs:
                 waiting += nodes[node].inputs
         return self._crowding * sum(_GATES.get(nodes[node].op, 0) for node in inside)
 
+    def _ports(self, store: Store, plan: SerialPlan) -> float:
+        """A memory packs and unpacks for itself where the logic round it is parallel."""
+        own, joined = Costs(store.frame), [w.kind for w in plan.words if w.name == store.name]
+        packed = store.data + store.enables * (len(set(store.enables)) > 1)
+        reading = own.unpacking(len(store.columns)) * (len(store.reads) - joined.count(Kind.READ))
+        return reading + own.packing(len(packed)) * (Kind.WRITE not in joined)
+
     def area(self, plan: SerialPlan) -> float:
         netlist = plan.netlist
         gates = sum(map(_GATES.__getitem__, plan.gates))
@@ -82,6 +95,7 @@ class Costs:
         gates += _REGISTER_BIT * (sum(len(r.state) for r in netlist.registers) - len(plan.looped))
         area = gates * crowding_of(gates) + sum(self.serial(word, plan) for word in plan.words)
         area += (self._padding + _BLOCKS[Kind.SUM]) * bool(plan.registers)  # their window
+        area += sum(self._ports(store, plan) for store in plan.stores if store.frame)
         sides = [place[:2] for place in plan.unpacked.values()]
         return area + sum(self.unpacking(sides.count(side)) for side in dict.fromkeys(sides))
 
@@ -90,7 +104,8 @@ class Costs:
         ready: dict[Item, float] = {}
         for item in plan.order:
             if isinstance(item, Word):
-                own = _BLOCK_SLOTS * max(len(item.levels), 1) + self._frame / 4
+                blocks = len(item.levels) if item.kind is Kind.PRODUCT else 1
+                own = _BLOCK_SLOTS * blocks + self._frame / 4
             elif item in plan.unpacked:
                 own = _BLOCK_SLOTS + self._frame
             else:

@@ -12,10 +12,10 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from typing import NamedTuple
 
 from lifecircuit.netlist.gates import ONE, Gates
-from lifecircuit.netlist.nodes import Netlist, NodeId, Op, Register, literal_of
+from lifecircuit.netlist.nodes import NodeId, Op, Register, literal_of
 from lifecircuit.netlist.operations import Literal, Literals, Operation, Product, Reduction, Sum
 from lifecircuit.netlist.rewrite import roots
-from lifecircuit.words.graph import Bundle, Kind, Word, Words, varying
+from lifecircuit.words.graph import Bundle, Kind, Store, Subject, Word, Words, varying
 
 _LEAST_BITS = 3
 _LOOK_AHEAD = 3  # gates, in telling which operands of two neighbouring bits belong together
@@ -43,10 +43,9 @@ def _live_width(results: Literals) -> int:
 class Finder:
     """`gates` holds the netlist's nodes, and takes the few that a word's form adds."""
 
-    def __init__(
-        self, netlist: Netlist, enables: Mapping[NodeId, NodeId], gates: Gates, frame: int
-    ) -> None:
-        self._netlist, self._enables, self._gates, self._frame = netlist, enables, gates, frame
+    def __init__(self, subject: Subject, gates: Gates, frame: int) -> None:
+        self._netlist, self._enables, self._stores = subject
+        netlist, self._gates, self._frame = subject.netlist, gates, frame
         self._nodes, self.words = gates.nodes, Words(frame)
         self._waiting: list[tuple[int, int, Bundle, dict[int, Literal]]] = []
         self._seen: set[Bundle] = set()
@@ -55,17 +54,16 @@ class Finder:
 
     def find(self) -> Words:
         netlist = self._netlist
-        reads = [port.data for memory in netlist.memories for port in memory.reads]
-        for bus in (*netlist.inputs.values(), *reads):
-            for lane in self._lanes(self._literals(bus), 0):
-                self._add(Word(Kind.SOURCE, (lane,)))
+        for bus in netlist.inputs.values():
+            self._add_source(self._literals(bus))
+        for store in self._stores:
+            self._add_store(store)
         for register in netlist.registers:
             for first in range(0, len(register.state), self._frame):
                 self._add_register(register, slice(first, first + self._frame))
         for operation in netlist.operations:
             self._add_operation(operation)
-        writes = [port.data for memory in netlist.memories for port in memory.writes]
-        for bus in (*netlist.outputs.values(), *writes):
+        for bus in netlist.outputs.values():
             for lane in self._lanes(self._literals(bus)):
                 self._want(lane)
         while self._waiting:
@@ -95,10 +93,28 @@ class Finder:
             >= _LEAST_BITS
         ):
             self.words.add(word)
-        if word.owned:
-            word.span = word.span or self._nodes[word.owned[0]].span
+        if word in self.words.all[-1:]:
+            word.span = word.span or next((self._nodes[node].span for node in word.owned), None)
             for bundle in word.operands:
                 self._want(bundle)
+
+    def _add_source(self, bits: Literals) -> None:
+        for lane in self._lanes(bits, 0):
+            self._add(Word(Kind.SOURCE, (lane,)))
+
+    def _add_store(self, store: Store) -> None:
+        """Its words go straight in and out if it has this frame. Spare slots stay 0."""
+        if store.frame != self._frame:
+            for bits in store.reads.values():
+                self._add_source(bits)
+            for lane in self._lanes(store.data):
+                self._want(lane)
+            return
+        for address, bits in store.reads.items():
+            lines = self._literals(address)
+            self._add(Word(Kind.READ, (self._filled(bits),), (), lines, name=store.name))
+        mask = [self._filled(store.enables)] * (len(set(store.enables)) > 1)
+        self._add(Word(Kind.WRITE, (), (self._filled(store.data, 0), *mask), name=store.name))
 
     def _add_register(self, register: Register, bits: slice) -> None:
         """Spare slots stay 0, so that the cells hold no state that the design lacks."""

@@ -6,13 +6,13 @@ A *bundle* says which literal is wanted in each slot of a frame, or None if any 
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from enum import Enum
 from typing import NamedTuple
 
 from lifecircuit.diagnostics import Span
-from lifecircuit.netlist.nodes import NodeId
+from lifecircuit.netlist.nodes import Bus, Netlist, NodeId
 from lifecircuit.netlist.operations import Literal, Literals
 
 Bundle = Literals
@@ -26,6 +26,8 @@ class Kind(Enum):
 
     SOURCE = ""  # a word that exists as levels, packed once for all its readers
     REGISTER = "register"  # operand: its next value; level: its enable
+    READ = "read port"  # of a memory that sends words; levels: the address
+    WRITE = "write port"  # operands: the data, and perhaps the bits to write
     AND = "AND or OR"  # of any number of operands
     XOR = "XOR"
     CHOICE = "choice"  # operands: the select, and what it takes for 0 and for 1
@@ -33,6 +35,25 @@ class Kind(Enum):
     PRODUCT = "multiplier"  # levels: the other factor
     ALL = "reduction"  # its result is in the last slot that it reads
     PARITY = "parity"
+
+
+class Store(NamedTuple):
+    """The ports of a memory in loops, which the netlist has as `columns` of one bit."""
+
+    name: str
+    frame: int  # of the words that it takes and sends, or 0 if it works on levels
+    columns: tuple[str, ...]
+    reads: Mapping[Bus, Literals]  # by address
+    data: Literals
+    enables: Literals
+
+
+class Subject(NamedTuple):
+    """What words are looked for in."""
+
+    netlist: Netlist
+    enables: Mapping[NodeId, NodeId]  # of the register bits whose clock is gated, by their state
+    stores: tuple[Store, ...] = ()
 
 
 @dataclass(slots=True, eq=False)
@@ -44,7 +65,7 @@ class Word:
     operands: tuple[Bundle, ...] = ()
     levels: tuple[Literal, ...] = ()
     span: Span | None = None
-    name: str = ""
+    name: str = ""  # of its register or memory
     owned: list[NodeId] = field(default_factory=list)  # the nodes that it computes
 
 
@@ -111,7 +132,7 @@ class Words:
                 if literal and node and node not in given and node not in self.owners:
                     self.owners[node] = Place(word, side, slot, literal & 1)
                     word.owned.append(node)
-        if word.owned:
+        if word.owned or word.kind is Kind.WRITE:
             self.all.append(word)
 
     def split(self, bundle: Bundle, is_serial: Callable[[Word], bool]) -> Pieces:

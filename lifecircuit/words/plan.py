@@ -9,21 +9,19 @@ from functools import cached_property
 import networkx as nx
 
 from lifecircuit.netlist.gates import GATE_ARITY
-from lifecircuit.netlist.nodes import Netlist, NodeId, Op
+from lifecircuit.netlist.nodes import NodeId, Op
 from lifecircuit.netlist.operations import Literal, SerialParts
-from lifecircuit.words.graph import Bundle, Kind, Pieces, Place, Word, Words
+from lifecircuit.words.graph import Bundle, Kind, Pieces, Place, Subject, Word, Words
 
 Item = Word | NodeId  # a serial word, or a node that is needed as a level
 
 
 class SerialPlan:
-    """Traces what the ports and the state need. `netlist` has the nodes that `words` names."""
+    """Traces what the ports and the state need. The subject has all the nodes of `words`."""
 
-    def __init__(
-        self, netlist: Netlist, enables: Mapping[NodeId, NodeId], words: Words,
-        serial: Collection[Word],
-    ) -> None:  # fmt: skip
-        self.netlist, self.frame, self._words, self._serial = netlist, words.frame, words, serial
+    def __init__(self, subject: Subject, words: Words, serial: Collection[Word]) -> None:
+        self.netlist, enables, self.stores = subject
+        self.frame, self._words, self._serial = words.frame, words, serial
         self.owners = words.owners
         self.pieces: dict[Bundle, Pieces] = {}  # of each operand
         self.unpacked: dict[NodeId, Place] = {}
@@ -31,9 +29,14 @@ class SerialPlan:
         self.shown: dict[tuple[Word, int], set[int]] = defaultdict(set)  # the slots that are read
         self.registers = [w for w in words.all if w.kind is Kind.REGISTER and w in serial]
         self.looped = {node for word in self.registers for node in word.owned}
+        self.writes = {w.name: w for w in words.all if w.kind is Kind.WRITE and w in serial}
+        # The columns of those memories, whose data is no longer needed as levels.
+        self.written = {
+            c for store in self.stores if store.name in self.writes for c in store.columns
+        }
         # Each item with those that it reads within a cycle.
         self.reads: dict[Item, list[Item]] = {}
-        self.ends: list[Item] = [*self._roots(enables)]
+        self.ends: list[Item] = [*self._roots(enables), *self.writes.values()]
         for register in self.registers:
             self.ends += self._operands(register)
         waiting = [*self.registers, *self.ends]
@@ -53,7 +56,8 @@ class SerialPlan:
             for read in memory.reads:
                 yield from read.address
             for write in memory.writes:
-                yield from (write.enable, *write.address, *write.data)
+                yield from (write.enable, *write.address)
+                yield from () if memory.name in self.written else write.data
 
     def _read_by(self, item: Item) -> Iterator[Item]:
         if isinstance(item, Word):

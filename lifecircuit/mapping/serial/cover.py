@@ -9,6 +9,7 @@ from functools import reduce
 from lifecircuit.circuit.model import Owner
 from lifecircuit.diagnostics import Span
 from lifecircuit.mapping.builder import NetworkBuilder, Signal
+from lifecircuit.mapping.memory.cover import WordPorts
 from lifecircuit.mapping.network import Link, Tap
 from lifecircuit.mapping.serial import rows
 from lifecircuit.mapping.serial.forms import Forms, window
@@ -32,9 +33,15 @@ class SerialCover:
         self._forms, self._frame = Forms(builder, plan.frame), plan.frame
         self._gathered: dict[Bundle, Signal] = {}
         self._results: dict[tuple[Word, int], Signal] = {}
+        self.ports: dict[str, WordPorts] = defaultdict(WordPorts)  # by memory
+        self.window = plan.frame * bool(plan.registers)  # the slots for which its loops are open
         for word in plan.words:
             begin(word.span)
             self._results |= {(word, side): result for side, result in self._build(word).items()}
+        for word in (word for word in plan.words if word.kind is Kind.READ):
+            address = tuple(map(self._level, word.levels))
+            self.ports[word.name].reads.append((address, self._results[word, 0]))
+            self.ports[word.name].nodes.update(word.owned)
         wanted = defaultdict[tuple[Word, int], dict[int, NodeId]](dict)
         for node, place in plan.unpacked.items():
             wanted[place[:2]][place.slot] = node
@@ -56,13 +63,16 @@ class SerialCover:
     def _build(self, word: Word) -> dict[int, Signal]:
         """Its results, by side."""
         forms, shown = self._forms, self._plan.shown
-        if word.kind is Kind.REGISTER:
+        if word.kind in (Kind.REGISTER, Kind.READ):
             return {0: self._builder.later().framed(self._frame)}
         if word.kind is Kind.SOURCE:
             bits = word.results[0]
             return {0: self._pack({slot: bit for slot in shown[word, 0] if (bit := bits[slot])})}
         operands, levels = [*map(self._gather, word.operands)], [*map(self._level, word.levels)]
         match word.kind:
+            case Kind.WRITE:
+                self.ports[word.name].written += operands
+                return {}
             case Kind.AND:
                 return {0: reduce(forms.both, operands)}
             case Kind.XOR:
