@@ -96,7 +96,7 @@ def estimate(netlist: Netlist) -> Estimate:
     if serial := _serial_plan(netlist) if gates <= MAX_GATES else None:
         costs = Costs(serial.frame)
         area = JUNCTION_CELLS * (gates := costs.area(serial))
-        delay = PERIOD * costs.delay(serial, area + stored) + max(waits.values(), default=0)
+        delay = PERIOD * costs.delay(serial, area + stored)
     gates += sum(plan.gates for plan in total.memories)
     seconds = FIT.least_seconds + FIT.seconds_of_gate * gates**FIT.seconds_exponent
     return Estimate(

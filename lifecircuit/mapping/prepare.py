@@ -43,8 +43,7 @@ class Prepared:
 
 def choose_forms(prepared: Prepared, options: Options) -> Prepared:
     """Put words on one lane wherever that pays."""
-    stored = sum(plan.area for plan in prepared.plans if plan.form is Form.LOOPS)
-    plan = choose_words(prepared.subject(), options, stored)
+    plan = choose_words(prepared.subject(), options)
     if plan is None:
         return prepared
     enables = {s: enable for s, enable in prepared.enables.items() if s not in plan.looped}

@@ -18,18 +18,17 @@ from lifecircuit.words.plan import SerialPlan
 
 SHORTEST_FRAME, LONGEST_FRAME = 8, 64
 _FRAMES_TRIED = 3
-_DOUBT = 0.6  # the costs are rough, so the serial score must be below this share of the other
 _SERIAL, _PARALLEL = "serial", "parallel"
 
 
-def choose_words(subject: Subject, options: Options, memory_area: float = 0) -> SerialPlan | None:
+def choose_words(subject: Subject, options: Options) -> SerialPlan | None:
     """The best plan that has a serial word, unless all of them had better stay parallel."""
     is_forced = options.form == "serial"
     if options.form == "parallel" or not (options.optimise or is_forced):
         return None
 
     def score(plan: SerialPlan) -> float:
-        return Costs(plan.frame).score(plan, memory_area, HASTE[options.goal])
+        return Costs(plan.frame).score(plan, HASTE[options.goal])
 
     parallel = SerialPlan(subject, Words(1), ())
     crowding = None if is_forced else crowding_of(len(parallel.gates))
@@ -37,7 +36,7 @@ def choose_words(subject: Subject, options: Options, memory_area: float = 0) -> 
     best = min((plan for plan in plans if plan.words), key=score, default=None)
     if best is None or is_forced:
         return best
-    return best if score(best) < _DOUBT * score(parallel) else None
+    return best if score(best) < score(parallel) else None
 
 
 def _frames(subject: Subject) -> list[int]:

@@ -18,6 +18,7 @@ _BLOCKS = {
 }  # fmt: skip
 _MARKED = Kind.REGISTER, Kind.SUM, Kind.ALL  # these have a ring or a loop of their own
 _FEW_GATES, _CROWDING = 400, 0.3  # beyond so many, the area of each grows with this power
+_DOUBT = 1.3  # these prices are rough, so serial logic must win by this much of its area
 _GATE_SLOTS, _BLOCK_SLOTS, _SLOTS_PER_CELL = 3, 6, 0.02
 
 
@@ -99,6 +100,11 @@ class Costs:
         sides = [place[:2] for place in plan.unpacked.values()]
         return area + sum(self.unpacking(sides.count(side)) for side in dict.fromkeys(sides))
 
+    def _access(self, store: Store, plan: SerialPlan) -> int:
+        """The slots of a read, and of the memory's own packing and unpacking."""
+        is_joined = any(word.kind is Kind.READ and word.name == store.name for word in plan.words)
+        return store.wait + (0 if is_joined else 2 * store.frame)
+
     def delay(self, plan: SerialPlan, area: float) -> float:
         """The longest path. A word waits half a frame for its first bit, or for its padding."""
         ready: dict[Item, float] = {}
@@ -112,9 +118,11 @@ class Costs:
                 own = _GATE_SLOTS * (plan.netlist.nodes[item].op in _GATES)
             ready[item] = own + max((ready[read] for read in plan.reads[item]), default=0)
         waits = self._frame * (bool(plan.registers) + bool(plan.words))
+        waits += max((self._access(store, plan) for store in plan.stores), default=0)
         return max(ready.values(), default=0) + waits + _SLOTS_PER_CELL * sqrt(area)
 
-    def score(self, plan: SerialPlan, fixed: float, haste: float) -> float:
-        """As the layout's: area times population times delay. `fixed` cells are the memories'."""
-        area = JUNCTION_CELLS * self.area(plan) + fixed
+    def score(self, plan: SerialPlan, haste: float) -> float:
+        """As the layout's: area times population times delay."""
+        area = JUNCTION_CELLS * self.area(plan) * (_DOUBT if plan.words else 1)
+        area += sum(store.area for store in plan.stores)
         return float(area**2 * self.delay(plan, area) ** haste)

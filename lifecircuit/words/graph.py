@@ -42,6 +42,8 @@ class Store(NamedTuple):
 
     name: str
     frame: int  # of the words that it takes and sends, or 0 if it works on levels
+    area: int  # in cells
+    wait: int  # the slots that a read takes
     columns: tuple[str, ...]
     reads: Mapping[Bus, Literals]  # by address
     data: Literals

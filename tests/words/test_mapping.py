@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import pytest
 
+import lifecircuit
 from benchmarks.random_words import Design, disagreement
 from lifecircuit.frontend.load import parse_design
 from lifecircuit.mapping.network import Role
@@ -123,3 +124,33 @@ def test_the_hints_change_neither_equality_nor_the_gates():
     netlist = parse_design(FIBONACCI).netlist
     assert netlist.operations
     assert replace(netlist, operations=()) == netlist
+
+
+SUMS = """module sums(low) -> (top) {
+    mem words[128][16] = [3, 0x8001, 0x7fff, 0x1234];
+    reg at[2], total[16] = 5;
+    at <= at + 1;
+    total <= total + words[at];
+    if (low) words[at][7:0] <= total[7:0];
+    else words[at] <= total;
+    top = total[15];
+}"""
+
+
+def test_words_enter_and_leave_an_array_without_packing():
+    serial = chosen(SUMS)
+    assert (serial.frame, serial.packed, serial.unpacked) == (16, 0, 1)
+    assert {"read port", "write port"} <= dict(serial.operations).keys()
+
+
+@pytest.mark.slow
+def test_an_array_and_serial_logic_agree_with_the_source_on_cells():
+    circuit = lifecircuit.compile(text=SUMS, bare=True, effort="low")
+    assert circuit.proof
+    cells, logic = circuit.bench(), lifecircuit.logic_bench(text=SUMS)
+    for low in (0, 1, 1, 0, 1, 0):
+        for bench in (cells, logic):
+            bench.set(low=low)
+            bench.tick()
+        names = "total", "words[0]", "words[1]"
+        assert [*map(cells.get, names)] == [*map(logic.get, names)]

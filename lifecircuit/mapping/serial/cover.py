@@ -86,6 +86,8 @@ class SerialCover:
             case Kind.PARITY:
                 return {0: forms.parities(reduce(forms.differ, operands), max(shown[word, 0]) + 1)}
         (a, b), (carry,) = operands, word.levels
+        if carry > 1 and not shown.get((word, 1)):
+            return {0: forms.carried_total(a, b, *levels)}
         if carry > 1 or (shown.get((word, 0)) and shown.get((word, 1))):
             return dict(enumerate(forms.full_adder(a, b, *levels)))
         if shown.get((word, 0)):

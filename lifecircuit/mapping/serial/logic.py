@@ -30,7 +30,7 @@ def stores_of(netlist: Netlist, plans: Iterable[Plan]) -> Iterator[Store]:
                 enables[bit] = literal_of(netlist.nodes, write.enable)
         words = {address: tuple(bits) for address, bits in reads.items()}
         written = (tuple(bits) * bool(plan.memory.writes) for bits in (data, enables))
-        yield Store(plan.memory.name, plan.frame, names, words, *written)
+        yield Store(plan.memory.name, plan.frame, plan.area, plan.wait, names, words, *written)
 
 
 def without_words(plan: SerialPlan) -> Netlist:

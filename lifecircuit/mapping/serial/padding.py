@@ -10,13 +10,14 @@ from collections import defaultdict
 
 import networkx as nx
 
+from lifecircuit.library.loops import padding_slots
 from lifecircuit.mapping.builder import NetworkBuilder
 from lifecircuit.mapping.network import EXACT_FRAME, Link, Role
 
 _GATE_SLOTS, _BLOCK_SLOTS = 2, 4  # guesses, each with its wire
 _NEAR = 3  # wires in a tree: the router closes a cycle within these, if it is off by few slots
 _FEW_SLOTS = 4
-_LEAST_WAIT = 5  # in a line, with its wires
+_WIRE_SLOTS = 2  # into a line and out of it
 
 
 def add_padding(builder: NetworkBuilder) -> None:
@@ -92,7 +93,7 @@ class _Schedule:
         near = nx.single_source_shortest_path_length(self._joined, other, _NEAR - 1)
         if wait <= _FEW_SLOTS and self._sources[wire] in near:
             return wait, False
-        return wait + frame * (wait < _LEAST_WAIT), True
+        return wait + frame * (wait < padding_slots(frame).start + _WIRE_SLOTS), True
 
     def _meet(self, wires: list[int]) -> float:
         """Bring words to one node, and return when the last of them is ready there."""
@@ -109,7 +110,8 @@ class _Schedule:
             latest = max(latest, self._last(waits))
             for wire, (_, takes_line) in waits.items():
                 if takes_line:
-                    self._builder.pad(wire, self._wires[wire].frame // 2 + _LEAST_WAIT)
+                    lengths = padding_slots(self._wires[wire].frame)
+                    self._builder.pad(wire, lengths[len(lengths) // 2])
                 else:
                     self._join(wire)
         return latest
