@@ -59,7 +59,7 @@ def loop_port(kind: PortKind) -> LoopPort:
 
 def port_as_toml(port: LoopPort) -> str:
     lines = [
-        "# Found by `python -m lifecircuit.layout.banks.ports`. docs/memory.md describes the keys.",
+        "# Found by `python -m lifecircuit.layout.discover.ports`. See docs/memory.md.",
         f"pitch = {port.pitch}",
         f"bounds = {json.dumps(port.bounds)}",
         "members = [",

@@ -8,7 +8,7 @@ from itertools import pairwise
 from random import Random
 from typing import NamedTuple
 
-from lifecircuit.layout.banks.sketch import ConflictError, Sketch, at, fitted
+from lifecircuit.layout.discover.sketch import ConflictError, Sketch, at, fitted
 from lifecircuit.library.block import Member
 from lifecircuit.library.catalogue import parts
 from lifecircuit.library.delay import MINUS_U as UP

@@ -1,4 +1,4 @@
-"""Searches for the ports of banks: `python -m lifecircuit.layout.banks.ports FOLDER [KIND]...`.
+"""Searches for the ports of banks: `python -m lifecircuit.layout.discover.ports FOLDER [KIND]...`.
 
 The lanes of the row fly along -v. The loop comes up along -u, passes the readers, and is written
 where it turns to go down again. A beam search adds a few parts at a time, at random distances.
@@ -14,7 +14,7 @@ from random import Random
 import click
 
 from lifecircuit.files import write_atomically
-from lifecircuit.layout.banks.pieces import (
+from lifecircuit.layout.discover.port_pieces import (
     End,
     crossing,
     detours,
@@ -25,7 +25,7 @@ from lifecircuit.layout.banks.pieces import (
     other_side,
     turn,
 )
-from lifecircuit.layout.banks.sketch import FAR, ConflictError, Sketch, at, bounds_of, fitted
+from lifecircuit.layout.discover.sketch import FAR, ConflictError, Sketch, at, bounds_of, fitted
 from lifecircuit.library.block import Block, Member, Port
 from lifecircuit.library.catalogue import parts
 from lifecircuit.library.delay import MINUS_U as UP
