@@ -1,12 +1,13 @@
 """Measure designs with memories, and hold memories on their cells against a Python model.
 
     python benchmarks/memories.py table DESIGN... [--effort low] [--keep FOLDER]
-    python benchmarks/memories.py words PATTERN
+    python benchmarks/memories.py words PATTERN [--count 200]
     python benchmarks/memories.py random [--count 50] [--first 0]
 
 `table` compiles, proves and programs each design, and gives the CPU seconds. `words` overwrites
-every word of a RAM with the ports address, data, write and value, and reads each back at once and
-after 1,000 laps. `random` compiles and proves random memories, and runs each for 200 cycles.
+every word of a RAM, or so many scattered ones, by the ports address, data, write and value. It
+reads each back at once and after 1,000 laps.
+`random` compiles and proves random memories, and runs each for 200 cycles.
 """
 
 from __future__ import annotations
@@ -75,13 +76,16 @@ def table(paths: Sequence[Path], effort: Effort, keep: Path | None) -> None:
 @main.command()
 @click.argument("path", type=Path)
 @click.option("--engine", default="gliders")
-def words(path: Path, engine: str) -> None:
+@click.option("--count", type=int, help="How many words. Default: all.")
+def words(path: Path, engine: str, count: int | None) -> None:
     compiled = load_compiled(path)
     (memory,), bench = compiled.netlist.memories, CellBench(compiled, engine)
     new = [word ^ (1 << memory.width) - 1 for word in memory.start]
+    addresses = random.Random(0).sample(range(len(new)), count or len(new))
 
     def sweep(shown: Sequence[int], write: int) -> None:
-        for address, word in enumerate(shown):
+        for address in addresses:
+            word = shown[address]
             bench.set(address=address, data=new[address], write=write)
             if (value := bench.get("value")) != word:
                 raise click.ClickException(f"word {address} is {value}, not {word}")
@@ -91,7 +95,7 @@ def words(path: Path, engine: str) -> None:
     sweep(new, write=0)
     bench.tick(-(-LAPS * compiled.ports.memories[memory.name].lap // (compiled.ports.clock or 1)))
     sweep(new, write=0)
-    click.echo(f"{len(new):,} words were written, and are intact after {LAPS:,} laps")
+    click.echo(f"{len(addresses):,} words were written, and are intact after {LAPS:,} laps")
 
 
 @main.command("random")

@@ -22,7 +22,7 @@ from lifecircuit.life.gliders import PERIOD, SYMMETRIES, Glider, transform_cells
 _OUTERMOST, _BETWEEN_RETURNS = 16, 30  # the u of the lanes on which results come back
 _BESIDE_LANE = 6
 _EATER, _GUN, _TURN = 14, 36, 46  # units beyond the parts of the row's ends
-_WIDER = 12  # the most that closing a loop usually widens it by
+_WIDER = 2  # the most that closing a loop usually widens it by
 _STEP = 10  # of the heights that are tried
 _TALLEST = 40_000
 

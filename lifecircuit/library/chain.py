@@ -20,7 +20,8 @@ from lifecircuit.life.gliders import PERIOD, Glider
 Turns = tuple[tuple[str, ...], ...]  # the reflectors that each corner may have
 
 _GAP, _WIDE_GAP = 31, 43  # between spirals; the second where their far reflectors face each other
-_FACING = 70  # far ends are so far apart along u, or they face each other
+_LOWERING = 8  # generations, for the least step by which a spiral can be lowered
+_FACING = 90  # far ends are so far apart along u, or they face each other
 _BODY = 30  # from a corner to a lane that passes ahead of its reflector
 _BODIES = 50  # and to a corner whose reflector faces it
 _NEXT_CORNER = 33  # and to one whose reflector does not
@@ -154,23 +155,24 @@ class Chains:
             path.members += wind(start, spiral.windings, spiral.slots)
             path.glider = path.members[-1].output()
         last = chain[-1]
-        column, turns, spare = self._way_back(path.members[-2].output(), last.right, up)
-        members = wind(start, last.windings, last.slots - spare)[:-1]
+        column, turns, late = self._way_back(path.members[-2].output(), last.right, up)
+        lower = -late % PERIOD // (2 * PACE)
+        spare = (late + 2 * PACE * lower) // PERIOD - self._lap
+        members = wind(start.ahead(lower), last.windings, last.slots - spare)[:-1]
         members += self._close(members[-1].output(), column, up, turns).members
         return path.members[:count_before] + members, column
 
     def _way_back(self, corner: Glider, least: int, up: Glider) -> tuple[int, Turns, int]:
-        """The nearest last lane, and the last three turns, with which the loop is a whole number
-        of slots; and by how many it is then too long."""
-        lates: dict[tuple[Turns, int, bool], int] = {}  # but for the way out and back
+        """The nearest last lane and the last three turns with which the loop comes out whole, if
+        its last spiral is lowered a little; and the generations that the loop takes so far."""
         for column in range(least, least + PERIOD):
-            further = 2 * PACE * max(column - up.j, 0)
+            found = []
             for turns in _ways_back(min(abs(column - up.j), _LONG_LINK)):
-                if (key := (turns, column % 2, column > up.j)) not in lates:
-                    lates[key] = self._close(corner, column, up, turns).glider.time - further
-                slots, off = divmod(lates[key] + further - up.time, PERIOD)
-                if not off:
-                    return column, turns, slots - self._lap
+                late = self._close(corner, column, up, turns).glider.time - up.time
+                if late % _LOWERING == 0:
+                    found.append((-late % PERIOD, turns, late))
+            if found:
+                return column, *min(found)[1:]
         raise AssertionError("no turns close the loop of this port")
 
     def _close(self, corner: Glider, column: int, up: Glider, turns: Turns) -> Path:
