@@ -19,7 +19,8 @@ from lifecircuit.life.gliders import PERIOD, Glider
 
 Turns = tuple[tuple[str, ...], ...]  # the reflectors that each corner may have
 
-_GAP, _WIDE_GAP = 31, 43  # between spirals; the second where their far reflectors face each other
+# Between spirals; more if far reflectors face each other, and most if they face near ones.
+_GAP, _WIDE_GAP, _WIDEST_GAP = 31, 43, 53
 _LOWERING = 8  # generations, for the least step by which a spiral can be lowered
 _FACING = 90  # far ends are so far apart along u, or they face each other
 _BODY = 30  # from a corner to a lane that passes ahead of its reflector
@@ -98,7 +99,7 @@ class Chains:
     ) -> Iterator[tuple[Spiral, int, bool]]:
         # A spiral misses the far reflectors of the one before if it stands further off, or lower.
         done = set[int]()
-        apart = (_GAP, 0), (_GAP, _FACING + PITCH), (_WIDE_GAP, 0)
+        apart = (_GAP, 0), (_GAP, _FACING + PITCH), (_WIDE_GAP, 0), (_WIDEST_GAP, 0)
         for windings, (gap, lower) in product(WINDINGS[bool(chain) :], apart):
             if windings in done:
                 continue
@@ -128,8 +129,12 @@ class Chains:
                 continue
             slots = wanted if is_last else min(most, wanted - self._least_last())
             spiral = Spiral(windings, column, row, top, slots)
-            faces = before is not None and abs(before.shoulder - spiral.shoulder) < _FACING
-            if slots >= 0 and (gap == _WIDE_GAP or not faces):
+            needed = _GAP
+            if before and before.shoulder < top + shape.neck + _FACING:
+                needed = _WIDEST_GAP
+            elif before and abs(before.shoulder - spiral.shoulder) < _FACING:
+                needed = _WIDE_GAP
+            if slots >= 0 and gap >= needed:
                 done.update([windings] * (not lower))
                 yield spiral, left - PERIOD * slots, is_last
 
@@ -190,4 +195,4 @@ def _ways_back(link: int) -> list[Turns]:
     firsts = _TURNS[:3]  # a pd-pair would reach the lanes that they pass
     if link == _LONG_LINK:
         return list(product(firsts, firsts, _TURNS))
-    return list(product(firsts, _TURNS[1:3], _TURNS[:2])) if link >= _SHORT_LINK else []
+    return list(product(firsts, _TURNS[1:2], _TURNS[1:2])) if link >= _SHORT_LINK else []

@@ -37,6 +37,7 @@ class Outline(NamedTuple):
     right: int
     reach: int  # to the innermost far corner
     shoulder: int  # and to the outermost
+    neck: int  # and to the outermost near corner
     flight: int  # generations, until its last lane has come back as far
 
 
@@ -78,7 +79,7 @@ def wind(start: Glider, windings: int, slots: int) -> list[Member]:
 def outline(windings: int) -> Outline:
     last, corners = wind(Glider(PLUS_U, 0, 1, 0), windings, 0)[-1].output(), _shortest(windings)
     sides = -_away(windings - 1), _back(windings - 1, windings)
-    return Outline(*sides, corners[0], corners[-1], last.ahead(last.i).time)
+    return Outline(*sides, corners[0], corners[-1], (0, *corners)[-2], last.ahead(last.i).time)
 
 
 def coil(windings: int) -> Block:

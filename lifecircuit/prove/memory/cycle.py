@@ -74,9 +74,9 @@ class Memories(Wiring):
         self._results: dict[int, Result | None] = {}
         self.spilt: set[WordLoop] = set()  # where a write may land past the last word
         for node, (_, stop) in self.stops.items():
-            runs = blind.seen(stop.aside).runs(0, blind.end)
-            if start := next((slot + 1 for slot, _, value in runs if value != ON), 0):
-                end = next((slot for slot, _, value in runs if value == ON), blind.end)
+            runs = blind.seen(stop.aside).stretches(0, blind.end)
+            if start := next((slot + 1 for slot, _, word in runs if word != (ON,)), 0):
+                end = next((slot for slot, _, word in runs if word == (ON,)), blind.end)
                 self.writes[node] = Window(start - 1, end)
         self.latest = max((window.end for window in self.writes.values()), default=0)
 
