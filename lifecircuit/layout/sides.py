@@ -25,7 +25,7 @@ from lifecircuit.library.catalogue import parts
 from lifecircuit.life.gliders import SYMMETRIES, Glider, transform_cells
 from lifecircuit.life.pattern import Box, Cell
 from lifecircuit.mapping.network import Network
-from lifecircuit.memory.arrays import BANK_WIDTH, NODE_AREA, SLOT_AREA
+from lifecircuit.memory.arrays import NODE_AREA, SLOT_AREA, core_width
 
 _MIRROR = SYMMETRIES.index((0, -1, -1, 0))  # in the long side of a bank
 _CLEARANCE = 6  # cells between any two of a square's parts, its pins and the core
@@ -132,7 +132,8 @@ class Sides:
                 nodes = [node for node in shapes if shapes[node] == shape]
                 pairs = (nodes[first : first + 2] for first in range(0, len(nodes), 2))
                 squares += [(square_of(shape, len(pair)), pair) for pair in pairs]
-        self.least_width = BANK_WIDTH * min(sum(len(nodes) for _, nodes in squares), _MOST_TRIED)
+        laps = [node.bank.lap for node in network.nodes if node.bank]
+        self.least_width = core_width(max(laps), len(laps)) if laps else 0
         least_width = max(least_width, self.least_width)
         core = NODE_AREA * len(network.nodes) + SLOT_AREA * sum(n.slots for n in network.nodes)
 

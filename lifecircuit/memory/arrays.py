@@ -15,19 +15,19 @@ _MOST_BANKS = 8  # four squares meet at the core; more would stand far from it
 _LEAST_BITS, _LEAST_FRAME, _SHORTEST_LAP = 256, 8, 32
 # Fitted to generated banks, in units: the pitch of a port and the depth of its lanes, what the
 # links to the loops add, and the area of a triangle for each slot that it holds.
-_PORT_PITCH, _READER_DEPTH, _WRITER_DEPTH, _LINK_DEPTH, _TRIANGLE_PER_SLOT = (
-    150,
-    150,
-    180,
-    130,
-    1040,
-)
+_PORT_PITCH, _READER_DEPTH, _WRITER_DEPTH, _LINK_DEPTH = 145, 150, 180, 130
+_TRIANGLE_PER_SLOT = 1000
 _BLEND = 1.6  # the power with which the needs of the loops and of the ports add up
-_LINE_SIDE = 55  # cells of the core's width, for the root of the slots of its longest delay line
-BANK_WIDTH = 180  # and for the wires and the padding of each bank
+# Cells of the core's width: for the root of the slots of a delay line, to pass it, and for a bank.
+_LINE_WIDTH, _PASSAGE, _BANK_WIDTH = 33, 480, 170
 _CELLS_PER_SLOT, _CORE_SLOTS = 30, 40
 # Nodes by their job.
 _PER_ADDRESS_BIT, _PER_FOLD, _PER_PIN, _PER_BIT = 3, 3, 16, 2
+
+
+def core_width(lap: int, banks: int) -> int:
+    """The least that leaves room for the longest delay lines, and for the wires of the banks."""
+    return max(round(_LINE_WIDTH * sqrt(lap)) + _PASSAGE, _BANK_WIDTH * min(banks, _MOST_BANKS))
 
 
 @dataclass(frozen=True, slots=True)
@@ -80,7 +80,7 @@ class Array:
         lines = self.lap * 2 * (len(memory.reads) + len(memory.writes))
         squares = copies * -(-self.banks // 2)
         height = (self._side + self._lanes * (self.banks > 1)) * -(-squares // 2)
-        width = max(_LINE_SIDE * sqrt(self.lap), BANK_WIDTH * min(copies * self.banks, _MOST_BANKS))
+        width = core_width(self.lap, copies * self.banks)
         core = max(NODE_AREA * self.gates + SLOT_AREA * lines, width * height)
         return round(min(squares, 2) * (self._side - self._lanes) * height + core)
 
