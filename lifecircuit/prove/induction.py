@@ -18,7 +18,9 @@ from lifecircuit.machine.state import Held, Home
 from lifecircuit.prove.clock import LOOK_AHEAD, Clock, find_rings, run_clock
 from lifecircuit.prove.finding import Finding, ProofStopped, unproved
 from lifecircuit.prove.loops import Loop, Station, find_loops, run_blind
-from lifecircuit.prove.memory.cycle import Memories, MemoryCycle
+from lifecircuit.prove.memory.memories import Memories
+from lifecircuit.prove.memory.reads import Reads
+from lifecircuit.prove.memory.writes import Writes
 from lifecircuit.prove.outputs import check_outputs, compare, given_inputs
 from lifecircuit.prove.pulses import check_pulses
 from lifecircuit.prove.simulation import Simulation, in_order, latch_feeders
@@ -43,7 +45,6 @@ class _Cycle:
     number: int
     step: Step
     run: Simulation
-    memories: MemoryCycle
 
 
 class Induction:
@@ -90,7 +91,7 @@ class Induction:
             for loop in self._loops:
                 self._check_loop(loop, cycle)
             now = number * self._clock.slots
-            cycle.memories.check_writes()
+            Writes(self._memories, number, cycle.step, cycle.run).check()
             check_outputs(self._logic, self._ports, self._source, cycle.step, cycle.run, now, 1)
             check_pulses(self._logic, self._ports, cycle.step, cycle.run, now)
 
@@ -139,14 +140,14 @@ class Induction:
             for station in self._stations(loop):
                 word = brought(tuple(places), Feed(station.node, station.negated, station.offset))
                 run.waves[station.node] = repeating(word, *self._window(station, number))
-        memories = self._memories.cycle(number, step, run)
+        memories = Reads(self._memories, number, step, run)
         for group in self._groups:
             if group[0] in self._memories.results:
                 run.waves |= memories.result(group[0])
             else:
                 reads = self._memories.is_latch(group)
                 run.waves |= memories.read(group) if reads else run.solve(group)
-        return _Cycle(number, step, run, memories)
+        return _Cycle(number, step, run)
 
     def _window(self, station: Station, number: int) -> tuple[int, int]:
         """The slots in which a gate shows the state of a cycle."""

@@ -1,0 +1,81 @@
+"""What the induction claims of memories: when each loop is written, and what it then holds."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+
+from lifecircuit.circuit.arrays import Spread
+from lifecircuit.machine.network import Network, StoredMemory
+from lifecircuit.machine.state import Held, Home
+from lifecircuit.netlist.nodes import Memory
+from lifecircuit.prove.memory.arrays import Result, find_result
+from lifecircuit.prove.memory.loops import Stop, WordLoop
+from lifecircuit.prove.memory.wiring import Wiring
+from lifecircuit.prove.simulation import Simulation
+from lifecircuit.prove.source import Source
+from lifecircuit.prove.waves import (
+    ON,
+)
+
+
+class Window(NamedTuple):
+    start: int
+    end: int
+
+
+def _held(loop: WordLoop, memory: Memory, stored: StoredMemory) -> Held:
+    places, depth = np.arange(stored.lap), len(memory.start)
+    first = loop.bank % -(-depth // stored.bank_words) * stored.bank_words
+    words, bits = places, np.full(stored.lap, loop.bit)
+    if stored.frame:
+        spread = Spread(stored.frame, len(stored.banks[0]))
+        words, bits = spread.word(places), spread.bit(loop.bit, places)
+    used = (words < min(stored.bank_words, depth - first)) & (bits < memory.width)
+    bits += (first + words) * memory.width
+    return Held(loop.memory, places[used].tolist(), bits[used].tolist())
+
+
+class Memories(Wiring):
+    """Also guesses, from the clock alone, when each gate on a loop can write in cycle 0."""
+
+    def __init__(self, logic: Network, source: Source, blind: Simulation, slots: int):
+        super().__init__(logic, source.memories)
+        self.source, self.slots, self.stored = source, slots, logic.memories
+        self.nodes = set(self.laps)
+        self.writes: dict[int, Window] = {}
+        self._results: dict[int, Result | None] = {}
+        self.spilt: set[WordLoop] = set()  # where a write may land past the last word
+        for node, (_, stop) in self.stops.items():
+            runs = blind.seen(stop.aside).stretches(0, blind.end)
+            if start := next((slot + 1 for slot, _, word in runs if word != (ON,)), 0):
+                end = next((slot for slot, _, word in runs if word == (ON,)), blind.end)
+                self.writes[node] = Window(start - 1, end)
+        self.latest = max((window.end for window in self.writes.values()), default=0)
+
+    def arrivals(self, loop: WordLoop, stop: Stop) -> list[int]:
+        """When the start of each write of cycle 0 comes round to a gate."""
+        writes, position = self.writes, loop.stops.index(stop)
+        return [
+            writes[other.node].start + stop.offset - other.offset + loop.lap * (index > position)
+            for index, other in enumerate(loop.stops)
+            if other.node in writes
+        ]
+
+    def homes(self) -> list[Home]:
+        homes = []
+        for loop, stop in self.stops.values():
+            memory, size = self.source.memories[loop.memory], self.stored[loop.memory].bank_words
+            held = _held(loop, memory, self.stored[loop.memory])
+            arrivals = self.arrivals(loop, stop) or [self.slots]
+            window = max(arrivals) - self.slots, min(arrivals)
+            turning = stop.node, stop.negated, loop.lap, stop.offset
+            junk = (1 << size) - (1 << len(held.places)) if loop in self.spilt else 0
+            homes.append(Home(*turning, *window, (held,), loop.contents, junk))
+        return homes
+
+    def result(self, node: int) -> Result | None:
+        if node not in self._results:
+            self._results[node] = find_result(self, self.stored, node)
+        return self._results[node]
