@@ -146,6 +146,10 @@ class RunningCircuit:
             self.rewind(present)
         return levels
 
+    def pattern(self) -> Pattern:
+        """A cell engine's own count of generations runs on when it is wound back."""
+        return replace(self.engine.pattern(), generation=self.generation)
+
     def unrest(self) -> Cells:
         """Run one frame, and return the cells that did not come back to what they were."""
         before = self.engine.pattern().cells

@@ -114,7 +114,7 @@ def run_circuit(
         from lifecircuit.machine.start import with_start
 
         compiled = with_start(machine)
-    after = replace(compiled, pattern=running.engine.pattern(), ports=replace(ports, values=held))
+    after = replace(compiled, pattern=running.pattern(), ports=replace(ports, values=held))
 
     running.align(ports.period)
     if running.generation != end:

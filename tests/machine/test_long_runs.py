@@ -65,6 +65,14 @@ def test_hooks_listen_answer_and_end_the_run(compiled, way):
     assert (ended.cycles, ended.outputs) == (12, {"value": 3})
 
 
+def test_reading_registers_leaves_a_cell_engine_where_it_was(compiled):
+    one, other = (
+        run_circuit(compiled("counter2"), inputs={"enable": 1}, until={"count": 0}, engine=engine)
+        for engine in ("bitparallel", "cycles")
+    )
+    assert (one.generation, one.cells.tolist()) == (other.generation, other.cells.tolist())
+
+
 def test_a_patient_hook_keeps_a_circuit_at_rest_running(compiled):
     class Late(Hook):
         when, patient, polls = None, True, 0
