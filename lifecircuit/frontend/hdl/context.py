@@ -20,6 +20,8 @@ from lifecircuit.netlist.builder import Builder
 from lifecircuit.netlist.nodes import Bus, NodeId, Op
 from lifecircuit.netlist.operations import Literals
 
+_OURS = Path(__file__).parent  # it holds `library/`
+
 
 class _NoGates(Builder):
     _SOME_NODE = -1
@@ -93,9 +95,9 @@ class Context:
 
 
 def find_file(name: str, span: Span, include: Sequence[Path]) -> Path:
-    """Look beside the file that names it, then in the folders given with -I."""
+    """Look beside the file that names it, then in the folders given with -I, then in ours."""
     folders = [Path(span.file).parent, *include]
-    if path := hierarchy.find_file(name.replace("\\", "/"), folders):
+    if path := hierarchy.find_file(name.replace("\\", "/"), [*folders, _OURS]):
         return path
     raise LifeCircuitError(
         f"cannot find the file `{name}`",
