@@ -17,7 +17,7 @@ static int put(char letter, FILE *stream) {
 static int get(FILE *stream) {
     static unsigned char line[80], length, taken;
     static int last;
-    if (taken == length) {
+    if (taken == length && !feof(stream)) {
         taken = length = 0;
         while (length < sizeof line) {
             int key = console;

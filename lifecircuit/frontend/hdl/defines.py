@@ -27,7 +27,7 @@ def read_defines(
             hint = suggestion(name, defaults, f"-D can set: {listed}")
             raise LifeCircuitError(f"there is no constant or parameter `{name}`", file, hint)
         if isinstance(defaults[name], tree.Text):
-            settings[name] = tree.Text(file, text_bytes(str(value), file))
+            settings[name] = _text(name, value, file)
             continue
         try:
             number = int(value, 0) if isinstance(value, str) else operator.index(value)
@@ -40,6 +40,13 @@ def read_defines(
             check_number(number.bit_length(), file)
             settings[name] = tree.Literal(file, number, 0)
     return settings
+
+
+def _text(name: str, value: int | str, file: Span) -> tree.Expression:
+    if not isinstance(value, str):  # how it was spelt is no longer known
+        hint = f"""put digits in quotes: -D '{name}="007"'"""
+        raise LifeCircuitError(f"`{name}` is a string, but is given a number", file, hint)
+    return tree.Text(file, text_bytes(value, file))
 
 
 def _file(name: str, text: str, default: tree.Expression | None, file: Span) -> tree.Expression:
