@@ -11,6 +11,9 @@ def _kind(memory: Memory) -> str:
 
 
 def describe_expanded(memory: Memory) -> str:
+    if memory.screen:
+        rows = len(memory.start) * memory.width // memory.screen
+        return f"{_kind(memory)} with a loop for each word, on a screen of {memory.screen} x {rows}"
     return f"{_kind(memory)} built from {'registers' if memory.writes else 'logic'}"
 
 

@@ -13,6 +13,7 @@ from lifecircuit.layout.edges import Edges
 from lifecircuit.layout.panel import Panel, build_panel, least_height, least_width
 from lifecircuit.layout.place.bodies import stations
 from lifecircuit.layout.place.placer import Placement, Placer, PlaceSettings
+from lifecircuit.layout.screen import attach_screen, screen_height
 from lifecircuit.layout.sides import Sides
 from lifecircuit.layout.timing.analysis import Timer
 from lifecircuit.library.block import Block
@@ -48,11 +49,12 @@ class Floor:
             panel = Panel(Box(0, 0, width, height))
         else:
             panel = build_panel(self.network, self._displays, width, height)
+            panel = attach_screen(panel, self.network.screen, height)
         return self._edges.attach(self._sides.attach(panel, height), width, height)
 
     def with_height(self, width: int, height: int) -> Panel | None:
         """The panel for another height, if nothing but its lamps and lettering has to move."""
-        if self._displays is None or self._sides.span or self._edges.nodes:
+        if self._displays is None or self._sides.span or self._edges.nodes or self.network.screen:
             return None
         fits = height > max(least_height(self.network, self._displays), _LOWEST)
         return self._panel(width, height) if fits else None
@@ -65,6 +67,7 @@ class Floor:
         pinned = self._displays is not None or self._sides.span or self._edges.nodes
         pins = self._pins if pinned else None
         height = 0 if self._displays is None else least_height(self.network, self._displays)
+        height = max(height, screen_height(self.network.screen))
         least = self._least_width, max(self._sides.span, height, self._edges.least("left", "right"))
         placer = Placer(self.timer, self.catalogue, self.choices, settings, pins, *least)
         panel = self._panel(1, 1)
@@ -77,6 +80,8 @@ class Floor:
         role = self.network.nodes[node].role
         if node in self._edges.nodes:
             return self._edges.add(self.catalogue, block, symmetry)
+        if self.network.screen and node in self.network.screen.rows:
+            return self.catalogue.add_screen_row(block, symmetry)
         add = self.catalogue.add_switches if role is Role.INPUT else self.catalogue.add
         return add([block], [symmetry])
 

@@ -153,7 +153,9 @@ class Sides:
             pairs = list(zip(squares, sides, strict=True))
             return [_stack([one for one, own in pairs if own == side]) for side in range(2)]
 
-        taken = {opening.side for opening in network.openings}
+        taken = {opening.side for opening in network.openings} | (
+            {"left"} if network.screen else set()
+        )
         free = [side for side, name in ((1, "right"), (0, "left")) if name not in taken]
         if squares and not free:
             message = "lanes of gliders take the left and the right, so the memory has no room"

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import tomllib
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -15,6 +16,10 @@ from lifecircuit.life.gliders import HEADING_NAMES, Glider
 from lifecircuit.life.pattern import Cells, as_cells
 from lifecircuit.resources import data_directory
 
+HEAD, LEAD, PIXEL, TAIL = "screen-head", "screen-lead", "screen-pixel", "screen-tail"
+# The pieces of a screen's row, as columns of the `segment` lamp: see screen.py.
+CUTS = {HEAD: range(-120, -50), LEAD: range(-50, -20), PIXEL: range(-50, 10), TAIL: range(100, 120)}
+
 
 def parts_directory() -> Path:
     return data_directory("library_patterns") / "parts"
@@ -25,7 +30,19 @@ def parts() -> dict[str, Part]:
     """Every part by name, in order of name. The caller must not change the result."""
     folders = (parts_directory(), parts_directory().with_name("lamps"))
     paths = {path.stem: path for folder in folders for path in folder.glob("*.toml")}
-    return {name: read_part(paths[name]) for name in sorted(paths)}
+    found = {name: read_part(path) for name, path in paths.items()}
+    found |= {name: _piece(found["segment"], name) for name in CUTS}
+    return dict(sorted(found.items()))
+
+
+def within(cells: Cells, columns: range) -> Cells:
+    return cells[(cells[:, 0] >= columns.start) & (cells[:, 0] < columns.stop)]
+
+
+def _piece(lamp: Part, name: str) -> Part:
+    cells, footprint = within(lamp.cells, CUTS[name]), within(lamp.footprint, CUTS[name])
+    inputs = lamp.inputs if name == HEAD else ()
+    return replace(lamp, name=name, cells=cells, footprint=footprint, inputs=inputs)
 
 
 def read_part(path: Path) -> Part:

@@ -57,6 +57,28 @@ def lamp_cells(lamp: Part, lit: bool, generation: int = 0) -> Cells:
 
 
 @cache
+def lamp_courses(lamp: Part) -> list[tuple[int, ...]]:
+    """The boards of a slot from `busy[0]` on, for each history: the inputs of this slot and of
+    those before it that still count, with the oldest in the lowest bit."""
+    arriving = glider_at(lamp.inputs[0], lamp.busy[0])
+
+    @cache
+    def course(state: int, hit: int) -> tuple[int, ...]:
+        return evolve(state | arriving if hit else state, PERIOD)
+
+    # The states after each history, from lit. Lengthen it until its oldest bit makes no difference:
+    # then no older one can, as the same test would show for each in turn.
+    states = [step(pack(lamp.cells), lamp.busy[0])]
+    while len(states) <= _MOST_STATES:
+        courses = [course(state, hit) for hit in (0, 1) for state in states]
+        longer = [boards[-1] for boards in courses]
+        if longer[0::2] == longer[1::2]:
+            return courses
+        states = longer
+    raise ContractError("the lamp remembers too many slots")
+
+
+@cache
 def _dark(lamp: Part) -> int:
     start = lamp.busy[0]
     board = step(pack(lamp.cells), start)

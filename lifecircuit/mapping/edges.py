@@ -44,6 +44,11 @@ def check_streams(netlist: Netlist, streams: Sequence[Stream]) -> None:
                 f"`{netlist.name}` has no register or RAM, and so no clock for pulses",
                 hint="use --stream, or keep a value in a `reg`",
             )
+        if netlist.screen and (stream.pulse or stream.side == "left"):
+            raise LifeCircuitError(
+                f"`{stream.name}` cannot be opened in this way beside a screen",
+                hint="use --stream, at any side but the left",
+            )
         seen.add(stream.name)
     if (lanes := sum(len(ports[name]) for name in seen)) > MAX_LANES:
         hint = f"at most {MAX_LANES} can be laid out"
@@ -79,8 +84,8 @@ class OpenMapper(Mapper):
 
 
 def _list_openings(network: Network, streams: Sequence[Stream]) -> None:
-    """In the order of the design's ports. By default they keep off the sides that have banks."""
-    banked = any(node.bank for node in network.nodes)
+    """In the order of the design's ports. By default they keep away from banks and screens."""
+    banked = network.screen or any(node.bank for node in network.nodes)
     sides = ("top", "bottom") if banked else ("left", "right")
     for ports, usual in zip((network.inputs, network.outputs), sides, strict=True):
         for name, nodes in ports.items():

@@ -107,6 +107,12 @@ class Stored(NamedTuple):
     frame: int = 0  # of an array
 
 
+class Screen(NamedTuple):
+    name: str
+    columns: int
+    rows: tuple[int, ...]  # their lamps, from the top
+
+
 class Name(NamedTuple):
     text: str
     negated: bool
@@ -171,6 +177,7 @@ class Network:
     stages: list[list[int]] = field(default_factory=list)  # lines whose sinks are to be in step
     catching: Catching | None = None
     clock: Clock | None = None
+    screen: Screen | None = None
 
     @property
     def frame(self) -> int:
@@ -178,6 +185,11 @@ class Network:
         rings = (node for node in self.nodes if node.role in (Role.RING, Role.LOOP))
         arrays = (stored.frame for stored in self.memories.values() if stored.frame)
         return lcm(*(len(node.holds) for node in rings), *arrays)
+
+    @property
+    def screen_slots(self) -> int:
+        """At most so many pass while a pixel crosses the screen, from the farthest head."""
+        return self.screen.columns + len(self.screen.rows) // 4 + 2 if self.screen else 0
 
     def wire_name(self, wire: int) -> str:
         name = self.names.get(self.wires[wire].tree)

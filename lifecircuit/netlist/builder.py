@@ -108,6 +108,12 @@ class Builder(Gates):
         )
         self._reads[name], self._writes[name] = {}, []
 
+    def screen(self, name: str, columns: int) -> None:
+        """Show a memory as a raster."""
+        if any(memory.screen for memory in self._memories.values()):
+            raise LifeCircuitError("a design can have only one screen", self.span, "remove one")
+        self._memories[name] = replace(self._memories[name], screen=columns)
+
     def read(self, name: str, address: Sequence[NodeId]) -> Bus:
         """Reads of one memory at the same address share a port."""
         ports, address = self._reads[name], tuple(address)
@@ -151,6 +157,11 @@ class Builder(Gates):
             )
             for name, memory in self._memories.items()
         )
+        for memory in (memory for memory in memories if memory.screen and not memory.writes):
+            hint = f"draw on it with `{memory.name}[row] <= pixels;`"
+            raise LifeCircuitError(
+                f"the screen `{memory.name}` is never written", memory.span, hint
+            )
         netlist = Netlist(
             self.name,
             tuple(self.nodes),

@@ -55,4 +55,5 @@ def _word_register(
         addressed = decode(gates, tuple(new[node] for node in port.address), index)
         enable = gates.and_(new[port.enable], addressed)
         word = tuple(gates.mux(enable, a, new[b]) for a, b in zip(word, port.data, strict=True))
-    return Register(f"{memory.name}[{index}]", state, word, memory.start[index], memory.span)
+    name, start = f"{memory.name}[{index}]", memory.start[index]
+    return Register(name, state, word, start, memory.span, on_screen=bool(memory.screen))

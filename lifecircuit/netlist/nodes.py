@@ -56,6 +56,7 @@ class Register:
     next: Bus
     start: int = 0
     span: Span | None = field(default=None, compare=False)
+    on_screen: bool = False  # it stands for a word of a screen's memory
 
 
 @dataclass(frozen=True, slots=True)
@@ -84,6 +85,7 @@ class Memory:
     writes: tuple[WritePort, ...] = ()  # a later port wins; none makes a ROM
     span: Span | None = field(default=None, compare=False)
     stored: bool = False  # keep the words as gliders, so that they can be replaced after layout
+    screen: int = 0  # the columns of the raster that shows it, with word 0 at the top left
 
 
 @dataclass(frozen=True, slots=True)
@@ -168,6 +170,10 @@ class Netlist:
     def only_spells(self, output: str) -> bool:
         """Whether an output is just the digits of another, and so not worth printing."""
         return any(display.spells and display.output == output for display in self.displays)
+
+    @property
+    def screen(self) -> Memory | None:
+        return next((memory for memory in self.memories if memory.screen), None)
 
     @property
     def is_sequential(self) -> bool:

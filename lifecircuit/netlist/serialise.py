@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import Annotated, Any
 
 from msgspec import Meta
@@ -94,6 +95,7 @@ class _Netlist(Record):
     pace: int = 0
     printer: Printer | None = None
     keyboard: Keyboard | None = None
+    screen: tuple[str, int] | None = None  # a memory, and its columns
 
 
 def to_json(netlist: Netlist) -> dict[str, Any]:
@@ -128,6 +130,7 @@ def to_json(netlist: Netlist) -> dict[str, Any]:
         displays=[recast(display, _Display) for display in netlist.displays],
         places=[_Place(*key) for key in places],
         stored=tuple(m.name for m in netlist.memories if m.stored),
+        screen=(netlist.screen.name, netlist.screen.screen) if netlist.screen else None,
         formats=tuple(recast(form, _Format, name=name) for name, form in netlist.formats.items()),
         keys=tuple(recast(key, _Key) for key in netlist.keys),
     )
@@ -158,7 +161,9 @@ def _read(stored: _Netlist) -> Netlist:
         reads = tuple(ReadPort(*port) for port in m.reads)
         writes = tuple(WritePort(*port) for port in m.writes)
         is_stored = m.name in stored.stored
-        return recast(m, Memory, reads=reads, writes=writes, span=span(m.place), stored=is_stored)
+        found = recast(m, Memory, reads=reads, writes=writes, span=span(m.place), stored=is_stored)
+        name, columns = stored.screen or ("", 0)
+        return replace(found, screen=columns * (name == m.name))
 
     rows = checked([(*row[:2], row[2:]) for row in stored.nodes], list[tuple[Op, int, Bus]])
     return recast(

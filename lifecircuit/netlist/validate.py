@@ -6,6 +6,7 @@ from lifecircuit.netlist.builder import MAX_WIDTH
 from lifecircuit.netlist.gates import GATE_ARITY
 from lifecircuit.netlist.nodes import BYTE, CORNERS, Bus, Display, Memory, Netlist, Op
 
+SCREEN_WIDTHS, MAX_COLUMNS, MAX_ROWS = range(8, 65), 128, 64
 MAX_PACE = 10_000
 SEGMENTS = 7
 
@@ -36,6 +37,9 @@ def validate(netlist: Netlist) -> None:
         _require(len({item.name for item in group}) == len(group), "a name is used twice")
     for memory in netlist.memories:
         _check_memory(netlist, memory)
+        fault = memory.screen and screen_fault(len(memory.start), memory.width, memory.screen)
+        is_unwritten = memory.screen and not memory.writes
+        _require(not (fault or is_unwritten), f"`{memory.name}` cannot be a screen")
     for display in netlist.displays:
         _check_display(netlist, display)
     for name, form in netlist.formats.items():
@@ -45,6 +49,19 @@ def validate(netlist: Netlist) -> None:
         _require(fits, f"the key `{key.key}` does not fit an input")
     _require(0 <= netlist.pace <= MAX_PACE, "the pace is impossible")
     _check_console(netlist)
+
+
+def screen_fault(words: int, width: int, columns: int) -> str:
+    """What to change so that a memory can be a screen, if anything."""
+    if width not in SCREEN_WIDTHS:
+        return f"give its words from {SCREEN_WIDTHS[0]} to {SCREEN_WIDTHS[-1]} bits"
+    if columns < 1 or columns % width:
+        return f"a row is made of whole words, so give it a multiple of {width} columns"
+    if words * width % columns:
+        return f"every row must be full, so give it a multiple of {columns // width} words"
+    if columns > MAX_COLUMNS or words * width > columns * MAX_ROWS:
+        return f"a screen has at most {MAX_COLUMNS} columns and {MAX_ROWS} rows"
+    return ""
 
 
 def _require(condition: bool, complaint: str) -> None:

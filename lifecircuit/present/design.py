@@ -165,6 +165,7 @@ def _memory(compiled: Compiled, memory: Memory, probes: _Probes) -> dict[str, An
         "width": memory.width,
         "depth": depth,
         "writable": bool(memory.writes),
+        "columns": memory.screen,
     }
     if stored := ports.memories.get(memory.name):
         first_copy = stored.banks[: -(-depth // stored.bank_words)]

@@ -13,9 +13,10 @@ from lifecircuit.circuit.edges import open_lanes
 from lifecircuit.circuit.model import Compiled, Label, Lane, PlacedPart, Probe
 from lifecircuit.diagnostics import LifeCircuitError
 from lifecircuit.library.board import GLIDER_PERIOD, pack, unpack
-from lifecircuit.library.catalogue import parts
+from lifecircuit.library.catalogue import CUTS, PIXEL, parts
 from lifecircuit.library.lamps import lamp_cells
 from lifecircuit.library.part import Kind, Part
+from lifecircuit.library.screen import PITCH, courses_of
 from lifecircuit.life.gliders import GENERATIONS_PER_UNIT, PERIOD, Glider, transform_cells
 from lifecircuit.life.pattern import Cell
 from lifecircuit.present.regions import Region, find_regions
@@ -31,6 +32,7 @@ from lifecircuit.present.shapes import (
 _MOST_STRETCHES = 2_000_000
 _STRETCH_UNITS = PERIOD // GENERATIONS_PER_UNIT  # the distance between a stream's gliders
 _LAMP_PROBE_CELLS = 5
+_PIXEL_GAP = 3
 
 
 @dataclass(frozen=True, slots=True)
@@ -113,7 +115,9 @@ class Scene:
 def build_scene(compiled: Compiled) -> Scene:
     blueprint = compiled.blueprint
     known = [(place, parts()[place.name]) for place in blueprint.parts if place.name in parts()]
-    glows = tuple(_glow(place, part) for place, part in known if part.kind is Kind.LAMP)
+    lamps = [(place, part) for place, part in known if part.kind is Kind.LAMP]
+    glows = tuple(_glow(place, part) for place, part in lamps if part.name not in CUTS)
+    glows += tuple(_pixel(place, part) for place, part in lamps if part.name == PIXEL)
     return Scene(
         tuple(_beam(lane) for lane in blueprint.lanes if lane.length > 0),
         tuple(Outline(placed(footprint_hull(part), place), place) for place, part in known),
@@ -168,6 +172,17 @@ def _glider_cells(glider: Glider, generation: int) -> tuple[Cell, ...]:
 @cache
 def _glider_shape(glider: Glider) -> list[Cell]:
     return glider.cells().tolist()
+
+
+def _pixel(place: PlacedPart, piece: Part) -> Glow:
+    """A square, which is lit while the spaceships of a slot are in it."""
+    lit = courses_of(piece)[0][(-place.time - piece.busy[0]) % PERIOD]
+    cells = transform_cells(unpack(lit)[:_LAMP_PROBE_CELLS], place.symmetry, place.x, place.y)
+    cut, reach = CUTS[PIXEL], PITCH // 2
+    left, right = cut.start + _PIXEL_GAP, cut.stop - _PIXEL_GAP
+    top, bottom = _PIXEL_GAP - reach, reach - _PIXEL_GAP
+    square = np.array([(left, top), (right, top), (right, bottom), (left, bottom)])
+    return Glow(placed(square, place), Probe(tuple(map(tuple, cells.tolist()))))
 
 
 def _glow(place: PlacedPart, lamp: Part) -> Glow:

@@ -8,6 +8,7 @@ from lifecircuit.diagnostics import LifeCircuitError
 from lifecircuit.frontend.hdl import tree
 from lifecircuit.frontend.hdl.digits import decimal_digits, hex_digits
 from lifecircuit.frontend.hdl.expressions import Evaluator
+from lifecircuit.frontend.hdl.screen import show_screen
 from lifecircuit.frontend.hdl.values import Number, Signal, fit_number, is_signed
 from lifecircuit.frontend.syntax import suggestion
 from lifecircuit.netlist.nodes import CORNERS, Display, Key
@@ -27,8 +28,11 @@ _NAMED_KEYS = {
 def show(evaluator: Evaluator, node: tree.Show, outputs: Mapping[str, Signal], top: bool) -> None:
     """Every module's displays are checked, but only the top one has a panel."""
     name, builder = node.output.text, evaluator.context.builder
+    if node.kind.text == "screen":
+        show_screen(evaluator, node, top)
+        return
     if name not in outputs:
-        hint = suggestion(name, outputs, "only outputs can be shown")
+        hint = suggestion(name, outputs, "only outputs can be shown, and a memory `as screen`")
         raise LifeCircuitError(f"`{name}` is not an output", node.output.span, hint)
     display = _display(evaluator, node, outputs[name])
     if not top:
@@ -94,7 +98,7 @@ def _display(evaluator: Evaluator, node: tree.Show, output: Signal) -> Display:
         unit = columns = evaluator.integer(node.columns) if node.columns else default
         hint = "every row must be full"
     else:
-        hint = "write `decimal`, `hex`, `segments` or `pixels(columns)`"
+        hint = "write `decimal`, `hex`, `segments`, `pixels(columns)` or `screen`"
         raise LifeCircuitError("there is no such display", node.kind.span, hint)
     if unit < 1 or width % unit:
         raise LifeCircuitError(

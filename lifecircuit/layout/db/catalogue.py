@@ -178,6 +178,13 @@ class Catalogue:
         self._add(block, [symmetry], (time % PERIOD, 1), runs)
         return range(len(self.variants) - 1, len(self.variants))
 
+    def add_screen_row(self, block: Block, symmetry: int) -> range:
+        """Pinned to generation 0. Wires take its origin, near its input, as its centre."""
+        choice = self.add_pinned(block, symmetry, 0)
+        self._rows[-1] = (*self._rows[-1][:5], 0, 0, *self._rows[-1][7:])
+        self.sides[-1] = (BAND, BAND)
+        return choice
+
     def add_extended(self, block: Block, runs: Sequence[int]) -> range:
         """A block with so many units of straight lane at each of its ports."""
         self._add(block, [0], runs=runs)

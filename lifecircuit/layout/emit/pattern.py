@@ -27,11 +27,12 @@ from lifecircuit.layout.emit.arrays import array_seeds, first_places, probe_lead
 from lifecircuit.layout.emit.assembly import Assembly
 from lifecircuit.layout.emit.edges import with_edges
 from lifecircuit.layout.emit.frames import age_at_start, frame
+from lifecircuit.layout.emit.screen import screen_cells
 from lifecircuit.layout.emit.streams import Seed, Streams
 from lifecircuit.layout.panel import Panel
 from lifecircuit.layout.timing.analysis import Schedule, Timing
 from lifecircuit.library.block import Port
-from lifecircuit.library.catalogue import parts
+from lifecircuit.library.catalogue import CUTS, parts
 from lifecircuit.library.part import Kind
 from lifecircuit.library.tracing import End, Flight
 from lifecircuit.life.gliders import GENERATIONS_PER_UNIT as PACE
@@ -55,8 +56,9 @@ def emit(layout: Layout, panel: Panel, timing: Timing, period: int, netlist: Net
     sampled = {legs[-1][0] for wire, legs in wires if wire.link is Link.SAMPLED}
     lap = max([network.frame, *(stored.lap for stored in network.memories.values())])
     seeds = dict(_seeds(assembly, schedule)) | dict(array_seeds(assembly, netlist))
-    streams = Streams(assembly.members, flights, seeds, sampled, lap)
-    cells = symmetric_difference(*_cells(assembly, flights, streams), *panel.letters)
+    streams = Streams(assembly.members, flights, seeds, sampled, lap, network.screen_slots)
+    drawn = *_cells(assembly, flights, streams), *screen_cells(assembly, streams)
+    cells = symmetric_difference(*drawn, *panel.letters)
     corner = cells.min(axis=0) // 2 * 2  # lettering stays at even coordinates
     left, top = corner.tolist()
     probes = _Probes(assembly, flights, corner)
@@ -144,7 +146,8 @@ def _cells(assembly: Assembly, flights: Sequence[Flight], streams: Streams) -> I
     looks: dict[tuple[str, int, int, int], list[Cell]] = defaultdict(list)
     for index, (name, symmetry, x, y, time) in enumerate(assembly.members):
         age = age_at_start(parts()[name], time)[1]
-        looks[name, symmetry, streams.arrived(index), age].append((x, y))
+        if name not in CUTS:
+            looks[name, symmetry, streams.arrived(index), age].append((x, y))
     for (name, symmetry, arrived, age), places in looks.items():
         cells = transform_cells(frame(parts()[name], arrived, age), symmetry)
         yield np.array(places)[:, None] + cells

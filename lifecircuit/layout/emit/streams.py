@@ -12,7 +12,7 @@ import networkx as nx
 
 from lifecircuit.layout.emit.frames import age_at_start
 from lifecircuit.library.block import Member
-from lifecircuit.library.catalogue import parts
+from lifecircuit.library.catalogue import HEAD, parts
 from lifecircuit.library.tracing import End, Flight
 from lifecircuit.life.gliders import GENERATIONS_PER_UNIT as PACE
 from lifecircuit.life.gliders import PERIOD
@@ -37,12 +37,14 @@ class Streams:
 
     Any other cycle passes one of the `sampled` outputs, whose reader ignores it without a pulse,
     or is a latch, which is set or cleared at least once in so many slots as the `lap`.
+    The rows of a screen `recall` so many slots.
     """
 
     def __init__(
         self, members: Sequence[Member], flights: Sequence[Flight], seeds: Mapping[End, Seed],
-        sampled: Container[End], lap: int = 0,
+        sampled: Container[End], lap: int = 0, recall: int = 0,
     ) -> None:  # fmt: skip
+        self._recall = recall
         self._parts = [parts()[member.part] for member in members]
         self._slots = [
             age_at_start(p, m.time)[0] for p, m in zip(self._parts, members, strict=True)
@@ -71,7 +73,8 @@ class Streams:
         self, groups: list[list[int]], seeds: Mapping[End, Seed], lap: int
     ) -> Iterator[tuple[End, int]]:
         """Each seed's stream, from as far in the past as any part at generation 0 can tell of."""
-        needed, depths = [2 * _FUTURE] * len(self._parts), dict.fromkeys(seeds, 2 * _FUTURE)
+        needed = [2 * _FUTURE + self._recall * (part.name == HEAD) for part in self._parts]
+        depths = dict.fromkeys(seeds, 2 * _FUTURE)
         for group in 2 * groups[::-1] if seeds else ():  # twice, to pass the sampled wires
             need = max(needed[sink] for sink in group) + (lap + _FUTURE) * (len(group) > 1)
             for end, lag in (feed for sink in group for feed in self._feeds[sink].values()):
@@ -105,6 +108,10 @@ class Streams:
     def arrived(self, member: int) -> int:
         """A bit for each input that brings a glider in the slot that a member is handling."""
         return sum((self._arriving(member, n) >> _FUTURE & 1) << n for n in self._feeds[member])
+
+    def came(self, member: int, slot: int) -> int:
+        """Whether a glider reached a member's first input in one of its past slots."""
+        return self._arriving(member, 0) >> _FUTURE + self._slots[member] - slot & 1
 
     def sent(self, output: End, slots: range) -> list[int]:
         """Those of its member's slots in which an output sends a glider."""

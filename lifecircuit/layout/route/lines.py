@@ -57,12 +57,13 @@ class Lines:
             layout.choose(line, self._choice(line, network.nodes[line].slots))
         self._numbering = Numbering(layout, self.elastic)
         self._pieces = trees = self._numbering.trees
+        pinned = set(trees[network.abreast].tolist())
         self._crossing: dict[int, list[int]] = {}  # the lines from each tree to others
         for line in self.elastic:
             layout.wires["frame"][self._wires(line)] = 1
             layout.choose(line, self._choice(line, network.nodes[line].slots - _USUAL_WIRES))
             source, sink = trees[self._ends(line)].tolist()
-            if source != sink and line not in self._staged:
+            if source != sink and line not in self._staged and sink not in pinned:
                 self._crossing.setdefault(source, []).append(line)
         self._loose_frames = layout.wires["frame"].copy()
         self.phases = Phases(layout, self._numbering, self._crossing)

@@ -14,6 +14,7 @@ from lifecircuit.layout.db.layout import Layout
 from lifecircuit.layout.route.numbering import Numbering
 from lifecircuit.layout.timing.analysis import Timer
 from lifecircuit.life.gliders import PERIOD
+from lifecircuit.mapping.network import Role
 
 _TRIED = 16  # phases, at most
 _CRITICAL = 0.1  # the least flow through a tree whose phase is worth a search
@@ -24,7 +25,10 @@ class Phases:
 
     def __init__(self, layout: Layout, numbering: Numbering, taken: Collection[int]) -> None:
         self._layout, self._numbering = layout, numbering
-        sampling = (n for n, node in enumerate(layout.network.nodes) if node.samples)
+        # The loops behind a screen keep their numbering too, or all its padding would change.
+        kept = Role.LOOP if layout.network.screen else None
+        nodes = enumerate(layout.network.nodes)
+        sampling = (n for n, node in nodes if node.samples or node.role is kept)
         trees = {int(numbering.trees[node]) for node in sampling}.difference(taken)
         self.slots = dict.fromkeys(sorted(trees), 0)  # the first of each tree's least node
 

@@ -49,6 +49,8 @@ class Timer:
         pulses = [n for o in network.openings if o.pulse and not o.is_input for n in o.nodes]
         self.pulsed = np.array(pulses, int)
         self.lamps = having(Role.LAMP)
+        rows = network.screen.rows if network.screen else ()
+        self.lamp_slots = _LAMP_SLOTS + network.screen_slots * np.isin(self.lamps, rows)
         watched = [node for bits in network.registers.values() for node in bits]
         self.registers, self.frame = np.array([*dict.fromkeys(watched)], int), network.frame
         # The slots that it takes to read each: a serial register passes its probe bit by bit.
@@ -152,7 +154,7 @@ class Timing:
             stored = self._delays[timer.registers, LEAST if first else MOST, 0, 1]
             stored = stored - PERIOD * timer.readings * first
             shown[field][: len(timer.outputs)] += PACE * PROBE_MARGIN + PERIOD - 1
-            shown[field][lamps] += inf if first else PERIOD * _LAMP_SLOTS
+            shown[field][lamps] += inf if first else PERIOD * timer.lamp_slots
             shown[field][len(wires) - len(stored) :] += stored
             shown[field] = np.floor(shown[field] / PERIOD)
         return wires, shown
@@ -243,10 +245,13 @@ class Timing:
         period = frame * ceil(max(self.least_period(), least_period) / frame)
         while True:
             launch = latest - frame * ceil(max(latest + last - period, 0) / frame)
-            if launch + period >= self._earliest_launch():
-                return Schedule(
-                    int(max(self._span("flipped")[1], launch + last)), period, int(launch)
-                )
+            settle = int(max(self._span("flipped")[1], launch + last))
+            is_read = launch + period >= self._earliest_launch()
+            if timer.network.screen:  # its picture stands square at whole frames
+                settle = frame * ceil(settle / frame)
+                is_read &= settle < launch + period + self._span("clocked")[0]
+            if is_read:
+                return Schedule(settle, period, int(launch))
             period += frame
 
     def _lateness(self) -> tuple[Reals, Numbers, Reals]:

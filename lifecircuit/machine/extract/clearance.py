@@ -16,6 +16,7 @@ from itertools import pairwise
 import numpy as np
 
 from lifecircuit.library.board import SIDE, grow, pack, unpack
+from lifecircuit.library.catalogue import CUTS, within
 from lifecircuit.library.contract import BAND_WIDTH
 from lifecircuit.library.part import Part
 from lifecircuit.life.gliders import (
@@ -108,7 +109,9 @@ def _runs_of(cells: Cells, axis: int) -> Numbers:
 
 @cache
 def _halo(part: Part) -> Cells:
-    return unpack(grow(pack(part.footprint)))
+    """The pieces of a screen's row share out the halo of the whole row."""
+    halo = unpack(grow(pack(part.footprint)))
+    return within(halo, CUTS[part.name]) if part.name in CUTS else halo
 
 
 @cache

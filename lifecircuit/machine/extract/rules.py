@@ -15,6 +15,7 @@ from lifecircuit.machine.extract.clearance import check_clearance
 from lifecircuit.machine.extract.folding import Folding
 from lifecircuit.machine.extract.lanes import trace_lanes
 from lifecircuit.machine.extract.probes import ProbeFinder
+from lifecircuit.machine.extract.screens import Row, find_rows
 from lifecircuit.machine.extract.sites import FARTHEST, Link, Site, Violation, find_sites
 from lifecircuit.machine.extract.stages import Stage
 from lifecircuit.machine.network import CONSTANT, Feed, Network, StateBit, StoredMemory, Watch
@@ -30,6 +31,7 @@ class Extraction:
     closed: set[Site]  # the switches whose eaters are there
     stages: Mapping[Site, Stage]  # the state of every other part
     folding: Folding
+    rows: list[Row]  # of a screen
 
 
 def extract(compiled: Compiled) -> Extraction:
@@ -44,7 +46,8 @@ def extract(compiled: Compiled) -> Extraction:
     check_clearance(sites, links, decoration)
     for site in sites:
         census.check_history(site)
-    return Extraction(sites, links, decoration, census.closed, census.stages, Folding(sites))
+    rows = find_rows(sites, census.stages)
+    return Extraction(sites, links, decoration, census.closed, census.stages, Folding(sites), rows)
 
 
 def check_rules(compiled: Compiled) -> Network:

@@ -13,6 +13,7 @@ from lifecircuit.library.board import glider_at, is_free, pack, step
 from lifecircuit.library.catalogue import parts
 from lifecircuit.library.contract import Trial, evolve, idle_states
 from lifecircuit.library.part import Kind, Output, Part
+from lifecircuit.library.screen import courses_of
 from lifecircuit.life.gliders import PERIOD
 
 
@@ -84,7 +85,7 @@ def stages_at(schedule: Schedule, clock: int) -> list[Stage]:
     """Every state at this reading of the part's clock; of two that fit, the first is the truth."""
     part = schedule.part
     if part.kind is Kind.LAMP:
-        boards = {course[clock - part.busy[0]] for course in _lamp_slots(part)}
+        boards = {course[clock - part.busy[0]] for course in courses_of(part)}
         stages = [Stage(0, board, board) for board in boards]
     else:
         stages = [_stage(schedule, mask, clock) for mask in schedule.trials]
@@ -115,17 +116,3 @@ def _stage(schedule: Schedule, mask: int, clock: int) -> Stage:
 @cache
 def _footprint(part: Part) -> int:
     return pack(part.footprint)
-
-
-@cache
-def _lamp_slots(lamp: Part) -> list[tuple[int, ...]]:
-    """Every course that a slot can take, after any past: a lamp remembers several slots."""
-    arriving = glider_at(lamp.inputs[0], lamp.busy[0])
-    courses: dict[int, tuple[int, ...]] = {}
-    waiting = [step(pack(lamp.cells), lamp.busy[0])]
-    while waiting:
-        state = waiting.pop()
-        for board in {state, state | arriving}.difference(courses):
-            courses[board] = evolve(board, PERIOD)
-            waiting.append(courses[board][-1])
-    return list(courses.values())

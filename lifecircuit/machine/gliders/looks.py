@@ -8,17 +8,15 @@ from itertools import chain
 
 import numpy as np
 
-from lifecircuit.library.board import GLIDER_PERIOD, glider_at, pack, step, unpack
+from lifecircuit.library.board import GLIDER_PERIOD, glider_at, unpack
 from lifecircuit.library.catalogue import parts
-from lifecircuit.library.contract import evolve
 from lifecircuit.library.part import Kind, Part
+from lifecircuit.library.screen import courses_of, depth_of
 from lifecircuit.life.gliders import PERIOD, Glider
 from lifecircuit.life.pattern import Cells
-from lifecircuit.machine.extract.sites import Site, Violation
+from lifecircuit.machine.extract.sites import Site
 from lifecircuit.machine.extract.stages import Schedule, schedule_of, stages_at
 from lifecircuit.machine.gliders.model import Numbers
-
-_LONGEST_MEMORY = 10  # slots, for a lamp
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,26 +75,9 @@ def _switch_looks(schedule: Schedule, opens: int) -> Looks:
 
 @cache
 def _lamp_looks(lamp: Part, opens: int) -> Looks:
-    start = lamp.busy[0]
-    arriving = glider_at(lamp.inputs[0], start)
-
-    @cache
-    def course(state: int, hit: int) -> tuple[int, ...]:
-        return evolve(state | arriving if hit else state, PERIOD)
-
-    # The states after each history, from lit. Lengthen it until its oldest bit makes no difference:
-    # then no older one can, as the same test would show for each in turn.
-    states = [step(pack(lamp.cells), start)]
-    for _ in range(_LONGEST_MEMORY):
-        longer = [course(state, hit)[-1] for hit in (0, 1) for state in states]
-        if longer[0::2] == longer[1::2]:
-            break
-        states = longer
-    else:
-        raise Violation(f"a {lamp.name} remembers more than {_LONGEST_MEMORY} slots")
-    courses = [course(state, hit) for hit in (0, 1) for state in states]
-    rows = [[_shape(boards[opens - start + age]) for boards in courses] for age in range(PERIOD)]
-    return Looks(opens, len(states).bit_length(), rows)
+    first, courses = opens - lamp.busy[0], courses_of(lamp)
+    rows = [[_shape(boards[first + age]) for boards in courses] for age in range(PERIOD)]
+    return Looks(opens, depth_of(lamp), rows)
 
 
 class Album:

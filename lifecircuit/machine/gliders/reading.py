@@ -80,6 +80,8 @@ def _site(site: Site, found: Extraction, wiring: Wiring, album: Album) -> _Row:
     looks, (a, b) = looks_of(site), wiring.taps(site)
     opens = site.origin + looks.opens
     past = looks.history_of(found.stages[site].own, -opens % PERIOD) if opens > 0 else 0
+    if row := wiring.rows.get(site):  # its cells alone do not tell what is yet to come
+        past = row.history(site)
     place = (*site.place, site.placed.symmetry, looks.reach)
     return (*place, opens, *a, *b, looks.depth, past, album.first_look(looks), len(looks.rows[0]))
 

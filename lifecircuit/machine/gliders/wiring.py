@@ -45,6 +45,7 @@ class Wiring:
     def __init__(self, found: Extraction):
         sites, closed, legs = found.sites, found.closed, found.folding.streams
         self._contents = found.folding.contents
+        self.rows = {piece: row for row in found.rows for piece in row.lags}
         self.nodes: dict[int, int] = {}
         self._streams: list[_Stream] = []
         self.starts: dict[Link, Tap] = {}
@@ -66,6 +67,9 @@ class Wiring:
 
     def taps(self, site: Site) -> tuple[Tap, Tap]:
         """Where a site's a and b come from."""
+        if row := self.rows.get(site):
+            stream, delay = self._end(next(iter(row.lags)).inputs[0])
+            return Tap(stream, delay + row.lags[site]), self.silence
         b = Tap(self.eaters[site], 0) if site.bit else self._end(site.inputs.get(1))
         return self._end(site.inputs.get(0)), b
 
@@ -99,6 +103,8 @@ class Wiring:
         for link in legs:
             self.starts[link] = Tap(len(self._streams), len(stream.past))
             stream.past += self._contents(link)[::-1]
+            if row := self.rows.get(link.sink):  # the stream goes on, as spaceships
+                stream.past += [bool(row.past >> n & 1) for n in reversed(range(row.slots))]
         self._streams.append(stream)
         return len(self._streams) - 1
 

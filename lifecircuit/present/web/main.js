@@ -9,6 +9,7 @@ import { MemoryTable } from "./memories.js";
 import { Overlay } from "./overlay.js";
 import { Painter } from "./painter.js";
 import { Panel } from "./panel.js";
+import { Screen } from "./screen.js";
 import { methodText, staleness, statusText } from "./status.js";
 import { Tabs } from "./tabs.js";
 import { Terminal } from "./terminal.js";
@@ -65,6 +66,8 @@ class Viewer {
     this.terminal =
       design.console && new Terminal(design, this.panel, (bytes) => this.#send("type", bytes));
     byId("hexadecimal").checked = !design.memories.some((m) => m.signed || m.names.length);
+    const shown = design.memories.findIndex((memory) => memory.columns);
+    this.screen = shown < 0 ? null : new Screen(design.memories[shown], shown);
     this.memories = design.memories.map(
       (memory, index) =>
         new MemoryTable(memory, index, design.memories.length === 1, () => this.#ask()),
@@ -154,7 +157,7 @@ class Viewer {
       this.tip.show(null);
     }
     if (!this.asking && (this.stale || this.state.playing || this.state.busy)) {
-      const pages = this.memories.flatMap((table) => table.wanted);
+      const pages = [...this.memories, this.screen].flatMap((view) => view?.wanted ?? []);
       const view = { ...camera.view(pixelRatio()), lanes: painter.showsLanes, pages };
       this.worker.postMessage(["frame", view]);
       this.asking = true;
@@ -185,7 +188,9 @@ class Viewer {
     this.panel.show(state.reading);
     this.terminal?.show(state.printed);
     this.waveform?.add(state.readings);
-    for (const page of state.pages) this.memories[page.memory].show(page, state.reading.cycle);
+    for (const page of state.pages) {
+      (page.forScreen ? this.screen : this.memories[page.memory]).show(page, state.reading.cycle);
+    }
   }
 
   #report(state) {
