@@ -67,7 +67,7 @@ class SearchSettings:
 _SETTINGS = SearchSettings()
 _QUICK_STEPS = 100  # of a placement that only guesses the clock period
 _PLACED_NODES = 1500  # in all the placements of which an attempt takes the best
-_MOST_PLACEMENTS = 6
+_MOST_PLACEMENTS, _MOST_PACKINGS = 6, 2
 _PLACEMENT_WORK = 2e8  # an attempt makes one placement for so much of its work
 _TOLERANCE = 3  # the power of the spread with which later attempts may be more crowded
 _SHORT_OVERTIME = 2.0  # once there is a layout to fall back on
@@ -191,6 +191,7 @@ class Search:
         floor = self._floor(mapper, blocks, settings)
         tries = min(_PLACED_NODES // len(floor.network.nodes), int(work / _PLACEMENT_WORK))
         placer = floor.placer(settings)
+        tries = min(tries, _MOST_PACKINGS) if placer.is_packed else tries
         seeds = [self._seeds.getrandbits(31) for _ in range(max(min(tries, _MOST_PLACEMENTS), 1))]
         placement = min(map(placer.place, seeds), key=self._promise)
         width, height = placement.size

@@ -15,10 +15,12 @@ from lifecircuit.layout.db.graph import Numbers
 from lifecircuit.layout.db.records import Record, Records, record
 
 POSES = 4
-# `margin` keeps its middle from the edges of the box, and `firmness` weighs its overlaps.
+# `margin` keeps its middle from the edges of the box, and `firmness` weighs its overlaps. A
+# slanting tile is several `pieces` in a line, a step apart, within the halves of the whole.
 TILE = record(
     u="f4", v="f4", half_u="f4", half_v="f4", margin="f4", firmness="f4", pose="i4", turns="?",
-    wall="?", fixed="?", first="i4", last="i4",
+    wall="?", fixed="?", first="i4", last="i4", pieces="i4", step_u=("f4", POSES),
+    step_v=("f4", POSES),
 )  # fmt: skip
 # By end: its tile, and its place from the middle of that in each pose.
 STRING = record(weight="f4", tiles=("i4", 2), u=("f4", (2, POSES)), v=("f4", (2, POSES)))
@@ -43,6 +45,28 @@ def _detour(wall: Record, ends: Record) -> float:
 
 
 @lean_kernel
+def _shared(half: float, other_half: float, apart: float) -> float:
+    return max(min(half + other_half - abs(apart), 2 * half, 2 * other_half), 0.0)
+
+
+@lean_kernel
+def _overlap(a: Record, b: Record) -> float:
+    if abs(a.u - b.u) >= a.half_u + b.half_u or abs(a.v - b.v) >= a.half_v + b.half_v:
+        return 0.0
+    a_u, a_v, b_u, b_v = a.step_u[a.pose], a.step_v[a.pose], b.step_u[b.pose], b.step_v[b.pose]
+    m, n, area = (a.pieces - 1) / 2, (b.pieces - 1) / 2, 0.0
+    for i in range(a.pieces):
+        for j in range(b.pieces):
+            u, v = (
+                a.u - b.u + (i - m) * a_u - (j - n) * b_u,
+                a.v - b.v + (i - m) * a_v - (j - n) * b_v,
+            )
+            along = _shared(a.half_u - m * abs(a_u), b.half_u - n * abs(b_u), u)
+            area += along * _shared(a.half_v - m * abs(a_v), b.half_v - n * abs(b_v), v)
+    return area
+
+
+@lean_kernel
 def _cost(
     tiles: Records, wires: Records, ends: Records, owned: Numbers, walls: Numbers, index: int,
     price: float, detouring: float,
@@ -50,13 +74,8 @@ def _cost(
     """All that depends on one tile."""
     tile, overlap, length, detours = tiles[index], 0.0, 0.0, 0.0
     for number in range(len(tiles)):
-        other = tiles[number]
-        along = tile.half_u + other.half_u - abs(tile.u - other.u)
-        across = tile.half_v + other.half_v - abs(tile.v - other.v)
-        if along > 0 and across > 0 and number != index:
-            area = min(along, 2 * min(tile.half_u, other.half_u))
-            area *= min(across, 2 * min(tile.half_v, other.half_v))
-            overlap += area * (tile.firmness + other.firmness)
+        if number != index:
+            overlap += _overlap(tile, tiles[number]) * (tile.firmness + tiles[number].firmness)
     for number in owned[tile.first : tile.last]:
         own, weight = ends[number], wires[number].weight
         length += weight * (abs(own.u0 - own.u1) + abs(own.v0 - own.v1))
@@ -120,10 +139,12 @@ def anneal(
                 _put(tiles, wires, ends, owned, other, u, v, tiles[other].pose, width, height)
 
 
+@lean_kernel
 def crowding(tiles: Records) -> float:
     """The area of all overlaps, over that of the tiles that are no walls."""
-    overlaps = np.ones((len(tiles), len(tiles)))
-    for axis in "uv":
-        low, high = tiles[axis] - tiles[f"half_{axis}"], tiles[axis] + tiles[f"half_{axis}"]
-        overlaps *= np.maximum(np.minimum.outer(high, high) - np.maximum.outer(low, low), 0)
-    return float(np.triu(overlaps, 1).sum() / overlaps.diagonal()[~tiles["wall"]].sum())
+    shared, whole = 0.0, 1.0
+    for index in range(len(tiles)):
+        whole += 0.0 if tiles[index].wall else _overlap(tiles[index], tiles[index])
+        for other in range(index):
+            shared += _overlap(tiles[index], tiles[other])
+    return shared / whole

@@ -17,9 +17,10 @@ from numpy.typing import ArrayLike
 from lifecircuit.layout.db.catalogue import Catalogue
 from lifecircuit.layout.db.graph import Graph, Numbers, Reals
 from lifecircuit.layout.db.graphing import graph_of
-from lifecircuit.layout.place.bodies import Poses, find_bodies, least_side, rooms_of
+from lifecircuit.layout.place.bodies import find_bodies, least_side, rooms_of
 from lifecircuit.layout.place.density import Field
 from lifecircuit.layout.place.packing import anneal, crowding
+from lifecircuit.layout.place.poses import Poses
 from lifecircuit.layout.place.pulses import trace_pulses
 from lifecircuit.layout.place.room import Room, RoomSettings, room_of
 from lifecircuit.layout.place.trees import find_roots, regraft
@@ -57,17 +58,17 @@ class PlaceSettings:
     hub_pull: float = 0.4  # on what passes a pulse on, for each of its takers; see `pulses`
     channel: float = 70.0  # between large delay lines
     firmness: float = 0.7  # the share of an overlap with a body that one step ends, at full push
-    detouring: float = 2.0  # what a way round a body weighs against other lengths
+    detouring: float = 1.5  # what a way round a body weighs against other lengths
     turning_share: float = 0.6  # of the steps with trees, in which bodies may still turn round
     # A small design with bodies is then annealed; see `packing`.
     slack: float = 1.08  # its box, over the room of its nodes
-    moves: int = 50_000  # for the square root of the number of rectangles
-    first_heat: float = 0.4  # in sides of the box
-    last_heat: float = 10.0  # in units
-    overlap_prices: tuple[float, float] = 0.004, 0.4  # of a square unit, at first and at last
-    growing_price: float = 0.04  # from which the box grows while the small nodes are crowded
-    most_overlap: float = 0.15  # of their area
-    packed_wire: float = 30.0  # the width of a wire
+    moves: int = 80_000  # for the square root of the number of rectangles
+    first_heat: float = 0.8  # in sides of the box
+    last_heat: float = 20.0  # in units
+    overlap_prices: tuple[float, float] = 0.002, 0.3  # of a square unit, at first and at last
+    growing_price: float = 0.03  # from which the box grows while the small nodes are crowded
+    most_overlap: float = 0.4  # of their area; far less with more spread
+    packed_wire: float = 24.0  # the width of a wire
     packed_channel: float = 30.0
     heaviest: float = 100.0  # weight of a wire
     framed_weight: float = 2.0
@@ -275,6 +276,7 @@ class _Run:
         if poses:
             moved *= self._room.scale
             share = min(push / self._settings.full_push, 1) * self._settings.firmness * are_wires
+            poses.shove(moved, self._halves, self._fixed, share)
             poses.part(moved, self._halves, self._fixed, self._size, share)
             moved /= self._room.scale
         self._speeds, self._places = moved - places, moved
@@ -349,6 +351,7 @@ class _Run:
         room.scale = sqrt(settings.slack * areas.sum())
         self._fit_box()
         tiles = poses.tiles(self._places * room.scale, areas, placer.solids, self._fixed)
+        most_overlap = settings.most_overlap / settings.spread**3
         heats = geomspace(settings.first_heat * room.scale, settings.last_heat, _ROUNDS)
         for heat, price in zip(heats, geomspace(*settings.overlap_prices, _ROUNDS), strict=True):
             wires = poses.strings(
@@ -359,7 +362,7 @@ class _Run:
             self._places = poses.places(tiles) / room.scale
             self._regraft()
             self._retime(2 * settings.blend)
-            if price > settings.growing_price and crowding(tiles) > settings.most_overlap:
+            if price > settings.growing_price and crowding(tiles) > most_overlap:
                 room.scale *= _GROWTH
                 self._fit_box()
                 tiles["u"], tiles["v"] = _GROWTH * tiles["u"], _GROWTH * tiles["v"]

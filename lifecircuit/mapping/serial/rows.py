@@ -13,7 +13,7 @@ from lifecircuit.mapping.memory.blocks import exact
 from lifecircuit.mapping.network import Role
 from lifecircuit.mapping.serial.blocks import ROW_SHIFTS
 
-_LONGEST = {"packer": 16, "unpacker": 8, "multiplier": 4}  # blocks in a row
+_LONGEST = {"packer": 16, "unpacker": 8, "multiplier": 8}  # blocks in a row
 _WIDEST_GAP = {"packer": 3, "unpacker": 1}  # idle blocks that cost less than another ring
 
 
