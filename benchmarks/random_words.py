@@ -29,6 +29,7 @@ from lifecircuit.testbench.cells import CellBench
 NARROWEST, WIDEST = 3, 64
 WIDEST_FACTOR, WIDEST_DIVIDEND = 8, 10  # each of their bits costs an adder
 VECTORS = 8
+_MOST_PROBED = 4  # registers and wires; reading one winds the cells back
 ARITHMETIC = {"+": operator.add, "-": operator.sub}
 BITWISE = {"&": operator.and_, "|": operator.or_, "^": operator.xor}
 COMPARISONS = {
@@ -286,7 +287,7 @@ def attempt(seed: int, most_steps: int = 6, effort: Effort = "low") -> tuple[str
     bench = CellBench(compiled, choose_engine(pattern, VECTORS * (ports.clock or ports.settle)))
     probed = {**ports.signals, **ports.registers}
     kept = [word for word in design.inner if all(probed.get(word.name) or [None])]
-    if fault := disagreement(design, bench, design.outputs + kept):
+    if fault := disagreement(design, bench, design.outputs + kept[:_MOST_PROBED]):
         return "wrong", fault
     return "right", f"frame {ports.frame // ports.period}, population {pattern.population:,}"
 
