@@ -1,11 +1,19 @@
 """Global placement and the reshaping of fan-out trees."""
 
+from itertools import combinations
+
 import numpy as np
 import pytest
 
 from lifecircuit.layout.db.graphing import graph_of
+from lifecircuit.layout.db.primitives import squares_of
+from lifecircuit.layout.floor import Floor
+from lifecircuit.layout.place.bodies import stations
 from lifecircuit.layout.place.density import Field
 from lifecircuit.layout.place.placer import PlaceSettings
+from lifecircuit.mapping.builder import NetworkBuilder
+from lifecircuit.mapping.network import Role
+from lifecircuit.mapping.serial import rows
 
 # Neighbours talk to each other, and `pick` goes everywhere.
 CHAIN = """
@@ -90,3 +98,34 @@ def test_switches_and_lamps_stay_where_the_panel_has_them(floor):
 def test_crowded_nodes_push_each_other_apart():
     left, right = Field(32, 1.0).push(np.array([[-0.05, 0], [0.05, 0]]), np.array([0.01, 0.01]))
     assert left[0] < 0 < right[0]
+
+
+def product_of_switches(frame=20):
+    builder = NetworkBuilder()
+    levels = [builder.output_of(builder.node(Role.INPUT)) for _ in range(12)]
+    word = rows.pack(builder, [*levels[:4], None, *levels[4:9]], frame)
+    product = rows.multiply(builder, word, levels[9:], frame)
+    for level in rows.unpack(builder, product, [*range(10), 15, 17], frame):
+        builder.connect(level, builder.node(Role.OUTPUT))
+    return builder.finish()
+
+
+def test_rows_bridge_small_gaps_and_share_out_long_runs():
+    network = product_of_switches()
+    found = [(network.nodes[row[0]].block, len(row)) for row in network.rows]
+    assert found == [("packer", 10), ("multiplier", 3), *(("unpacker", n) for n in (5, 5, 3))]
+
+
+@pytest.mark.parametrize("is_packed", [False, True])
+def test_bodies_keep_apart_even_in_too_small_a_box(is_packed):
+    floor = Floor(product_of_switches(), None)
+    placer = floor.placer(PlaceSettings(spread=0.5, slack=0.5, steps=60, moves=2000))
+    placer.is_packed = is_packed
+    placement, claims = placer.place(1), {}
+    posed = placement.cells, placement.symmetries
+    for node, (variant,), (x, y) in stations(floor.network, floor.catalogue, floor.choices, *posed):
+        members = floor.catalogue.variants[variant].members(x + y, x - y, 0)
+        assert all(0 < m.x < placement.size[0] and 0 < m.y < placement.size[1] for m in members)
+        claims[node] = set().union(*map(squares_of, members))
+    assert len(claims) > 26
+    assert all(one.isdisjoint(other) for one, other in combinations(claims.values(), 2))
