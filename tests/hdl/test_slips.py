@@ -45,7 +45,7 @@ def warned(body):
         ("y = a & on;", "keeps only bit 0"),
         ("y = (b == 1) ^ a;", "changes only bit 0"),
         ("y = a & ~b[1:0];", "bits above it are cleared"),
-        ("step = on ? 1 : -1; y = a + step;", "-1 becomes 1"),
+        ("y = a[on ? 1 : -1];", "-1 becomes 1"),
         ("reg c = 0; c <= c + 1; y = c;", "only 1 bit"),
         ("reg y; for i in 0..4 { if (a[i]) y <= y + 1; }", "do not add up"),
         ("reg r[4] = 3; y = r;", "`r` is never updated"),

@@ -30,6 +30,7 @@ def test_random_running_values_agree_with_their_model(monkeypatch):
     [
         ("for i in 0..4 { n += x[i] ? 1 : -1; }", -4),
         ("if (!x) n = x[0] ? 1 : -1;", -1),
+        ("step = x[0] ? 1 : -1; n += step;", -1),
         ("for i in 0..3 { n += 1 - x[i]; }", 3),
     ],
 )

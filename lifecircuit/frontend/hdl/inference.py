@@ -93,7 +93,7 @@ def infer_shapes(
         given = sources[symbol]
         if increments[symbol]:
             yield symbol, _total(symbol, given, increments[symbol], evaluator_for), None
-        elif len(given) == 1:
+        elif len(given) == 1 and not _needs_sign(evaluator_for(given[0].scope), given[0]):
             yield symbol, _value(evaluator_for(given[0].scope), given[0]), given[0]
         else:
             values = [_one_of_many(symbol, evaluator_for(each.scope), each) for each in given]
@@ -162,6 +162,11 @@ def _total(
         filled += sum((1 << v.significant) - 1 for v in later)
         width = max(width, filled.bit_length(), *(len(value.bits) for value in first))
     return _shaped(symbol, width)
+
+
+def _needs_sign(evaluator: Evaluator, driver: Driver) -> bool:
+    value = driver.value
+    return not evaluator.is_constant(value) and totals.is_negative_choice(evaluator, value)
 
 
 def _one_of_many(symbol: Symbol, evaluator: Evaluator, driver: Driver) -> Signal:
