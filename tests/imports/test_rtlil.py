@@ -89,6 +89,18 @@ def test_sizes_are_checked_before_yosys_runs(refusal):
     assert "1,048,576" in refusal("a.json", text).hint
 
 
+def test_pins_that_are_wired_by_position_are_bound(yosys, read):
+    ports = {"p": {"direction": "input", "bits": [2]}, "a": {"direction": "output", "bits": [3]}}
+    gate = {"type": "$_NOT_", "connections": {"A": [2], "Y": [3]}}
+    part = {"type": "inner", "connections": {"$1": [2], "$2": [3]}}
+    modules = {
+        "inner": {"ports": ports, "cells": {"g": gate}},
+        "m": {"ports": ports, "cells": {"u": part}},
+    }
+    rows = LogicBench(read("m.json", json.dumps({"modules": modules}))).truth_table()
+    assert [row["a"] for row in rows] == [1, 0]
+
+
 GATES = {
     "$_AOI3_": ("ABC", lambda a, b, c: not (a and b) and not c),
     "$_OAI3_": ("ABC", lambda a, b, c: not ((a or b) and c)),

@@ -63,6 +63,41 @@ RIGHT = {
         "rst_n q",
         [(1, 0), (0, 1), (1, 1)],
     ),
+    "items that a sign rules out": (
+        """module m(input signed [1:0] a, output reg [2:0] y);
+           always @* case (a) 0: y = 1; 1: y = 2; 2: y = 3; 3: y = 4; default: y = 7; endcase
+           endmodule""",
+        "a y",
+        [(0, 1), (1, 2), (2, 7), (3, 7)],
+    ),
+    "decimals past 32 bits": (
+        """module m(input signed [1:0] a, output [39:0] y);
+           assign y = a * 3_000_000_000 + 4294967296 + 40'sd 5000000000; endmodule""",
+        "a y",
+        [(1, 12_294_967_296), (3, 6_294_967_296)],
+    ),
+    "comparisons with reals": (
+        """module m(input signed [3:0] a, output [3:0] y); localparam RATE = 12e6;
+           assign y = {a == RATE / 4e6, a > 2.5, -1.5 >= a, a != 0.5}; endmodule""",
+        "a y",
+        [(3, 0b1101), (2, 0b0001), (0, 0b0001), (15, 0b0001), (14, 0b0011)],
+    ),
+    "arguments by reference": (
+        """module m(input clk, input logic [3:0] a, output logic [3:0] y = 0);
+           logic [3:0] t; assign t = a;
+           function automatic void add(ref logic [3:0] s, const ref logic [3:0] n); s += n;
+           endfunction
+           always @(posedge clk) add(y, t); endmodule""",
+        "a y",
+        [(3, 0), (4, 3), (0, 7)],
+    ),
+    "defparam": (
+        """module s #(parameter N = 1, parameter [3:0] K = 0) (output [7:0] y); assign y = N + K;
+           endmodule
+           module m(input a, output [7:0] y); s u(y); defparam u.N = 20, u.K = 19; endmodule""",
+        "a y",
+        [(0, 23)],
+    ),
     "powers": (
         "module m(input [3:0] a, b, output [7:0] y); assign y = a ** 2 + 3 ** b; endmodule",
         "a b y",
@@ -160,6 +195,30 @@ def test_what_cannot_be_built_is_refused_at_its_line(slang, refusal, body, cause
     error = refusal("m.v", f"module m(input a, b, output y);\n{body}\nendmodule")
     assert cause in error.message
     assert error.spans[0].line == 3
+
+
+PAIR = "logic [3:0] t [2]"
+DOUBLING = "".join(f"`define A{n + 1} `A{n} `A{n}\n" for n in range(40))
+UNBUILDABLE = [
+    (f"{PAIR} = '{{1, 2}}; always @(posedge a) t[0] <= 3; assign y = t.sum();", "`sum`"),
+    (f"{PAIR}; always_comb begin t = '{{a, 2}}; t.reverse(); y = t[0]; end", "`reverse`"),
+    (f"{PAIR}; assign t = '{{a, 2}}, y = {{>>{{t with [1 +: 1]}}}};", "`with`"),
+    ("struct { logic p = 1; } v; always @(posedge a) v.p <= 0; assign y = v.p;", "a default"),
+    ("module s #(U = 4'd3) (output y); assign y = U < 0; endmodule\n"
+     "s u(y); defparam u.U = -1;", "width or sign of `U`"),
+    (f"`define A0 a ^\n{DOUBLING} assign y = `A40 a;", "macro grows"),
+    (f"`define D(x) (x ^ x)\nassign y = {'`D(' * 40}a{')' * 40};", "macro grows"),
+    ("localparam P = 65536'd3 ** {65536{1'b1}}; assign y = P;", "a power of 65,536 bits"),
+    ("function automatic f(int n); f = n ? f(n - 1) ^ f(n - 1) : a; endfunction\n"
+     "assign y = f(60);", "call themselves"),
+]  # fmt: skip
+
+
+@pytest.mark.parametrize(("body", "cause"), UNBUILDABLE, ids=[each[1] for each in UNBUILDABLE])
+def test_what_would_be_misread_or_never_end_is_refused(slang, refusal, body, cause):
+    text = f"module m(input a, output logic [3:0] y);\n{body}\nendmodule"
+    error = refusal("m.sv", text, top="m")
+    assert (cause in error.message, error.spans[0].line > 1) == (True, True), error.message
 
 
 def test_an_image_that_is_not_one_is_refused(slang, write, refusal):

@@ -14,6 +14,7 @@ from lifecircuit.frontend.verilog.sources import Sources
 from lifecircuit.frontend.verilog.variables import Variable
 
 MAX_REPEATS = 200_000
+MAX_RECURSIONS = 10_000
 _ESCAPED = re.compile(r"\\(\S+) ")
 
 
@@ -27,7 +28,7 @@ class Design:
         self.variables: dict[ast.Symbol, Variable] = {}
         self.tables: dict[ast.Symbol, Bits] = {}  # the parameters that are arrays
         self._prefix = f"{elaboration.top.hierarchicalPath}."
-        self._repeats = 0
+        self._repeats = self._recursions = 0
 
     def name(self, symbol: ast.Symbol) -> str:
         """As in `cpu.alu.sum`, from the top module down."""
@@ -43,9 +44,16 @@ class Design:
             self.variables[symbol] = Variable(self.draft, symbol, name, self.span(symbol))
         return self.variables[symbol]
 
-    def repeat(self, span: Span) -> None:
+    def repeat(self, span: Span, recurs: bool = False) -> None:
         """Count one round of a loop, or one call."""
         self._repeats += 1
+        self._recursions += recurs
+        if self._recursions > MAX_RECURSIONS:
+            raise LifeCircuitError(
+                f"functions call themselves more than {MAX_RECURSIONS:,} times",
+                span,
+                "every call is built anew: use a loop",
+            )
         if self._repeats > MAX_REPEATS:
             raise LifeCircuitError(
                 f"the design's loops and calls run more than {MAX_REPEATS:,} times",

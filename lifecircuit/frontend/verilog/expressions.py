@@ -6,6 +6,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from contextlib import AbstractContextManager
 from itertools import chain
+from math import ceil, floor, isfinite
 from typing import Any
 
 import pyslang
@@ -117,6 +118,8 @@ class Expressions(ABC):
                 expression.right
             ):
                 return self._binary(expression, width)
+            case ast.BinaryExpression() if _compares_with_real(expression):
+                return (self._real_comparison(expression),)
             case ast.UnaryExpression() if _has_bits(expression.operand):
                 return self._unary(expression, width)
             case ast.ConditionalExpression():
@@ -177,7 +180,7 @@ class Expressions(ABC):
         context.pushEmptyFrame()
         for symbol in Uses(expression).mentions:
             if not symbol.type.isIntegral:
-                if symbol.initializer is not None:
+                if symbol.initializer is not None and not symbol.type.isAggregate:
                     context.createLocal(symbol, symbol.initializer.eval(context))
             elif (number := self.known(symbol)) is not None:
                 text = f"{symbol.type.bitWidth}'{'s' * symbol.type.isSigned}h{number:x}"
@@ -232,6 +235,8 @@ class Expressions(ABC):
         return tuple(chain.from_iterable(reversed(parts)))
 
     def _streamed(self, stream: ast.StreamingConcatenationExpression) -> Bits:
+        if any(each.withExpr is not None for each in stream.streams):
+            raise self.refusal("`with` in a stream", stream)
         parts = [self.value(each.operand) for each in stream.streams]
         bits = tuple(chain.from_iterable(reversed(parts)))
         size = stream.sliceSize or len(bits)
@@ -314,6 +319,30 @@ class Expressions(ABC):
             return words.divide(draft, a, b, signed)[op == _Binary.Mod][:width]
         return words.add(draft, a, b, op == _Binary.Subtract)
 
+    def _real_comparison(self, binary: ast.BinaryExpression) -> NodeId:
+        """As in `count == 12e6 / 2`. Both sides are doubled, so that a fraction becomes odd."""
+        sides = []
+        for side in (binary.left, binary.right):
+            if _is_made_real(side):
+                bits = self.levels(side.operand)
+                sides.append(
+                    (ZERO, *words.resized(bits, len(bits) + 1, side.operand.type.isSigned))
+                )
+            elif isfinite(real := self.evaluate(side)):
+                doubled = floor(real) + ceil(real)
+                sides.append(words.constant(doubled, doubled.bit_length() + 1))
+            else:
+                raise self.refusal(f"a comparison with {real}", side)
+        draft, size = self.draft, max(map(len, sides))
+        a, b = (words.resized(side, size, True) for side in sides)
+        draft.span = self.span(binary)
+        if binary.op in _ORDERS:
+            swapped, inverted = _ORDERS[binary.op]
+            result = words.less(draft, b, a, True) if swapped else words.less(draft, a, b, True)
+        else:
+            result, inverted = words.equal(draft, a, b), binary.op in _UNEQUAL
+        return draft.not_(result) if inverted else result
+
     def _logical(self, binary: ast.BinaryExpression) -> NodeId:
         draft, first = self.draft, self.truth(binary.left)
         gate = Op.AND if binary.op == _Binary.LogicalAnd else Op.OR
@@ -365,6 +394,16 @@ class Expressions(ABC):
 def _has_bits(expression: ast.Expression) -> bool:
     kind = expression.type
     return bool(kind.isIntegral or (kind.isAggregate and kind.isFixedSize and kind.bitstreamWidth))
+
+
+def _is_made_real(side: ast.Expression) -> bool:
+    is_conversion = isinstance(side, ast.ConversionExpression)
+    return is_conversion and bool(side.type.isFloating and side.operand.type.isIntegral)
+
+
+def _compares_with_real(binary: ast.BinaryExpression) -> bool:
+    compares = binary.op in {*_ORDERS, *_EQUAL, *_UNEQUAL}
+    return compares and any(map(_is_made_real, (binary.left, binary.right)))
 
 
 def _is_open(end: ast.Expression) -> bool:

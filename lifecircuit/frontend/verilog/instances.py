@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import partial
 
-from pyslang import ast
+from pyslang import ast, syntax
 
 from lifecircuit.diagnostics import LifeCircuitError, warn
 from lifecircuit.frontend.hierarchy import MAX_DEPTH
@@ -128,6 +128,13 @@ class Jobs:
                 self.jobs.append(
                     Job(Uses(*member.portConnections), partial(self._gate, member, instance))
                 )
+            case ast.DefParamSymbol() if _changes_type(member):
+                name = member.target.name
+                raise LifeCircuitError(
+                    f"this `defparam` would change the width or sign of `{name}`",
+                    self._design.sources.span(member.location),
+                    f"give the value where the module is used, as in `#(.{name}(...))`",
+                )
             case ast.NetAliasSymbol():
                 raise self._refusal("an `alias`", member)
 
@@ -245,6 +252,17 @@ class _Pull(Continuous):
                 f"`{word.name}` is pulled inside its module", self.draft.span, "pull the outer net"
             )
         word.pulls[offset] = bits[0]
+
+
+def _changes_type(override: ast.DefParamSymbol) -> bool:
+    """A parameter with no range takes the type of its value, but slang keeps its default's."""
+    spelt = override.target.declaredType.typeSyntax
+    if spelt is None or spelt.kind != syntax.SyntaxKind.ImplicitType or len(spelt.dimensions):
+        return False
+    old, new = override.target.type, override.initializer
+    while isinstance(new, ast.ConversionExpression) and new.isImplicit:
+        new = new.operand
+    return len({(kind.isFloating, kind.bitWidth, kind.isSigned) for kind in (old, new.type)}) > 1
 
 
 def _is_weak(member: ast.Symbol) -> bool:

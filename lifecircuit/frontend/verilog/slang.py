@@ -16,6 +16,7 @@ from lifecircuit.frontend.verilog.sources import Sources
 _NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_$]*")
 _NUMBER = re.compile(r"(?i)-?(?:[0-9_]*'s?[bodh] ?[\w?]+|'[01xz]|[0-9]+\.[0-9]+(?:e-?[0-9]+)?)")
 _PREDEFINED = {"SYNTHESIS": "1", "YOSYS": "1"}
+_MOST_POWER_WORK = 65_536**2 * 32  # the widest vector, to the power of an `integer`
 _END_OF_SKIP = "translate_on"  # slang keeps only a view of it
 _SKIPPING = syntax.CommentHandler(syntax.CommentHandler.Kind.TranslateOff, _END_OF_SKIP)
 _FLAGS = (
@@ -122,6 +123,8 @@ class Elaboration:
         return {each.name for each in self._compilation.getAttributes(statement)}
 
     def check(self) -> None:
+        if self._sources.mention(r"[^/*]\*\*[^/*]"):
+            self.top.visit(lookup_table={ast.ExpressionKind.BinaryOp: self._check_power})
         diagnostics = list(self._compilation.getAllDiagnostics())
         if (error := _first_error(diagnostics)) is not None:
             raise _explained(self._sources, error)
@@ -132,6 +135,17 @@ class Elaboration:
         ]
         for message, span in dict.fromkeys(found):
             warn(message, span)
+
+    def _check_power(self, binary: ast.BinaryExpression) -> None:
+        """Slang would work out a constant one, however long that took."""
+        if binary.op == ast.BinaryOperator.Power:
+            base, exponent = binary.type.bitWidth, binary.right.type.bitWidth
+            if base**2 * exponent > _MOST_POWER_WORK:
+                raise LifeCircuitError(
+                    f"this raises {base:,} bits to a power of {exponent:,} bits",
+                    self._sources.span(binary.sourceRange.start),
+                    "use narrower operands",
+                )
 
 
 def _parse(sources: Sources, macros: Mapping[str, str]) -> syntax.SyntaxTree:

@@ -13,11 +13,16 @@ import pyslang
 from lifecircuit.diagnostics import LifeCircuitError, Span
 from lifecircuit.files import read_text
 from lifecircuit.frontend.hierarchy import find_file
+from lifecircuit.frontend.verilog.macros import check_macros
 
 Origins = Callable[[int], Span]  # for Verilog that a tool wrote: the place behind each line
 _INCLUDE = re.compile(r'`include\s*"([^"\n]+)"')
 _REMARK = re.compile(r"//.*|/\*(?s:.*?)\*/")
 _OPERATOR = re.compile(r"[-+*/%&|^<>=]+")
+_NUMERAL = re.compile(  # a long decimal, or something else in which digits may stand
+    rf"""{_REMARK.pattern}|"(?:\\.|[^"\n])*"|\\\S+|(?:'[sS]?[bodhBODH]|\#)\s*\w+|[\d_.]+[eE][-+]\d+"""
+    r"|(?P<decimal>\d[\d_]{9,999})(?![\w.]|\s*')|[\w$.]+"
+)
 MAX_OPERATORS = 10_000
 
 
@@ -48,11 +53,13 @@ class Sources:
                 if path and _real(path) not in self.texts:
                     pending.append((str(path), read_text(path)))
                     self._add(*pending[-1])
+        check_macros({self._names[path]: _code(text) for path, text in self.texts.items()})
 
     def _add(self, name: str, text: str) -> pyslang.SourceBuffer | None:
         _check_text(name, text)
         if (path := _real(name)) in self.texts:
             return None
+        text = _NUMERAL.sub(_widened, text)
         self.texts[path], self._names[path] = text, name
         self.folders += [Path(name).parent] * os.path.islink(name)
         return self.manager.assignText(path, f"{text}\n")
@@ -99,12 +106,22 @@ class Sources:
         return next((name for name, root in self.roots.items() if root.id == location.buffer), None)
 
 
+def _widened(found: re.Match[str]) -> str:
+    """Slang wraps a plain decimal at 32 bits, where Icarus Verilog and Yosys keep its value."""
+    value = int((found["decimal"] or "0").replace("_", ""))
+    return f"{value.bit_length() + 1}'sd{value}" if value >> 31 else found[0]
+
+
+def _code(text: str) -> str:
+    return _REMARK.sub(lambda remark: "\n" * remark[0].count("\n"), text)
+
+
 def _check_text(name: str, text: str) -> None:
     if "\0" in text:
         line = text.count("\n", 0, text.index("\0")) + 1
         raise LifeCircuitError("this is not a text file", Span(name, line), "check the path")
     # Slang recurses once for each operator of a chain, and would overflow its stack.
-    code = _REMARK.sub(lambda remark: "\n" * remark[0].count("\n"), text)
+    code = _code(text)
     for piece in re.finditer(r"[^;,\s][^;,]*", code):
         if len(piece[0]) > MAX_OPERATORS and len(_OPERATOR.findall(piece[0])) > MAX_OPERATORS:
             raise LifeCircuitError(

@@ -16,7 +16,7 @@ from lifecircuit.frontend.verilog.branches import Assigned, Branches
 from lifecircuit.frontend.verilog.design import Design
 from lifecircuit.frontend.verilog.draft import Bits, X, Z
 from lifecircuit.frontend.verilog.selects import Selects
-from lifecircuit.frontend.verilog.uses import Uses
+from lifecircuit.frontend.verilog.uses import Uses, is_handed_back
 from lifecircuit.frontend.verilog.variables import Variable, Word
 from lifecircuit.netlist.gates import ONE, ZERO
 from lifecircuit.netlist.nodes import NodeId, Op
@@ -108,7 +108,7 @@ class Statements(Selects):
     def call(self, call: ast.CallExpression) -> Bits:
         """Functions and tasks are expanded where they are called."""
         routine, span = call.subroutine, self.span(call)
-        self.design.repeat(span)
+        self.design.repeat(span, recurs=routine in self._routines)
         if routine.flags & ast.MethodFlags.DPIImport or call.thisClass is not None:
             raise self.refusal(f"a call of `{routine.name}`", call)
         if len(self._routines) >= MAX_DEPTH:
@@ -134,7 +134,7 @@ class Statements(Selects):
         self._routines.pop()
         frame = self._locals.pop()
         for formal, actual in pairs:
-            if formal.direction != ast.ArgumentDirection.In:
+            if is_handed_back(formal):
                 bits = self.whole(variables[formal])
                 if isinstance(actual, ast.AssignmentExpression):
                     self.run_assignment(actual, bits)
@@ -150,8 +150,8 @@ class Statements(Selects):
         return self.read(variable, 0, variable.width * variable.count)
 
     def system_task(self, call: ast.CallExpression) -> None:
-        """Those that only print or stop have no effect."""
-        if Uses(call).writes:
+        """Those that only print or stop have no effect. Methods, such as `sort`, would have one."""
+        if Uses(call).writes or not call.subroutineName.startswith("$"):
             raise self.refusal(f"`{call.subroutineName}` here", call)
 
     def _effect(self, expression: ast.Expression) -> None:
@@ -221,7 +221,7 @@ class Statements(Selects):
                     bits = self.value(label)
                     match = self._matches(case, subject, bits, label)
                     overlaps |= bits in codes or words.number(bits) is None or min(subject) < 0
-                    codes |= {bits} if match != ZERO else set()
+                    codes |= {bits} if _can_equal(subject, bits) else set()
                 matches.append(match)
             match = self.decided(draft.reduce(Op.OR, matches))
             arms.append((draft.and_(match, draft.not_(taken)) if overlaps else match, item.stmt))
@@ -335,3 +335,9 @@ class Statements(Selects):
             for depth in taken:
                 self.branches.put(depth, _OFF)
         return condition != ZERO
+
+
+def _can_equal(subject: Bits, code: Bits) -> bool:
+    """A signal that stands in several columns, as a sign does, has one value in all of them."""
+    pairs = {(ZERO, ZERO), (ONE, ONE), *zip(subject, code, strict=True)}
+    return len(dict(pairs)) == len(pairs)

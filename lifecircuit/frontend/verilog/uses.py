@@ -33,7 +33,13 @@ class Uses:
         pending = list(code)
 
         def call(expression: ast.CallExpression) -> None:
-            if not expression.isSystemCall and expression.subroutine not in called:
+            if expression.isSystemCall:
+                return
+            formals = expression.subroutine.arguments
+            for formal, actual in zip(formals, expression.arguments, strict=True):
+                if is_handed_back(formal):  # slang shows no assignment for a `ref`
+                    self._write(actual)
+            if expression.subroutine not in called:
                 called.add(expression.subroutine)
                 pending.append(expression.subroutine.body)
                 self.locals.update(_declared_in(expression.subroutine))
@@ -75,6 +81,11 @@ class Uses:
 
     def _count_each(self, loop: ast.ForeachLoopStatement) -> None:
         self.counters.update(each.loopVar for each in loop.loopDims if each.loopVar is not None)
+
+
+def is_handed_back(formal: ast.FormalArgumentSymbol) -> bool:
+    is_constant = formal.flags & ast.VariableFlags.Const
+    return formal.direction != ast.ArgumentDirection.In and not is_constant
 
 
 def symbol_of(name: ast.ValueExpressionBase) -> ast.Symbol:

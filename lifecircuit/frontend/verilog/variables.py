@@ -32,6 +32,14 @@ def dimensions(kind: ast.Type) -> tuple[list[pyslang.ConstantRange], ast.Type]:
     return ranges, kind
 
 
+def _has_defaults(kind: ast.Type) -> bool:
+    return kind.isUnpackedStruct and any(
+        member.initializer is not None or _has_defaults(dimensions(member.type)[1])
+        for member in kind.canonicalType
+        if isinstance(member, ast.FieldSymbol)
+    )
+
+
 def position(ranges: list[pyslang.ConstantRange], address: int) -> int:
     """Where a word lies among the bits of its array. Addresses count from the lowest indices."""
     result, stride = 0, 1
@@ -54,6 +62,9 @@ class Variable:
                 span,
                 "use a vector, or make it a parameter",
             )
+        if _has_defaults(word):
+            hint = "give the whole variable its start value"
+            raise LifeCircuitError(f"the type of `{name}` gives a member a default", span, hint)
         self.width, self.count = word.bitstreamWidth, prod(each.width for each in self.ranges)
         most = MAX_MEMORY_BITS if self.width <= MAX_VECTOR_BITS else MAX_VECTOR_BITS
         if self.width * self.count > most:

@@ -109,6 +109,9 @@ def _negated_if(gates: Gates, negative: NodeId, bits: Bus) -> Bus:
 
 def power(gates: Gates, base: Bus, exponent: Bus, signed: bool, negative: NodeId) -> Bus:
     """By squaring. `signed` describes the base, and `negative` is the sign of the exponent."""
+    x, y = number(base), number(exponent)
+    if x is not None and y is not None and negative == ZERO:
+        return constant(pow(x, y, 1 << len(base)), len(base))
     one = result = constant(1, len(base))
     square = base
     # Past as many squarings as it has bits, a word stays 0 or 1.

@@ -115,6 +115,9 @@ class Document:
             raise self._malformed("the file") from None
         modules = self._typed(self._typed(root, dict, "the file").get("modules"), dict, "modules")
         self.modules = {name: self._typed(body, dict, name) for name, body in modules.items()}
+        for body in self.modules.values():
+            for cell in self._entries(body, "cells").values():
+                self._name_pins(cell)
 
     def as_text(self) -> str:
         """In the plain form that Yosys's own parser takes."""
@@ -155,6 +158,13 @@ class Document:
         )
         ranked = sorted(wires.values(), key=lambda wire: (wire.name.count("."), wire.name))
         return Module(name, ports, cells, tuple(ranked), memories, span)
+
+    def _name_pins(self, cell: dict[str, Any]) -> None:
+        """Until Yosys's `hierarchy` has run, pins that are wired by position are `$1`, `$2`..."""
+        if inner := self.modules.get(str(cell.get("type"))):
+            names = {f"${n}": port for n, port in enumerate(self._table(inner, "ports"), 1)}
+            pins = self._table(cell, "connections")
+            cell["connections"] = {names.get(pin, pin): bits for pin, bits in pins.items()}
 
     def _direction(self, value: Any, port: str) -> str:
         if value not in ("input", "output", "inout"):
