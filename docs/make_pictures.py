@@ -44,6 +44,7 @@ ANIMATIONS = {
     "adder": (["a=15,b=0", "a=15,b=1"], PERIOD, 640),
     "flip_flop": (["data=1,store=1", "data=0,store=0", "data=0,store=1", "store=0"], PERIOD, 480),
     "loop_memory": (["address=9,data=15,write=1", "write=0"], 16 * PERIOD, 720),
+    "serial_adder": (["adds=1"], PERIOD, 520),
     "counter": (["enable=1"] * 4, 3 * PERIOD, 640),
 }
 # The clock cycle to show.
@@ -74,6 +75,7 @@ def compiled(name: str, patterns: Path) -> Path:
     pattern = patterns / f"{name}.mc"
     if not pattern.exists():
         flags = ["--effort", "low", *["--bare"] * (name in ANIMATIONS)]
+        flags += ["--form", "serial"] * name.startswith("serial")
         (source,) = DOCS.parent.glob(f"examples/**/{name}.hdl")
         run("compile", source, "-o", pattern, *flags)
     return pattern
