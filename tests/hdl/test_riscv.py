@@ -195,20 +195,42 @@ def test_hello(computer):
     computer(PROGRAM="hello.hex").expect("Hello, world!\n")
 
 
+def is_inside(across, down):
+    c, z = complex(3 * across - 2.2, 1.2 * down), 0
+    for _ in range(31):
+        z = z * z + c if abs(z) <= 2 else z
+    return abs(z) <= 2
+
+
 @pytest.mark.slow
 def test_the_mandelbrot_set_is_where_floating_point_puts_it(computer):
     bench = computer(PROGRAM="mandelbrot.hex")
     bench.tick(10_000_000)
     rows = bench.console.splitlines()
-    wrong = 0
-    for y, row in enumerate(rows):
-        for x, mark in enumerate(row):
-            c, z = complex(3 * x / 60 - 2.2, 1.2 * (2 * y - 22) / 23), 0
-            for _ in range(31):
-                z = z * z + c if abs(z) <= 2 else z
-            wrong += (abs(z) <= 2) != (mark == "#")
+    wrong = sum(
+        is_inside(x / 60, (2 * y - 22) / 23) != (mark == "#")
+        for y, row in enumerate(rows)
+        for x, mark in enumerate(row)
+    )
     assert (len(rows), run(bench, 0)) == (23, bench.console.count("#"))
     assert wrong < 10
+
+
+@pytest.mark.slow
+def test_the_screen_gets_the_mandelbrot_set(computer):
+    bench = computer(PROGRAM="mandelbrot_screen.hex", SCREEN=64)
+    start = [bench.get(f"ram[{n}]") for n in range(64)]
+    bench.tick(20_000_000)
+    rows = [
+        bench.get(f"picture[{n}]") | bench.get(f"picture[{n + 1}]") << 32 for n in range(0, 64, 2)
+    ]
+    wrong = sum(
+        is_inside(x / 64, (2 * y - 31) / 32) != row >> x & 1
+        for y, row in enumerate(rows)
+        for x in range(64)
+    )
+    assert (run(bench, 0), wrong < 10) == (0, True)
+    assert [bench.get(f"ram[{n}]") for n in range(64)] == start
 
 
 BASIC = [
