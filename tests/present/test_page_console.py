@@ -28,6 +28,7 @@ def test_no_control_loses_or_repeats_a_byte(compiled, tmp_path):
             time = ["pass", random.choice([1, random.randrange(3 * clock), 500 * clock])]
             others = [[name] for name in ("play", "pause", "step", "settle", "tick", "finish")]
             actions.append(random.choice([typed, time, time, ["input", 1, 1], *others]))
+            actions += [["tick"]] * 9 * (actions[-1] == ["tick"])
         runs.append((0, [*actions, ["play"], ["pass", 4000 * clock]]))
     for (_, actions), reports in zip(runs, perform([design], runs, tmp_path), strict=True):
         typed = [byte for name, *values in actions if name == "type" for byte in values[0]]
