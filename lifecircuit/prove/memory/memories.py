@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
 
 from lifecircuit.circuit.arrays import Spread
-from lifecircuit.machine.network import Network, StoredMemory
+from lifecircuit.machine.network import Feed, Network, StoredMemory
 from lifecircuit.machine.state import Held, Home
 from lifecircuit.netlist.nodes import Memory
 from lifecircuit.prove.memory.arrays import Result, find_result
@@ -15,9 +16,7 @@ from lifecircuit.prove.memory.loops import Stop, WordLoop
 from lifecircuit.prove.memory.wiring import Wiring
 from lifecircuit.prove.simulation import Simulation
 from lifecircuit.prove.source import Source
-from lifecircuit.prove.waves import (
-    ON,
-)
+from lifecircuit.prove.waves import OFF
 
 
 class Window(NamedTuple):
@@ -47,12 +46,25 @@ class Memories(Wiring):
         self.writes: dict[int, Window] = {}
         self._results: dict[int, Result | None] = {}
         self.spilt: set[WordLoop] = set()  # where a write may land past the last word
-        for node, (_, stop) in self.stops.items():
-            runs = blind.seen(stop.aside).stretches(0, blind.end)
-            if start := next((slot + 1 for slot, _, word in runs if word != (ON,)), 0):
-                end = next((slot for slot, _, word in runs if word == (ON,)), blind.end)
+        self._blind = blind
+
+    @property
+    def latest(self) -> int:
+        return max((window.end for window in self.writes.values()), default=0)
+
+    def classify(self, groups: Iterable[list[int]]) -> None:
+        super().classify(groups)
+        for node, (loop, stop) in self.stops.items():
+            pulse = stop.aside.inverted()
+            # An array's data may have constant bits, which would hide a part of the window.
+            if self.stored[loop.memory].frame and (strobe := self.strobe(pulse)):
+                passed = (Feed(gate, False, lag) for gate, lag in reversed(strobe.path))
+                gated = (feed for feed in passed if (OFF,) in self._blind.waves[feed.source].words)
+                pulse = next(gated, pulse)
+            runs = self._blind.seen(pulse).stretches(0, self._blind.end)
+            if start := next((slot + 1 for slot, _, word in runs if word != (OFF,)), 0):
+                end = next((slot for slot, _, word in runs if word == (OFF,)), self._blind.end)
                 self.writes[node] = Window(start - 1, end)
-        self.latest = max((window.end for window in self.writes.values()), default=0)
 
     def arrivals(self, loop: WordLoop, stop: Stop) -> list[int]:
         """When the start of each write of cycle 0 comes round to a gate."""
