@@ -56,6 +56,7 @@ class SearchSettings:
     quick_wires: int = 300  # up to this size the first attempt is a quick one
     quick_wire_work: float = 1.2e6
     quick_word_work: float = 6e6  # instead, in a serial design, whose wires are long and framed
+    slot_work: float = 7e7  # the least that normal effort spends on each slot of their frame
     least_work: float = 3e7
     attempt_share: float = 0.7  # of the work of a larger design, for its one attempt
     attempts: int = 3  # that a small one could make with all of its work
@@ -134,7 +135,9 @@ class Search:
         self._spread = (self._spread * _SETTINGS.spread) ** 0.5
         self._spent *= not is_small  # quick attempts that failed must not starve the compaction
         if self._options.effort != "low":
-            self._refine(mapper, attempt, work, work / _SETTINGS.attempts if is_small else inf)
+            # A serial design's clock and box go in large steps, so more attempts are worth more.
+            limit = max(work, _SETTINGS.slot_work * network.frame) if network.frame > 1 else work
+            self._refine(mapper, attempt, limit, work / _SETTINGS.attempts if is_small else inf)
         for mapper in self._mappers if self._options.effort == "high" else ():
             self._refine(mapper, attempt, self._spent + _SETTINGS.high * work, work)
         assert self._best is not None

@@ -68,7 +68,7 @@ class PlaceSettings:
     overlap_prices: tuple[float, float] = 0.002, 0.3  # of a square unit, at first and at last
     growing_price: float = 0.03  # from which the box grows while the small nodes are crowded
     most_overlap: float = 0.4  # of their area; far less with more spread
-    packed_wire: float = 24.0  # the width of a wire
+    packed_wire: float = 21.0  # the width of a wire
     packed_channel: float = 30.0
     heaviest: float = 100.0  # weight of a wire
     framed_weight: float = 2.0
