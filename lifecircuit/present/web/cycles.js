@@ -7,7 +7,7 @@ const LEAST_GAIN = 4; // a skip is this many times as long as the cycles that it
 const FURTHEST_BACK = 16; // times the usual, to find when a latch was last set
 const GROWTH = 32; // of the longest skip, each time that the cells could be worked out
 const LEAST_MS = 12;
-const MOST_MS = 100;
+const MOST_MS = 100; // unless drawing takes longer
 const STEPPING_SHARE = 2; // of the time that drawing takes
 const BATCH = 2048; // cycles between looks at the time
 
@@ -50,9 +50,9 @@ export class Cycles {
    * fires.
    */
   step(count, driver) {
-    const { stepper } = this;
+    const { stepper, drawingTime } = this;
     const end = stepper.cycle + Math.min(count, this.most);
-    const budget = Math.min(Math.max(STEPPING_SHARE * this.drawingTime, LEAST_MS), MOST_MS);
+    const budget = Math.max(Math.min(STEPPING_SHARE * drawingTime, MOST_MS), drawingTime, LEAST_MS);
     const deadline = performance.now() + budget;
     this.first = this.lastPassed = stepper.cycle;
     stepper.forget(driver.inputs());
