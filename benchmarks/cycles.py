@@ -2,8 +2,8 @@
 
     python benchmarks/cycles.py riscv.mc [--only run logic verilator page]
 
-Times are CPU seconds, with start-up and loading; the page's are by the wall clock. It needs Linux,
-verilator, chromium, chromedriver and selenium. The exit code is 1 if a target is missed.
+Times are CPU seconds, with start-up and loading; the page is timed by the wall clock too. It needs
+Linux, verilator, chromium, chromedriver and selenium. The exit code is 1 if a target is missed.
 """
 
 from __future__ import annotations
@@ -89,6 +89,14 @@ def in_verilator(pattern: Path, folder: Path) -> Figure:
     return rate("Verilator, without building", *timed(folder / "obj_dir" / "Vtop"))
 
 
+def cpu_seconds(process: int) -> float:
+    """Of a running process and its descendants."""
+    folder = Path("/proc", str(process))
+    fields = (folder / "stat").read_text().rpartition(")")[2].split()
+    children = (int(n) for path in folder.glob("task/*/children") for n in path.read_text().split())
+    return sum(map(int, fields[11:13])) / os.sysconf("SC_CLK_TCK") + sum(map(cpu_seconds, children))
+
+
 def in_page(pattern: Path) -> Iterator[Figure]:
     with browser() as driver:
         yield open_page(driver, pattern)
@@ -96,9 +104,16 @@ def in_page(pattern: Path) -> Iterator[Figure]:
             "window.shown = 0;"
             "new MutationObserver(() => shown++).observe(generation, { childList: true })"
         )
-        start, cycles = time.perf_counter(), fastest_play(driver) / lifecircuit.load(pattern).clock
-        frames = driver.execute_script("return shown") / (time.perf_counter() - start)
+        fastest_play(driver)  # its skips grow, and its code is optimised
+        driver.execute_script("shown = 0")
+        start, used = time.perf_counter(), cpu_seconds(driver.service.process.pid)
+        generations = fastest_play(driver)
+        seconds = time.perf_counter() - start
+        cores = (cpu_seconds(driver.service.process.pid) - used) / seconds
+        frames = driver.execute_script("return shown") / seconds
+    cycles = generations / lifecircuit.load(pattern).clock
     yield Figure("The page: cycles a second", cycles, least=250_000)
+    yield Figure("The page: cycles a CPU-second of the browser", cycles / cores)
     yield Figure("The page: frames a second", frames, least=2)
 
 
