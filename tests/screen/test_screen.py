@@ -20,19 +20,7 @@ from lifecircuit.machine.extract.sites import Violation
 from lifecircuit.netlist.serialise import from_json, to_json
 from lifecircuit.present.scene import build_scene
 from lifecircuit.run.choice import start_circuit
-
-START = [0x0F, 0x01, 0x87, 0x55]
-SOURCE = """
-    module easel(write, address[2], bits[8]) -> (busy) {{
-        mem picture{sizes} = [0x0f, 0x01, 0x87, 0x55];
-        if (write) picture[address] <= bits;
-        busy = write;
-        show picture as {display};
-    }}"""
-
-
-def source(display="screen", sizes="[4][8]"):
-    return SOURCE.format(display=display, sizes=sizes)
+from tests.screen.designs import START, source
 
 
 @pytest.fixture(params=["screen", pytest.param("screen(16)", marks=pytest.mark.slow)])
