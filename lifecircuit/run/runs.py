@@ -96,7 +96,11 @@ def run_circuit(
 
     running = start_circuit(machine, end - start, engine, memory)
     notes, ending = list(running.notes), End.LIMIT
-    running.advance(change - start)
+    due = start + 1 + (ports.settle - start - 1) % interval
+    if ports.clock and console.printing and start and ports.settle <= due < settled and due <= end:
+        running.cycle = (due - ports.settle) // interval  # saved before this cycle was read
+        run_cycles(running, 1, [console.printing])
+    running.advance(max(change - running.generation, 0))
     running.flip(values)
     if hooks and (waits or settled <= end):
         if ports.clock:

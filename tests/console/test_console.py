@@ -15,6 +15,7 @@ from lifecircuit import LifeCircuitError
 from lifecircuit.cli import group
 from lifecircuit.frontend.load import parse_design
 from lifecircuit.netlist.serialise import from_json, to_json
+from lifecircuit.run.runs import run_circuit
 from tests.console.designs import ECHO, SHY
 
 
@@ -172,6 +173,18 @@ def test_a_run_that_is_saved_anywhere_goes_on_with_each_byte_once(cli, compiled,
         first = piped(b"a", "run", path, "--console", "-g", stop, "-o", later)
         second = piped(b"b", "run", later, "--console", "--cycles", 12)
         assert first.stdout + second.stdout == ">ab", stop
+
+
+@pytest.mark.filterwarnings("ignore:.*certain only")
+def test_a_byte_is_printed_once_if_inputs_change_when_a_run_goes_on(compiled):
+    circuit = compiled(ECHO)
+    name, clock = circuit.netlist.keyboard.valid, circuit.ports.clock
+    whole = run_circuit(circuit, 4 * clock).console
+    assert whole == ">"
+    for stop in range(clock // 4, 3 * clock, clock // 4):
+        first = run_circuit(circuit, stop)
+        second = run_circuit(first.compiled, 4 * clock, inputs={name: 0})
+        assert first.console + second.console == whole, stop
 
 
 @pytest.mark.slow
