@@ -80,6 +80,15 @@ def test_every_spelling_reads_alike(text):
     assert column(text) == [0, 1, 1, 1]
 
 
+def test_a_column_may_hold_the_high_bits_of_a_port():
+    table = lifecircuit.truth_table(text="a,->,y[3:2],y[1:0]\n0,,1,0\n1,,0,3\n")
+    assert (table.outputs, table.column("y")) == (["y"], [4, 3])
+
+
+def test_a_column_of_musical_notes_may_hold_either():
+    assert lifecircuit.truth_table(text="a,->,y,note\n0,,1,1\n1,,0,X\n").outputs == ["y", "note"]
+
+
 @pytest.mark.parametrize(
     ("cells", "values"),
     [

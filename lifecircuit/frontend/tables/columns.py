@@ -10,8 +10,8 @@ from lifecircuit.diagnostics import LifeCircuitError
 from lifecircuit.frontend.tables.numerals import readings
 
 _DASHES = dict.fromkeys(map(ord, "\u2010\u2011\u2012\u2013\u2014\u2212"), "-")
-_EITHER = ("-", "x", "*", "?")
-_HEADING = re.compile(r"(.+?)\s*\[([0-9]{1,9})(?:(?::|\.\.)(0))?\]")
+EITHER = ("-", "x", "*", "?")
+_HEADING = re.compile(r"(.+?)\s*\[([0-9]{1,9})(?:(?::|\.\.)([0-9]{1,9}))?\]")
 
 
 class Heading(NamedTuple):
@@ -32,10 +32,10 @@ def read_headings(cells: Iterable[str]) -> list[Heading]:
     ports = [found[1] for _, found in parsed if found]
     headings = []
     for cell, found in parsed:
-        if not found:
+        if not found or int(found[3] or 0) > int(found[2]):
             headings.append(Heading(cell, 0, 1))
         elif found[3]:
-            headings.append(Heading(found[1], 0, int(found[2]) + 1))
+            headings.append(Heading(found[1], int(found[3]), int(found[2]) - int(found[3]) + 1))
         elif ports.count(found[1]) > 1 or not int(found[2]):
             headings.append(Heading(found[1], int(found[2]), 1))
         else:
@@ -68,7 +68,7 @@ def _has_gaps(cell: str, width: int) -> bool:
 def read_cell(cell: str, heading: Heading, base: int | None) -> Bits:
     name, width, every = heading.port, heading.width, (1 << heading.width) - 1
     text = cell.casefold().translate(_DASHES)
-    if text in _EITHER:
+    if text in EITHER:
         return Bits(0, 0)
     digits = text.removeprefix("0b").replace("_", "")
     if not re.fullmatch("0x[0-9a-f]+", text) or (base == 2 and len(text) == width):

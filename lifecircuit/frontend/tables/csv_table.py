@@ -8,7 +8,14 @@ from itertools import islice
 from pathlib import Path
 
 from lifecircuit.diagnostics import LifeCircuitError, Span
-from lifecircuit.frontend.tables.columns import Bits, Heading, base_of, read_cell, read_headings
+from lifecircuit.frontend.tables.columns import (
+    EITHER,
+    Bits,
+    Heading,
+    base_of,
+    read_cell,
+    read_headings,
+)
 from lifecircuit.frontend.tables.cubes import (
     Cube,
     Cubes,
@@ -101,7 +108,8 @@ def _rows(sheet: Sheet, delimiter: str, header: Row, arrow: int) -> list[Row]:
 def _is_port(header: Row, rows: Sequence[Row], index: int) -> bool:
     name = header.cells[index]
     if _REMARKS.fullmatch(name):  # unless it holds numbers: a `note` may be one of music
-        return all(row.cells[index] == "-" or readings(row.cells[index]) for row in rows)
+        cells = {row.cells[index].casefold() for row in rows}
+        return all(cell in EITHER or readings(cell) for cell in cells)
     return bool(name) and not _SKIPPED.fullmatch(name)
 
 
@@ -110,7 +118,7 @@ def _read_side(
 ) -> tuple[Ports, list[tuple[int, int]]]:
     """The ports, and for each row the bits that it gives and their values. The left is highest."""
     headings = read_headings(header.cells[index] for index in indices)
-    if max(sum(h.width for h in headings), *(h.low + 1 for h in headings)) > MAX_WIDTH:
+    if max(sum(h.width for h in headings), *(h.low + h.width for h in headings)) > MAX_WIDTH:
         raise sheet.error(f"the table is wider than {MAX_WIDTH} bits", header, "split it")
     ports: dict[str, dict[int, int]] = {heading.port: {} for heading in headings}
     cares, values, shift = [0] * len(rows), [0] * len(rows), 0
