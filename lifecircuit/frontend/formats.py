@@ -29,6 +29,7 @@ class Request:
     defines: Mapping[str, int | str] = field(default_factory=dict)
     include: tuple[Path, ...] = ()
     fold: bool = True
+    signs: bool = False  # whether to keep `signed`, for a caller that will compute with the values
 
     @cached_property
     def texts(self) -> dict[str, str]:
@@ -62,7 +63,14 @@ def _verilog(request: Request) -> Netlist:
     require("pyslang", Span(request.first[1]))
     from lifecircuit.frontend.verilog.reader import read_verilog
 
-    return read_verilog(request.texts, request.top, request.defines, request.include, request.fold)
+    return read_verilog(
+        request.texts,
+        request.top,
+        request.defines,
+        request.include,
+        request.fold,
+        signs=request.signs,
+    )
 
 
 def _verilog_modules(request: Request) -> Modules:
@@ -84,14 +92,14 @@ def _json(request: Request) -> Netlist:
     from lifecircuit.frontend.yosys.reader import read_yosys_json
 
     _check_flat(replace(request, top=None))
-    return read_yosys_json(*request.first, request.top, request.fold)
+    return read_yosys_json(*request.first, request.top, request.fold, request.signs)
 
 
 def _rtlil(request: Request) -> Netlist:
     from lifecircuit.frontend.yosys.reader import read_rtlil
 
     _check_flat(replace(request, top=None))
-    return read_rtlil(*request.first, request.top, request.fold)
+    return read_rtlil(*request.first, request.top, request.fold, request.signs)
 
 
 def _aiger(request: Request) -> Netlist:

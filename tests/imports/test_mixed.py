@@ -2,6 +2,7 @@
 
 import importlib.util
 import io
+import json
 import random
 
 import pytest
@@ -89,6 +90,39 @@ def test_the_uart_has_a_display_a_key_and_a_test(checkout, cli):
 def test_the_uart_passes_on_the_cells(checkout, cli):
     result = cli("test", checkout / "examples/verilog/serial_port.hdl", "--effort", "low")
     assert "1 passed, 0 failed, on the cells" in result.output
+
+
+@needs_verilog
+def test_what_verilog_declares_signed_stays_signed(write):
+    part = write(
+        "less.v",
+        """module less(input [1:0] a, output signed [2:0] y, output [2:0] plain);
+          wire signed [2:0] inner = a - 2;
+          wire signed [2:0] unused = ~a;
+          assign y = inner, plain = inner;
+        endmodule""",
+    )
+    text = """import "less.v";
+        module top(a[2]) -> (wide[8], inside[8], bits[8], below) {
+            (y => y, inner => i, plain => p) = less(a);
+            wide = y; inside = i; bits = p; below = y < 0;
+        }"""
+    table = lifecircuit.truth_table(top := write("top.hdl", text))
+    assert table.column("wide") == table.column("inside") == [254, 255, 0, 1]
+    assert table.column("bits") == [6, 7, 0, 1]
+    assert table.column("below") == [1, 1, 0, 0]
+    validate(load_design(top).netlist)
+    assert lifecircuit.truth_table(part).column("y") == [6, 7, 0, 1]  # alone, its ports are bits
+
+
+def test_a_signed_port_of_yosys_stays_signed(write):
+    ports = {
+        "a": {"direction": "input", "bits": [2, 3]},
+        "y": {"direction": "output", "signed": 1, "bits": [2, 3]},
+    }
+    write("same.json", json.dumps({"modules": {"same": {"ports": ports}}}))
+    top = write("top.hdl", 'import "same.json"; module top(a[2]) -> (y[4]) { y = same(a); }')
+    assert lifecircuit.truth_table(top).column("y") == [0, 1, 14, 15]
 
 
 @needs_verilog

@@ -54,7 +54,8 @@ def foreign_modules(files: Sequence[ForeignFile], design: Request) -> dict[str, 
     modules: dict[str, Foreign] = {}
     for group in groups.values():
         first, kind = group[0], group[0].format
-        request = replace(design, files={f.name: f.data for f in group}, top=None, defines={})
+        data = {file.name: file.data for file in group}
+        request = replace(design, files=data, top=None, defines={}, signs=True)
         listed = kind.modules(request) if kind.modules else {module_name(first.name): ()}
         for text, parameters in listed.items():
             name = tree.Name(first.span, text)

@@ -6,6 +6,7 @@ import sys
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -23,6 +24,7 @@ from lifecircuit.frontend.verilog.sources import Origins, Sources
 from lifecircuit.frontend.verilog.uses import Uses
 from lifecircuit.frontend.verilog.variables import Variable
 from lifecircuit.netlist.builder import MAX_WIDTH
+from lifecircuit.netlist.formats import Format
 from lifecircuit.netlist.nodes import Netlist, NodeId, Op
 
 _GIVES_Z = r"(?i)'s?[bodh]?\s*[0-9a-fx_]*[z?]|\b(?:bufif[01]|notif[01]|inout)\b"
@@ -37,6 +39,7 @@ def read_verilog(
     include: Sequence[Path],
     fold: bool,
     origins: Origins | None = None,
+    signs: bool = False,
 ) -> Netlist:
     sources = Sources(texts, include, origins)
     elaboration = Elaboration(sources, top, defines)
@@ -61,7 +64,19 @@ def read_verilog(
             for variable in _written(design, job):
                 variable.writers -= 1
         _connect(design, jobs, outputs)
-    return draft.netlist()
+    return _with_signs(design, draft.netlist()) if signs else draft.netlist()
+
+
+def _with_signs(design: Design, netlist: Netlist) -> Netlist:
+    """An array that is a port stays one unsigned number."""
+    memories = (memory.name for memory in netlist.memories)
+    named = {*netlist.inputs, *netlist.outputs, *netlist.signals, *memories}
+    formats = {
+        each.name: Format(signed=True)
+        for each in design.variables.values()
+        if each.is_signed and each.name in named and (each.is_memory or not each.ranges)
+    }
+    return replace(netlist, formats=formats)
 
 
 @contextmanager

@@ -73,6 +73,7 @@ class Variable:
                 span,
                 f"use at most {most:,} bits in one {'array' if most > self.width else 'vector'}",
             )
+        self.is_signed: bool = word.isSigned
         self.blank: Bits = (X if word.isFourState else ZERO,) * self.width
         self.net = symbol.netType.netKind if isinstance(symbol, ast.NetSymbol) else None
         self.writers = 0  # the processes that have yet to drive it

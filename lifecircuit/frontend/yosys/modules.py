@@ -35,6 +35,7 @@ class Port:
     direction: str
     bits: Bits
     span: Span
+    is_signed: bool
 
 
 @dataclass(frozen=True, slots=True)
@@ -148,6 +149,7 @@ class Document:
                 self._direction(entry.get("direction"), name),
                 self._bits(entry.get("bits"), name),
                 wires[name].span if name in wires else span,
+                bool(number(entry.get("signed"))),
             )
             for name, entry in self._entries(body, "ports").items()
         )

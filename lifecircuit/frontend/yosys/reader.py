@@ -15,6 +15,7 @@ from lifecircuit.frontend.yosys.gates import convert, is_gate_level
 from lifecircuit.frontend.yosys.modules import Document, find_place, number
 from lifecircuit.frontend.yosys.program import run_script
 from lifecircuit.netlist.builder import MAX_MEMORY_BITS
+from lifecircuit.netlist.formats import Format
 from lifecircuit.netlist.nodes import Netlist
 
 # Cells that `write_verilog` cannot spell, by the library that describes them.
@@ -50,27 +51,30 @@ _PLACE = re.compile(r'\(\* src = "([^"]*)"')
 _INVENTED = re.compile(r"(?:^|\.)_[0-9]+_(?:\[[0-9]+\])?$")
 
 
-def read_yosys_json(text: str, name: str, top: str | None, fold: bool) -> Netlist:
+def read_yosys_json(
+    text: str, name: str, top: str | None, fold: bool, signs: bool = False
+) -> Netlist:
     document = Document(text, name)
     top = document.choose_top(top)
     if is_gate_level(module := document.module(top)):
-        return convert(module, fold)
+        signed = (port.name for port in module.ports if signs and port.is_signed)
+        return replace(convert(module, fold), formats=dict.fromkeys(signed, Format(signed=True)))
     for other in map(document.module, document.modules):  # Yosys can crash on a malformed one
         _check_sizes((bits, other.span) for bits in other.memory_bits)
         for cell in other.cells:
             sizes = [number(cell.parameters.get(key, 1)) for key in ("WIDTH", "SIZE")]
             _check_sizes([(sizes[0] * sizes[1], cell.span)])
-    return _through_verilog("read_json", document.as_text(), Span(name), top, fold)
+    return _through_verilog("read_json", document.as_text(), Span(name), top, fold, signs)
 
 
-def read_rtlil(text: str, name: str, top: str | None, fold: bool) -> Netlist:
+def read_rtlil(text: str, name: str, top: str | None, fold: bool, signs: bool = False) -> Netlist:
     for found in _RTLIL_SIZE.finditer(text):
         bits = int(found[1][:20]) * int((found[2] or "1")[:20])
         if bits > MAX_MEMORY_BITS:
             _check_sizes([(bits, Span(name, text.count("\n", 0, found.start()) + 1, 0, found[0]))])
     marked = _RTLIL_TOP.search(text)
     return _through_verilog(
-        "read_rtlil", f"{text}\n", Span(name), top or (marked and marked[1]), fold
+        "read_rtlil", f"{text}\n", Span(name), top or (marked and marked[1]), fold, signs
     )
 
 
@@ -81,7 +85,9 @@ def _check_sizes(sizes: Iterable[tuple[int, Span]]) -> None:
             raise LifeCircuitError(f"this has {bits:,} bits", span, hint)
 
 
-def _through_verilog(read: str, design: str, file: Span, top: str | None, fold: bool) -> Netlist:
+def _through_verilog(
+    read: str, design: str, file: Span, top: str | None, fold: bool, signs: bool
+) -> Netlist:
     require("pyslang", file)
     expand = [
         f"techmap -map {library} {' '.join(f't:{kind}' for kind in kinds)}"
@@ -101,6 +107,7 @@ def _through_verilog(read: str, design: str, file: Span, top: str | None, fold: 
 
     from lifecircuit.frontend.verilog.reader import read_verilog
 
-    netlist = read_verilog({file.file: verilog}, top, {}, (), fold, origin)
+    netlist = read_verilog({file.file: verilog}, top, {}, (), fold, origin, signs)
     named = {name: bus for name, bus in netlist.signals.items() if not _INVENTED.search(name)}
-    return replace(netlist, signals=named)
+    formats = {name: form for name, form in netlist.formats.items() if not _INVENTED.search(name)}
+    return replace(netlist, signals=named, formats=formats)
