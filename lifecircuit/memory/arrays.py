@@ -21,7 +21,6 @@ _BLEND = 1.6  # the power with which the needs of the loops and of the ports add
 # Cells of the core's width: for the root of the slots of a delay line, to pass it, and for a bank.
 _LINE_WIDTH, _PASSAGE, _BANK_WIDTH = 33, 480, 170
 _CELLS_PER_SLOT, _CORE_SLOTS = 30, 40
-_LOOP_CELLS, _SLOT_CELLS, _PORT_CELLS = 400, 3, 400  # alive; the last for each reader and writer
 # Nodes by their job.
 _PER_ADDRESS_BIT, _PER_FOLD, _PER_PIN, _PER_BIT = 3, 3, 16, 2
 
@@ -86,18 +85,9 @@ class Array:
         return round(min(squares, 2) * (self._side - self._lanes) * height + core)
 
     @property
-    def population(self) -> int:
-        """Of its banks, for half of its bits set."""
-        reads, writes = len(self.memory.reads), len(self.memory.writes)
-        copies = -(-reads // MOST_READERS)
-        loop = copies * (_LOOP_CELLS + _SLOT_CELLS * self.lap + _PORT_CELLS * writes)
-        return self.banks * self.loops * (loop + _PORT_CELLS * reads)
-
-    @property
     def crossing(self) -> int:
         """The slots that a read takes besides its lap."""
-        merging = self.frame * self.banks // 2  # results wait for each other, and wires grow
-        return round(2 * self._side / _CELLS_PER_SLOT) + self.loops + merging + _CORE_SLOTS
+        return round(2 * self._side / _CELLS_PER_SLOT) + self.loops + _CORE_SLOTS
 
 
 def arrays_for(memory: Memory) -> Iterator[Array]:

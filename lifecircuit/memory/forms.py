@@ -16,7 +16,6 @@ _WOVEN = 64  # slots; such a loop is a diamond, and wastes as much again round i
 _CELLS_PER_SLOT, _LEAST_CYCLE = 15, 40  # for the slots that logic takes, from the side of its box
 _WRITING = 0.5  # of a lap: a write may overlap the read, or have to follow it
 _LOOSE_GATES = 700  # fewer pack more tightly than the estimates say
-_DENSITY = 0.018  # the share of live cells in logic
 # For estimates: nodes by their job.
 _PER_LOOP, _PER_WRITE, _PER_READ, _PER_LATCH, _PER_ADDRESS_BIT = 1, 5, 4, 3, 3
 _PER_REGISTER_BIT, _PER_ROM_BIT = 4, 0.7
@@ -90,13 +89,6 @@ class Plan:
         slots = self.memory.width * self.banks * self.lap if self.form is Form.LOOPS else 0
         return NODE_AREA * self.gates + SLOT_AREA * slots * (1 + (self.lap >= _WOVEN))
 
-    @property
-    def population(self) -> float:
-        """An estimate, for half of its bits set."""
-        if not self.array:
-            return _DENSITY * self.area
-        return _DENSITY * NODE_AREA * self.gates + self.array.population
-
     def __str__(self) -> str:
         memory = self.memory
         if self.form is not Form.LOOPS:
@@ -119,16 +111,15 @@ def _bit_loops(memory: Memory) -> Plan:
 
 
 def in_loops(memory: Memory, around: int = 0) -> Plan:
-    """The plan with which the whole design has the least area times population times clock, if the
-    rest of it has an area of `around`."""
+    """The plan with which the whole design has the best score, if the rest of it has an area of
+    `around`. The population goes with the area, so that counts twice."""
 
     def cost(plan: Plan) -> float:
         writing = _WRITING * plan.lap * len(memory.writes)
         cycle = _LEAST_CYCLE + _crossing(around) + plan.wait + writing
         is_compact = not plan.array and plan.lap < _WOVEN
         packing = min(plan.gates / _LOOSE_GATES, 1) ** 0.25 if is_compact else 1
-        area = around + packing * plan.area
-        return area * (_DENSITY * around + packing * plan.population) * cycle
+        return (around + packing * plan.area) ** 2 * cycle
 
     arrays = (
         Plan(memory, Form.LOOPS, a.bank_words.bit_length() - 1, a) for a in arrays_for(memory)
