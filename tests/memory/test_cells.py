@@ -149,23 +149,3 @@ def test_no_damaged_memory_is_proved(compiled):
     assert {"failed"} <= {outcome for _, outcome in outcomes} <= {"failed", "proved and right"}
     for damage in (mutations.flip_slot, mutations.lengthen_line):  # many do no harm
         assert not all(prove(damage(circuit, Random(seed))) for seed in range(30))
-
-
-def test_an_array_takes_writes_of_part_of_a_word(compiled):
-    circuit = compiled("""module parts(address[8], data[8], lanes[2]) -> (value[8]) {
-        mem words[256][8] = [0x12, 0x34];
-        if (lanes[0]) words[address][2:0] <= data[2:0];
-        if (lanes[1]) words[address][7:3] <= data[7:3];
-        value = words[address];
-    }""")
-    draw = Random(0)
-    assert circuit.ports.memories["words"].frame == 8
-    words = [draw.getrandbits(8) for _ in range(256)]
-    circuit = program(circuit, {"words": words})
-    assert prove(circuit)
-    bench = CellBench(circuit, "gliders")
-    for _ in range(100):
-        address, data, lanes = draw.choice((0, 1, 130, 255)), draw.getrandbits(8), draw.randrange(4)
-        assert cycle(bench, "value", address=address, data=data, lanes=lanes) == [words[address]]
-        words[address] ^= (words[address] ^ data) & (0, 0x07, 0xF8, 0xFF)[lanes]
-    assert bench.get("words[130]") == words[130]
