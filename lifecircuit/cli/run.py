@@ -146,6 +146,13 @@ class _Job:
     def progress(self) -> AbstractContextManager[Progress]:
         return nullcontext(no_progress) if self.console else progress_bar()
 
+    def check_records(self, cycles: int) -> None:
+        """Refuse a run that is sure to outgrow its record, before any time is spent on it."""
+        from lifecircuit.testbench.trace import check_length
+
+        if (self.csv or self.vcd) and not (self.until or self.console):
+            check_length(cycles)
+
     def run(self, runner: Callable[..., _R], netlist: Netlist, registers: list[str]) -> _R:
         from lifecircuit.cli.terminal import joined
         from lifecircuit.testbench.trace import CycleTable, CycleWaves
@@ -196,6 +203,8 @@ def _run_logic(sources: arguments.Sources, job: _Job) -> None:
 
     from lifecircuit.run.logic import run_logic
 
+    if netlist.is_sequential:
+        job.check_records(job.cycles or 0)
     registers = [register.name for register in netlist.registers]
     with job.progress() as progress:
         run = job.run(partial(run_logic, netlist, progress=progress), netlist, registers)
@@ -235,6 +244,8 @@ def _run_pattern(
             from lifecircuit.run.runs import run_circuit
 
             compiled = compiled or storage.require_compiled(formats.as_pattern(start), path)
+            if clock := compiled.ports.clock:
+                job.check_records(job.cycles or (generations or 0) // clock - 1)
             runner = partial(
                 run_circuit, compiled, generations, engine=engine, memory=memory, progress=progress
             )

@@ -121,6 +121,11 @@ def _words(
         names = [f"{memory.name}[{address}]" for address in addresses]
         if memory.name in ports.memories:
             words.update(zip(names, running.words(memory.name, addresses, cycle), strict=True))
+        elif f"{memory.name}[0]" in ports.words:
+            raise LifeCircuitError(
+                "the memories of a pattern from lifecircuit 0.1 cannot be shown here",
+                hint="open it with `lifecircuit view`, or compile its source again",
+            )
         elif memory.writes:  # it was built as registers
             present = running.moment()
             running.advance(cycle * (ports.clock or 0) + ports.settle - running.generation)

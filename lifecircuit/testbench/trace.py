@@ -31,8 +31,8 @@ class _Record(Hook):
         self._signals = list(map(Signals(netlist).find, self.reads))
 
     def _count_cycle(self) -> None:
+        check_length(self._count)  # a run of n cycles is read n + 1 times
         self._count += 1
-        check_length(self._count)
 
 
 class CycleTable(_Record):

@@ -102,6 +102,24 @@ def test_each_cycle_is_recorded(way, cli, pattern_file, source_file, tmp_path):
     assert cli(*words, "--until", "count=0", "--cycles", 2).exit_code == 1
 
 
+def test_a_record_holds_its_limit_and_a_longer_run_never_starts(
+    cli, pattern_file, source_file, tmp_path, monkeypatch
+):
+    monkeypatch.setattr("lifecircuit.testbench.trace._MOST_CYCLES", 2)
+    table = tmp_path / "run.csv"
+    cells, logic = [pattern_file("counter2")], [source_file("counter2"), "--logic"]
+
+    def run(*words):
+        return cli("run", *words, "--set", "enable=1", "--csv", table)
+
+    assert run(*logic, "--cycles", 2).exit_code == 0
+    assert run(*logic, "--cycles", 99, "--until", "count=2").exit_code == 0
+    assert "more than 2 cycles" in run(*logic, "--until", "count=0").stderr
+    monkeypatch.setattr("lifecircuit.testbench.trace.CycleTable.see", None)
+    for words in ([*logic, "--cycles", 3], [*cells, "--cycles", 3], [*cells, "-g", "1e9"]):
+        assert "more than 2 cycles" in run(*words).stderr
+
+
 def test_logic_needs_no_clock_and_no_cells(cli, source_file, pattern_file):
     source = source_file("half_adder")
     result = cli("run", source, "--logic", "--set", "a=1,b=1")
@@ -147,3 +165,5 @@ def test_read_shows_a_memory(cli, checkout, tmp_path):
     assert cli("read", saved, "--show", "words[3:0x4]").stdout.count("words[") == 2
     for wrong, cause in (("word", "no memory"), ("words[9]", "no word"), ("words[a]", "[16:31]")):
         assert cause in cli("read", saved, "--show", wrong).stderr
+    oldest = checkout / "tests/released/ram.mc"
+    assert "lifecircuit 0.1" in cli("read", oldest, "--show", "words").stderr
