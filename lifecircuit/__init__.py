@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from lifecircuit.run.runs import Run
     from lifecircuit.testbench.bench import Bench
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = [
     "Bench",
     "Circuit",

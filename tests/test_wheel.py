@@ -21,7 +21,7 @@ def install(requirement, folder):
     """Install into `folder`, and return a way to run Python that finds the package only there."""
     site = folder / "site"
     run(sys.executable, "-m", "pip", "install", "--no-deps", "--target", site, requirement)
-    environment = os.environ | {"PYTHONPATH": str(site)}
+    environment = os.environ | {"PYTHONPATH": str(site), "NUMBA_CACHE_DIR": str(folder / "kernels")}
 
     def python(*words):
         return run(sys.executable, *words, cwd=folder, env=environment)

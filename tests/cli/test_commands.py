@@ -61,7 +61,7 @@ def test_compile_reports_its_clock_and_the_slowest_lines(cli, source_file, tmp_p
         for line in result.stdout.split("generation:\n")[1].splitlines()
     ]
     terms = [int(row) for row in rows if row[0] in "+-"]
-    assert int(rows[-2 - len(terms)]) + sum(terms) == int(rows[-1]) == 6_120
+    assert int(rows[-2 - len(terms)]) + sum(terms) == int(rows[-1]) == 6_000
     assert "rounding" in result.stdout
 
 

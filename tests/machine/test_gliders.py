@@ -11,7 +11,7 @@ from benchmarks.mutations import MUTATIONS
 from lifecircuit.circuit.model import Blueprint
 from lifecircuit.diagnostics import LifeCircuitError
 from lifecircuit.engines import create_engine
-from lifecircuit.library.catalogue import parts
+from lifecircuit.library.catalogue import CUTS, parts
 from lifecircuit.life.gliders import PERIOD, Glider
 from lifecircuit.life.pattern import as_cells, symmetric_difference
 from lifecircuit.machine.gliders.engine import GliderEngine
@@ -46,7 +46,7 @@ def test_a_part_has_its_own_cells(name, around, race):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("name", parts())
+@pytest.mark.parametrize("name", sorted(parts().keys() - CUTS))  # only whole parts
 def test_every_part_is_taken_up_at_any_moment(name, around, race):
     for time in range(len(name), PERIOD, 53):
         race(around(name, time), time, CLOSE_UP, 60)

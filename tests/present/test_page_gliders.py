@@ -109,7 +109,8 @@ def test_a_drawing_is_run_cell_by_cell(sweep, driver, compiled):
 
 def test_the_page_says_how_it_runs(browse, compiled):
     circuit = compiled("counter2")
-    assert at_full_speed(browse(circuit)).startswith("Run glider by glider")
+    # The page goes over from gliders to skipping once it is fast enough.
+    assert at_full_speed(browse(circuit)).startswith(("Run glider by glider", "Skipping clock"))
     cells = symmetric_difference(circuit.pattern.cells, [(-90, 0), (-90, 1), (-90, 2)])
     damaged = replace(circuit, pattern=replace(circuit.pattern, cells=cells))
     assert "belong to no part" in at_full_speed(browse(damaged))

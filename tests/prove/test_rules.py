@@ -9,7 +9,7 @@ import pytest
 
 from lifecircuit.circuit.model import Blueprint, PlacedPart, Probe, Switch
 from lifecircuit.engines import create_engine
-from lifecircuit.library.catalogue import parts
+from lifecircuit.library.catalogue import CUTS, parts
 from lifecircuit.library.contract import BAND_WIDTH
 from lifecircuit.library.font import lettering
 from lifecircuit.library.part import Kind, Output
@@ -89,7 +89,7 @@ def test_a_part_is_read_in_mid_reaction(name, make_bench):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("name", parts())
+@pytest.mark.parametrize("name", sorted(parts().keys() - CUTS))  # only whole parts
 def test_each_part_is_read_at_every_moment(name, make_bench):
     part = parts()[name]
     named = (part.inputs or [part.outputs[0].glider])[0].time
