@@ -26,10 +26,9 @@ from typing import NamedTuple
 import numpy as np
 
 from benchmarks import mutations
-from benchmarks.golly_sweep import run_bgolly
+from benchmarks.golly_sweep import circuits, run_bgolly
 from lifecircuit import api
 from lifecircuit.circuit.model import Compiled
-from lifecircuit.circuit.storage import load_compiled
 from lifecircuit.frontend.load import parse_design
 from lifecircuit.life.formats import as_pattern, encode_pattern
 from lifecircuit.life.pattern import Cells, Pattern, as_cells, symmetric_difference
@@ -249,16 +248,6 @@ def outcome(mutant: Compiled, draw: Random, start: Callable) -> str:
     return "exact" if is_same else "WRONG"
 
 
-def circuits(options: argparse.Namespace) -> Iterator[Compiled]:
-    yield from map(load_compiled, options.patterns)
-    for seed in range(options.count):
-        path = options.keep and options.keep / f"clocked{seed}.mc"
-        compiled = load_compiled(path) if path and path.exists() else random_circuit(seed)
-        if path and not path.exists():
-            api.save(compiled, path)
-        yield compiled
-
-
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("patterns", nargs="*", type=Path, help="compiled patterns to try as well")
@@ -268,7 +257,7 @@ def main() -> int:
     options = parser.parse_args()
     verdicts, first = [], []
     with tempfile.TemporaryDirectory() as folder:
-        for seed, compiled in enumerate(circuits(options)):
+        for seed, compiled in enumerate(circuits(options, random_circuit, "clocked{}.mc")):
             first = [*first, compiled][:10]
             try:
                 wrong, skipped = compare(compiled, seed, Path(folder))

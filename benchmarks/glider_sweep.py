@@ -22,11 +22,10 @@ from random import Random
 from typing import Any, NamedTuple
 
 import numpy as np
-from golly_sweep import run_bgolly
+from golly_sweep import circuits, run_bgolly
 
 from lifecircuit import api
 from lifecircuit.circuit.model import Compiled
-from lifecircuit.circuit.storage import load_compiled
 from lifecircuit.life.formats import as_pattern, encode_pattern
 from lifecircuit.life.gliders import PERIOD
 from lifecircuit.life.pattern import Cell, Cells, Pattern, as_cells, symmetric_difference
@@ -157,16 +156,6 @@ def compare(compiled: Compiled, seed: int, driver: Any, folder: Path) -> list[st
     ]
 
 
-def circuits(options: argparse.Namespace) -> Iterator[Compiled]:
-    yield from map(load_compiled, options.patterns)
-    for seed in range(options.count):
-        path = options.keep and options.keep / f"random{seed}.rle"
-        compiled = load_compiled(path) if path and path.exists() else random_circuit(seed)
-        if path and not path.exists():
-            api.save(compiled, path)
-        yield compiled
-
-
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("patterns", nargs="*", type=Path, help="compiled patterns to try as well")
@@ -176,7 +165,7 @@ def main() -> int:
     verdicts = []
     with browser() as driver, tempfile.TemporaryDirectory() as folder:
         open_page(driver, Pattern(as_cells([])), Path(folder))
-        for seed, compiled in enumerate(circuits(options)):
+        for seed, compiled in enumerate(circuits(options, random_circuit, "random{}.rle")):
             verdicts.append(compare(compiled, seed, driver, Path(folder)))
             verdict = f"DIFFERS in {' and '.join(verdicts[-1])}" if verdicts[-1] else "matches"
             print(f"{compiled.netlist.name}: {verdict}", flush=True)

@@ -12,11 +12,14 @@ import subprocess
 import sys
 import tempfile
 from collections import Counter
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import numpy as np
 
-from lifecircuit.circuit.storage import load_pattern_or_tree
+from lifecircuit import api
+from lifecircuit.circuit.model import Compiled
+from lifecircuit.circuit.storage import load_compiled, load_pattern_or_tree
 from lifecircuit.diagnostics import LifeCircuitError
 from lifecircuit.engines import create_engine, snapshot
 from lifecircuit.life.formats import as_pattern
@@ -82,6 +85,19 @@ def check(path: Path, generations: int) -> dict[str, str]:
         except LifeCircuitError as error:
             verdicts[name] = f"refused: {error.message}"
     return verdicts
+
+
+def circuits(
+    options: argparse.Namespace, make: Callable[[int], Compiled], file_name: str
+) -> Iterator[Compiled]:
+    """The patterns that were named, then random ones, which `--keep` saves for the next run."""
+    yield from map(load_compiled, options.patterns)
+    for seed in range(options.count):
+        path = options.keep and options.keep / file_name.format(seed)
+        compiled = load_compiled(path) if path and path.exists() else make(seed)
+        if path and not path.exists():
+            api.save(compiled, path)
+        yield compiled
 
 
 def main() -> int:

@@ -94,8 +94,8 @@ class Circuit:
         """Write a pattern, a bundle for Golly, a page or a picture, as the suffix says.
 
         Without `embed`, a pattern holds no port map, netlist or source lines, and a page no
-        source lines. `demo` lists new
-        values of inputs, for LifeViewer to play one step or clock cycle after another.
+        source lines. `demo` lists new values of inputs, for LifeViewer to play one step or clock
+        cycle after another.
         """
         save(self._compiled, Path(path), embed, demo)
 
