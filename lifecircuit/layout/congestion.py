@@ -1,4 +1,4 @@
-"""A picture of a layout, legal or not, with the places where it has been crowded."""
+"""Where a layout has been crowded: a picture of it, legal or not, and the cause of a failure."""
 
 from __future__ import annotations
 
@@ -7,8 +7,9 @@ import io
 import numpy as np
 from PIL import Image, ImageDraw
 
-from lifecircuit.layout.db.layout import Layout
-from lifecircuit.layout.db.records import BIN_CAPACITY, BIN_SHIFT, Records
+from lifecircuit.diagnostics import LifeCircuitError
+from lifecircuit.layout.attempt import Attempt
+from lifecircuit.layout.db.records import BIN_CAPACITY, BIN_SHIFT, NONE
 
 _SIDE = 1400  # pixels
 _BORDER = 60  # cells
@@ -17,8 +18,9 @@ _HOTTEST = np.array([255, 150, 40])
 _RING = 7  # pixels
 
 
-def congestion_picture(layout: Layout, conflicts: Records) -> bytes:
+def congestion_picture(attempt: Attempt) -> bytes:
     """A PNG: nodes dark, turns light, past conflicts in orange and present ones ringed in red."""
+    layout, conflicts = attempt.layout, attempt.negotiation.conflicts
     box, bins = layout.box, layout.board.bins
     scale = _SIDE / (max(box.width, box.height) + 2 * _BORDER)
     size = round(scale * (box.width + 2 * _BORDER)), round(scale * (box.height + 2 * _BORDER))
@@ -51,3 +53,20 @@ def congestion_picture(layout: Layout, conflicts: Records) -> bytes:
     data = io.BytesIO()
     image.save(data, "PNG")
     return data.getvalue()
+
+
+def failure(attempt: Attempt) -> LifeCircuitError:
+    layout, conflicts = attempt.layout, attempt.negotiation.conflicts
+    cause, span = "it is too crowded", None
+    for node in np.flatnonzero(layout.spots["variant"] == NONE)[:1].tolist():
+        place = layout.cell(*layout.nodes[["target_u", "target_v"]][node].tolist())
+        cause = f"near {place}, {layout.describe(node)} has no room"
+    for conflict in conflicts[~conflicts["outside"]][:1]:
+        cause, owner = layout.explain(conflict), int(conflict["owner"])
+        wire = owner - len(layout.nodes)
+        span = layout.network.nodes[layout.graph.sources[wire] if wire >= 0 else owner].span
+    return LifeCircuitError(
+        f"no layout was found, even with plenty of room: {cause}",
+        span,
+        "try another --seed; --congestion FILE.png shows the place",
+    )

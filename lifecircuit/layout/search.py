@@ -1,4 +1,4 @@
-"""Keeps the best of several attempts, for as long as the effort allows.
+"""Decides which attempts to make and which layout to compact, for as long as the effort allows.
 
 Work is counted in steps of search and not in seconds, so the same input and seed give the same
 bytes on any number of cores.
@@ -8,27 +8,15 @@ from __future__ import annotations
 
 import logging
 import random
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from math import inf
 
-import numpy as np
-
-from lifecircuit.circuit.model import Compiled
-from lifecircuit.diagnostics import LifeCircuitError
-from lifecircuit.files import write_atomically
 from lifecircuit.layout.attempt import Attempt, AttemptSettings
-from lifecircuit.layout.congestion import congestion_picture
-from lifecircuit.layout.db.records import NONE
-from lifecircuit.layout.emit.pattern import emit
 from lifecircuit.layout.floor import Floor
-from lifecircuit.layout.padding import size_lines
-from lifecircuit.layout.panel import check_width
 from lifecircuit.layout.place.placer import Placement, PlaceSettings
 from lifecircuit.layout.route.negotiation import RouteSettings
 from lifecircuit.library.blocks import FUNCTIONS
-from lifecircuit.life.gliders import PERIOD
-from lifecircuit.mapping.clock import dividers_for
 from lifecircuit.mapping.cover import Mapper
 from lifecircuit.mapping.network import Network, Role
 from lifecircuit.options import HASTE, Options, Progress
@@ -62,11 +50,9 @@ class SearchSettings:
     attempts: int = 3  # that a small one could make with all of its work
     reserve: float = 1.8  # times the work of an attempt must be left, to start another
     high: float = 4.0  # times the work of normal effort, for each way to map the design
-    detours: float = 1.1  # a routed clock cycle, over that of its placement
 
 
 _SETTINGS = SearchSettings()
-_QUICK_STEPS = 100  # of a placement that only guesses the clock period
 _PLACED_NODES = 1500  # in all the placements of which an attempt takes the best
 _MOST_PLACEMENTS, _MOST_PACKINGS = 6, 2
 _PLACEMENT_WORK = 2e8  # an attempt makes one placement for so much of its work
@@ -90,70 +76,102 @@ def _size_of(network: Network) -> int:
     return wires + _SETTINGS.block_wires * (blocks + len(network.rows))
 
 
+def _ways_to_map(network: Network, is_small: bool, bare: bool) -> list[Collection[str]]:
+    """The blocks to use, best first. Blocks save work and turns, but loose junctions pack better,
+    above all in a panel's strip."""
+    if not any(node.block in FUNCTIONS for node in network.nodes):
+        return [FUNCTIONS]
+    return [(), FUNCTIONS] if is_small and not bare else [FUNCTIONS, ()]
+
+
 @dataclass(frozen=True, slots=True)
-class _Result:
-    score: tuple[int, float]  # by how much it misses the clock that was asked for, and its cost
-    compiled: Compiled
-    picture: bytes
+class Trial:
+    """The terms of one attempt."""
+
+    mapper: Mapper
+    blocks: Collection[str]
+    placing: PlaceSettings
+    routing: AttemptSettings
+    seeds: random.Random
+
+    def place(self, floor: Floor) -> tuple[Placement, int]:
+        """The best of as many placements as the work allows, and a seed for the router."""
+        placer, nodes = floor.placer(self.placing), len(floor.network.nodes)
+        most = _MOST_PACKINGS if placer.is_packed else _MOST_PLACEMENTS
+        tries = min(_PLACED_NODES // nodes, int(self.routing.work / _PLACEMENT_WORK), most)
+        seeds = [self.seeds.getrandbits(31) for _ in range(max(tries, 1))]
+        placement = min(map(placer.place, seeds), key=self._promise)
+        width, height = placement.size
+        _log.info(f"placed: {width:,} x {height:,} cells, {placement.length:,.0f} units of wire")
+        return placement, seeds[0]
+
+    def _promise(self, placement: Placement) -> float:
+        width, height = placement.size
+        return width * height * placement.length * placement.delay**self.routing.haste
 
 
 class Search:
-    """With a `period`, the clock takes at least so many slots."""
+    """`attempt` maps, places and routes on the terms that it is given."""
+
+    latest: Attempt
 
     def __init__(
-        self, mappers: Sequence[Mapper], options: Options, progress: Progress, period: int = 0
-    ) -> None:
+        self, mappers: Sequence[Mapper], options: Options, attempt: Callable[[Trial], Attempt],
+        progress: Progress,
+    ) -> None:  # fmt: skip
         self._mappers, self._options, self._progress = mappers, options, progress
-        self._period, self._seeds = period, random.Random(options.seed)
-        self._haste, self._needed = HASTE[options.goal], 0
-        self._kinds: list[Collection[str]] = [FUNCTIONS]  # the ways to map it, best first
-        self._best: _Result | None = None
-        self._spent, self._spread, self._size = 0, _SETTINGS.spread, 0
+        self._make, self._seeds = attempt, random.Random(options.seed)
+        network = mappers[0].cover(FUNCTIONS)
+        self._size, self._frame = _size_of(network), network.frame
+        self._is_small = self._size <= _SETTINGS.quick_wires
+        self._ways = _ways_to_map(network, self._is_small, options.bare)
+        self._work = _normal_work(self._size)
+        self._spent, self._spread, self._has_layout = 0, _SETTINGS.spread, False
 
-    def best(self) -> Compiled:
-        mapper = self._mappers[0]
-        network = mapper.cover(FUNCTIONS)
-        if not self._options.bare:
-            check_width(network, mapper.source.displays)
-        size = _size_of(network)
-        work, is_small = _normal_work(size), size <= _SETTINGS.quick_wires
-        planned, self._size = _SETTINGS.attempt_share * work, size
-        # Blocks save work and turns, but loose junctions pack better, above all in a panel's strip.
-        if any(node.block in FUNCTIONS for node in network.nodes):
-            self._kinds.insert(not is_small or self._options.bare, ())
-        if is_small:
-            each = _SETTINGS.quick_word_work if network.frame > 1 else _SETTINGS.quick_wire_work
-            planned = max(each * size, _SETTINGS.least_work)
-        for _ in range(_SETTINGS.failures):
-            attempt = self._attempt(mapper, self._kinds[0], planned)
-            if attempt.best:
-                break
-            self._spread *= _SETTINGS.looser
-            planned = min(2 * planned, _SETTINGS.attempt_share * work)
-        else:
-            raise self._failure(attempt)
-        self._spread = (self._spread * _SETTINGS.spread) ** 0.5
-        self._spent *= not is_small  # quick attempts that failed must not starve the compaction
-        if self._options.effort != "low":
+    def layouts(self) -> Iterator[Attempt]:
+        """Each legal layout that may be the best, until the next is asked for. If there is none,
+        `latest` is the last attempt."""
+        if not self._find_first():
+            return
+        first, work, effort = self.latest, self._work, self._options.effort
+        yield first
+        if effort != "low":
             # A serial design's clock and box go in large steps, so more attempts are worth more.
-            limit = max(work, _SETTINGS.slot_work * network.frame) if network.frame > 1 else work
-            self._refine(mapper, attempt, limit, work / _SETTINGS.attempts if is_small else inf)
-        for mapper in self._mappers if self._options.effort == "high" else ():
-            self._refine(mapper, attempt, self._spent + _SETTINGS.high * work, work)
-        assert self._best is not None
-        if self._options.congestion:
-            write_atomically(self._options.congestion, self._best.picture)
-        return self._best.compiled
+            limit = max(work, _SETTINGS.slot_work * self._frame) if self._frame > 1 else work
+            planned = work / _SETTINGS.attempts if self._is_small else inf
+            yield from self._refine(self._mappers[0], first, limit, planned)
+        for mapper in self._mappers if effort == "high" else ():
+            yield from self._refine(mapper, first, self._spent + _SETTINGS.high * work, work)
 
-    def _refine(self, mapper: Mapper, kept: Attempt, limit: float, planned: float) -> None:
+    def _find_first(self) -> bool:
+        """Give each attempt more room and work than the last, until one succeeds."""
+        planned = most = _SETTINGS.attempt_share * self._work
+        if self._is_small:
+            each = _SETTINGS.quick_word_work if self._frame > 1 else _SETTINGS.quick_wire_work
+            planned = max(each * self._size, _SETTINGS.least_work)
+        for _ in range(_SETTINGS.failures):
+            if self._attempt(self._mappers[0], self._ways[0], planned).best:
+                self._spread = (self._spread * _SETTINGS.spread) ** 0.5
+                if self._is_small:  # quick attempts that failed must not starve the compaction
+                    self._spent = 0
+                return True
+            self._spread *= _SETTINGS.looser
+            planned = min(2 * planned, most)
+        return False
+
+    def _refine(
+        self, mapper: Mapper, kept: Attempt, limit: float, planned: float
+    ) -> Iterator[Attempt]:
         """Make the attempts that fit in the work up to `limit`, and compact the best layout."""
-        kinds = self._kinds.copy()
+        ways = self._ways.copy()
         while self._spent + _SETTINGS.reserve * planned < limit:
-            attempt = self._attempt(mapper, kinds[0], planned)
+            attempt = self._attempt(mapper, ways[0], planned)
+            if attempt.best:
+                yield attempt
             if attempt.best and kept.best and attempt.best.score < kept.best.score:
                 kept = attempt
             self._spread *= _SETTINGS.tighter if attempt.best else _SETTINGS.looser
-            kinds.reverse()
+            ways.reverse()
         found = kept.best
         while self._spent < limit:
             self._progress("compacting", self._spent, round(limit))
@@ -161,100 +179,24 @@ class Search:
             kept.improve(reheat=planned < inf)
             self._spent += kept.router.work - before
         if kept.best is not found:
-            self._consider(kept)
-
-    def _floor(self, mapper: Mapper, blocks: Collection[str], settings: PlaceSettings) -> Floor:
-        displays = None if self._options.bare else mapper.source.displays
-        quick = replace(
-            settings,
-            steps=_QUICK_STEPS,
-            steps_per_root=settings.steps_per_root / 4,
-            moves=settings.moves // 10,
-        )
-
-        def cover(*clock: int) -> Network:
-            network = mapper.cover(blocks, *clock)
-            size_lines(network, lambda: Floor(network, displays).placer(quick))
-            return network
-
-        if mapper.source.is_sequential and not self._needed:
-            network = cover()
-            delay = Floor(network, displays).placer(quick).place(0).delay
-            self._needed = round(_SETTINGS.detours * delay / PERIOD) + network.frame + 1
-        period = max(self._needed, self._period)
-        network = cover(period, dividers_for(self._needed, self._period))
-        _log.info(f"mapped: {len(network.nodes):,} nodes and {len(network.wires):,} wires")
-        return Floor(network, displays)
+            kept.go_back()
+            yield kept
 
     def _attempt(self, mapper: Mapper, blocks: Collection[str], work: float) -> Attempt:
+        haste = HASTE[self._options.goal]
         spread = self._spread * (_SETTINGS.wire_work * self._size / work) ** _SETTINGS.thrift
         spread *= _SETTINGS.loose if self._options.bare and not blocks else 1
-        self._progress("placing", 0, 0)
-        settings = PlaceSettings(spread=spread, urgency=PlaceSettings().urgency * self._haste)
-        floor = self._floor(mapper, blocks, settings)
-        tries = min(_PLACED_NODES // len(floor.network.nodes), int(work / _PLACEMENT_WORK))
-        placer = floor.placer(settings)
-        tries = min(tries, _MOST_PACKINGS) if placer.is_packed else tries
-        seeds = [self._seeds.getrandbits(31) for _ in range(max(min(tries, _MOST_PLACEMENTS), 1))]
-        placement = min(map(placer.place, seeds), key=self._promise)
-        width, height = placement.size
-        _log.info(f"placed: {width:,} x {height:,} cells, {placement.length:,.0f} units of wire")
-        route = RouteSettings(urgency=self._haste, heaviest=RouteSettings().heaviest * self._haste)
-        terms = AttemptSettings(route, self._haste, work)
-        if self._best:
-            terms = replace(terms, overtime=_SHORT_OVERTIME)
-        elif self._size > _SETTINGS.quick_wires:  # to start again late would cost the most
+        placing = PlaceSettings(spread=spread, urgency=PlaceSettings().urgency * haste)
+        route = RouteSettings(urgency=haste, heaviest=RouteSettings().heaviest * haste)
+        routing = AttemptSettings(route, haste, work)
+        if self._has_layout:
+            routing = replace(routing, overtime=_SHORT_OVERTIME)
+        elif not self._is_small:  # to start again late would cost the most
             crowded = _SETTINGS.crowded * (self._spread / _SETTINGS.spread) ** _TOLERANCE
-            terms = replace(terms, most_drag=_SETTINGS.most_drag, crowded=crowded)
-        attempt = Attempt(floor, placement, terms, self._period, seeds[0], self._progress)
-        if attempt.legalise():
-            self._consider(attempt)
+            routing = replace(routing, most_drag=_SETTINGS.most_drag, crowded=crowded)
+        self.latest = attempt = self._make(Trial(mapper, blocks, placing, routing, self._seeds))
+        if attempt.best:
+            attempt.go_back()
+            self._has_layout = True
         self._spent += attempt.router.work
         return attempt
-
-    def _promise(self, placement: Placement) -> float:
-        return (
-            placement.size[0] * placement.size[1] * placement.length * placement.delay**self._haste
-        )
-
-    def _consider(self, attempt: Attempt) -> None:
-        attempt.go_back()
-        timing, period = attempt.negotiation.timing, attempt.lines.period
-        self._needed = timing.schedule().period
-        self._progress("drawing", 0, 0)
-        compiled = emit(attempt.layout, attempt.panel, timing, period, self._mappers[0].source)
-        if plan := self._mappers[0].prepared.serial:
-            compiled = replace(
-                compiled, blueprint=replace(compiled.blueprint, serial=plan.summary())
-            )
-        pattern, ports = compiled.pattern, compiled.ports
-        area, delay = pattern.box.area if pattern.box else 0, ports.clock or ports.settle
-        _log.info(f"emitted: area {area:,}, population {pattern.population:,}, delay {delay:,}")
-        score = (
-            period - self._period if self._period else 0,
-            area * pattern.population * delay**self._haste,
-        )
-        if self._best is None or score < self._best.score:
-            self._best = _Result(score, compiled, self._picture(attempt))
-
-    def _picture(self, attempt: Attempt) -> bytes:
-        wanted = self._options.congestion
-        return congestion_picture(attempt.layout, attempt.negotiation.conflicts) if wanted else b""
-
-    def _failure(self, attempt: Attempt) -> LifeCircuitError:
-        layout, conflicts = attempt.layout, attempt.negotiation.conflicts
-        if self._options.congestion:
-            write_atomically(self._options.congestion, self._picture(attempt))
-        cause, span = "it is too crowded", None
-        for node in np.flatnonzero(layout.spots["variant"] == NONE)[:1].tolist():
-            place = layout.cell(*layout.nodes[["target_u", "target_v"]][node].tolist())
-            cause = f"near {place}, {layout.describe(node)} has no room"
-        for conflict in conflicts[~conflicts["outside"]][:1]:
-            cause, owner = layout.explain(conflict), int(conflict["owner"])
-            wire = owner - len(layout.nodes)
-            span = layout.network.nodes[layout.graph.sources[wire] if wire >= 0 else owner].span
-        return LifeCircuitError(
-            f"no layout was found, even with plenty of room: {cause}",
-            span,
-            "try another --seed; --congestion FILE.png shows the place",
-        )
