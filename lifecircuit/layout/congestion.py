@@ -38,12 +38,12 @@ def congestion_picture(attempt: Attempt) -> bytes:
         square = [pixel((row + du) * step, (column + dv) * step) for du, dv in corners]
         pen.polygon(square, tuple((255 + heat * (_HOTTEST - 255)).astype(int).tolist()))
     items = np.unique(bins["items"][np.arange(BIN_CAPACITY) < bins["count"][..., None]])
-    for u0, u1, v0, v1, owner, form, *_ in items.tolist():
+    for u0, u1, v0, v1, occupant, form, *_ in items.tolist():
         if form >= 0:
             rows = list(enumerate(layout.board.shapes["rows"][form, : v1 - v0 + 1].tolist()))[::2]
             outline = [pixel(u0 + low, v0 + row) for row, (low, _) in rows]
             outline += [pixel(u0 + high, v0 + row) for row, (_, high) in reversed(rows)]
-            pen.polygon(outline, _NODE if owner < len(layout.nodes) else _TURN)
+            pen.polygon(outline, _NODE if occupant < len(layout.nodes) else _TURN)
         else:
             corners = ((u0, v0), (u0, v1), (u1, v1), (u1, v0))
             pen.polygon([pixel(*corner) for corner in corners], _LANE)
@@ -62,9 +62,9 @@ def failure(attempt: Attempt) -> LifeCircuitError:
         place = layout.cell(*layout.nodes[["target_u", "target_v"]][node].tolist())
         cause = f"near {place}, {layout.describe(node)} has no room"
     for conflict in conflicts[~conflicts["outside"]][:1]:
-        cause, owner = layout.explain(conflict), int(conflict["owner"])
-        wire = owner - len(layout.nodes)
-        span = layout.network.nodes[layout.graph.sources[wire] if wire >= 0 else owner].span
+        cause, occupant = layout.explain(conflict), int(conflict["occupant"])
+        wire = occupant - len(layout.nodes)
+        span = layout.network.nodes[layout.graph.sources[wire] if wire >= 0 else occupant].span
     return LifeCircuitError(
         f"no layout was found, even with plenty of room: {cause}",
         span,

@@ -64,7 +64,7 @@ def test_a_legal_layout_has_every_wire_and_no_conflict(attempt):
 def test_overlaps_and_open_wires_are_found_and_negotiated_away(attempt):
     one, other = pile_up(attempt)
     negotiation, nodes = attempt.negotiation, len(attempt.layout.nodes)
-    found = set(negotiation.conflicts[["owner", "other"]].tolist())
+    found = set(negotiation.conflicts[["occupant", "other"]].tolist())
     assert found >= {(one, other), *((nodes + w, NONE) for w in attempt.router.wires_of[one])}
     assert not negotiation.is_legal
     assert negotiated(negotiation)
@@ -72,12 +72,12 @@ def test_overlaps_and_open_wires_are_found_and_negotiated_away(attempt):
 
 def test_conflicts_raise_the_prices(attempt):
     board = attempt.layout.board
-    before = board.feuds["history"].max(), board.rents["price"].max()
+    before = board.pairs["history"].max(), board.rents["price"].max()
     for _ in range(30):
         attempt.go_back()
         pile_up(attempt)
         attempt.negotiation.negotiate()
-    assert board.feuds["history"].max() > before[0]
+    assert board.pairs["history"].max() > before[0]
     assert board.rents["price"].max() > before[1]
 
 
@@ -96,9 +96,9 @@ def test_slides_move_much_and_keep_every_phase_and_the_grid(floor, seed):
     attempt = Attempt(clocked, placement, AttemptSettings(), 0, seed)
     layout, router = attempt.layout, attempt.router
     assert attempt.negotiation.construct(placement.weights)
-    owners = np.delete(np.arange(len(layout.board.lifted)), len(layout.nodes) - 1)
+    occupants = np.delete(np.arange(len(layout.board.lifted)), len(layout.nodes) - 1)
     router.set_prices(heat=2000.0)
-    assert len(np.unique(router.slide(np.tile(owners, 10)))) > len(owners) / 2
+    assert len(np.unique(router.slide(np.tile(occupants, 10)))) > len(occupants) / 2
     laid, timing, kept = layout.routes["count"] != NONE, layout.routes.copy(), on_grid(layout)
     late = layout.port_times("source") + timing["flight"] - layout.port_times("sink")
     assert (late == PERIOD * timing["lag"])[laid].all()

@@ -14,9 +14,9 @@ from lifecircuit.layout.db.records import (
     MOST_SIDES,
     MOST_VARIANTS,
     NEVER,
-    SCRATCH,
-    feud_of,
+    pair_of,
 )
+from lifecircuit.layout.db.scratch import Draft, Scratch
 from lifecircuit.layout.db.tables import bind
 from lifecircuit.layout.place.placer import PlaceSettings
 from lifecircuit.library.blocks import blocks_directory, library_blocks
@@ -26,7 +26,7 @@ from lifecircuit.life.gliders import GENERATIONS_PER_UNIT as PACE
 from lifecircuit.life.gliders import PERIOD, SAFE_CROSSING, SYMMETRIES
 from lifecircuit.mapping.clock import LONGEST_RING
 
-FIRST, SECOND = 0, 1  # owners
+FIRST, SECOND = 0, 1  # occupants
 MIDDLE = 440  # of u and v; lanes through it span several bins
 REFLECTOR = 0  # a variant
 
@@ -35,24 +35,24 @@ class Grid:
     """An empty grid, with a box that takes in all of it."""
 
     def __init__(self, board):
-        self.board, self._scratches = board, np.zeros(1, SCRATCH)
+        self.board, self._scratches = board, np.zeros(1, Scratch.dtype)
         bind(self._scratches, board)
         self.scratch = self._scratches[0]
-        self.scratch["move"], self.prices = 1, self.scratch["prices"]
+        self.scratch["move"]["number"], self.prices = 1, self.scratch["prices"]
         for name, value in {"toll": 100, "right": 9999, "top": -9999, "bottom": 9999}.items():
             self.prices[name] = value
 
-    def lane(self, heading, owner=SECOND, aside=0, late=0):
+    def lane(self, heading, occupant=SECOND, aside=0, late=0):
         """The toll of a lane whose gliders pass the middle at generation `late`."""
         back = 100 * (1 - (heading & 2))
         u, v = (MIDDLE + aside, MIDDLE - back) if heading & 1 else (MIDDLE - back, MIDDLE + aside)
-        self.scratch["drafted"] = 0
-        draft_lane(self.scratch, heading, u, v, late - 100 * PACE, 200, owner)
-        return toll(self.scratch, self.scratch["draft"][0], 0, NEVER)
+        self.scratch["draft"]["count"] = 0
+        draft_lane(self.scratch, heading, u, v, late - 100 * PACE, 200, occupant)
+        return toll(self.scratch, self.scratch["draft"]["items"][0], 0, NEVER)
 
-    def part(self, owner=SECOND, aside=0):
-        self.scratch["drafted"] = 0
-        return draft_block(self.scratch, REFLECTOR, MIDDLE, MIDDLE + aside, 0, owner, NEVER)
+    def part(self, occupant=SECOND, aside=0):
+        self.scratch["draft"]["count"] = 0
+        return draft_block(self.scratch, REFLECTOR, MIDDLE, MIDDLE + aside, 0, occupant, NEVER)
 
     def stamp(self, adding=True):
         stamp(self.scratch, adding)
@@ -66,7 +66,7 @@ def board(floor):
 
 @pytest.fixture
 def grid(board):
-    tables = {name: np.zeros_like(getattr(board, name)) for name in ("bins", "feuds", "rents")}
+    tables = {name: np.zeros_like(getattr(board, name)) for name in ("bins", "pairs", "rents")}
     return Grid(board._replace(**tables))
 
 
@@ -92,7 +92,7 @@ def test_a_part_is_in_the_way_of_lanes_and_parts_until_it_is_ripped_up(grid):
     assert grid.part() > grid.lane(0) > 0
     assert grid.part(aside=100) == grid.lane(0, aside=100) == 0
     grid.part(FIRST)
-    grid.board.lifted["move"][FIRST] = grid.scratch["move"]
+    grid.board.lifted["move"][FIRST] = grid.scratch["move"]["number"]
     grid.stamp(adding=False)
     grid.board.lifted["move"][FIRST] = 0
     assert grid.part() == grid.lane(0) == 0
@@ -101,7 +101,7 @@ def test_a_part_is_in_the_way_of_lanes_and_parts_until_it_is_ripped_up(grid):
 def test_a_move_does_not_pay_for_what_it_has_lifted(grid):
     grid.part(FIRST)
     grid.stamp()
-    grid.board.lifted["move"][FIRST] = grid.scratch["move"]
+    grid.board.lifted["move"][FIRST] = grid.scratch["move"]["number"]
     paid = grid.part()
     grid.board.lifted["move"][FIRST] = 0
     assert paid == 0 < grid.part()
@@ -111,10 +111,10 @@ def test_a_conflict_is_counted_once_and_costs_more_with_its_history(grid):
     grid.lane(0, FIRST)
     grid.stamp()
     fresh = grid.lane(0)
-    assert grid.scratch["hits"][["owner", "other"]][: grid.scratch["hit_count"]].tolist() == [
-        (SECOND, FIRST)
-    ]
-    grid.board.feuds["history"][feud_of(FIRST, SECOND, len(grid.board.feuds))] = 1
+    assert grid.scratch["draft"]["hits"][["occupant", "other"]][
+        : grid.scratch["draft"]["hit_count"]
+    ].tolist() == [(SECOND, FIRST)]
+    grid.board.pairs["history"][pair_of(FIRST, SECOND, len(grid.board.pairs))] = 1
     assert grid.lane(0) == pytest.approx(2 * fresh)
 
 
@@ -148,4 +148,4 @@ def test_the_library_fits_the_tables_of_the_kernels():
         u0, u1, v0, v1 = claim_of(name, 0).bounds
         assert max(u1 - u0, v1 - v0) + BAND <= LARGEST_SHAPE, name
     longest = delay_line(2 * LONGEST_RING, LONGEST_RING)
-    assert 2 * len(longest.members) < SCRATCH["draft"].shape[0] / 4, "its parts and lanes"
+    assert 2 * len(longest.members) < Draft.dtype["items"].shape[0] / 4, "its parts and lanes"

@@ -7,7 +7,8 @@ import numpy as np
 
 from lifecircuit.layout.db import primitives
 from lifecircuit.layout.db.bins import insert, overlapping, remove
-from lifecircuit.layout.db.records import BIN, BIN_CAPACITY, BIN_SHIFT, ITEM, SCRATCH
+from lifecircuit.layout.db.records import BIN_CAPACITY, BIN_SHIFT, Bin, Item
+from lifecircuit.layout.db.scratch import Scratch
 from lifecircuit.layout.db.tracks import LEEWAY, STRIDE, straying
 from lifecircuit.life.gliders import GENERATIONS_PER_UNIT as PACE
 from lifecircuit.life.gliders import PERIOD, SAFE_CROSSING
@@ -17,8 +18,8 @@ SIDE = 1 << BIN_SHIFT
 
 def tracks(heading):
     """As (diagonal, phase), over one period of the diagonals."""
-    scratch = np.zeros(1, SCRATCH)[0]
-    scratch["node_count"], scratch["prices"]["straying"] = 1, 1
+    scratch = np.zeros(1, Scratch.dtype)[0]
+    scratch["tables"]["node_count"], scratch["prices"]["straying"] = 1, 1
     lanes = product(range(2 * STRIDE), range(PERIOD))
     return np.array([lane for lane in lanes if not straying(scratch, 0, heading, *lane)])
 
@@ -46,7 +47,7 @@ def test_only_a_slow_turn_leads_from_one_track_to_another():
 
 
 def test_each_overlap_is_reported_by_just_one_bin():
-    draw, bins, kept = random.Random(1), np.zeros((3, 3), BIN), []
+    draw, bins, kept = random.Random(1), np.zeros((3, 3), Bin.dtype), []
 
     def rectangle():
         return tuple(end for _ in "uv" for end in sorted(draw.choices(range(3 * SIDE), k=2)))
@@ -54,23 +55,23 @@ def test_each_overlap_is_reported_by_just_one_bin():
     def places(u0, u1, v0, v1):
         return product(range(u0 // SIDE, u1 // SIDE + 1), range(v0 // SIDE, v1 // SIDE + 1))
 
-    for owner in range(BIN_CAPACITY):
+    for occupant in range(BIN_CAPACITY):
         kept.append(rectangle())
-        item = np.array([(*kept[-1], owner, 0, 0, 0)], ITEM)[0]
+        item = np.array([(*kept[-1], occupant, 0, 0, 0)], Item.dtype)[0]
         assert all(insert(bins[place], *place, item) for place in places(*kept[-1]))
     for place in places(*kept[0]):
         remove(bins[place], 0)
     for u0, u1, v0, v1 in (rectangle() for _ in range(200)):
         found = [
-            bins[place]["items"]["owner"][index]
+            bins[place]["items"]["occupant"][index]
             for place in places(u0, u1, v0, v1)
             for bits in [overlapping(bins[place], *place, u0, u1, v0, v1)]
             for index in range(BIN_CAPACITY)
             if bits >> index & 1
         ]
         wanted = [
-            owner
-            for owner, (left, right, top, bottom) in enumerate(kept)
-            if owner and left <= u1 and right >= u0 and top <= v1 and bottom >= v0
+            occupant
+            for occupant, (left, right, top, bottom) in enumerate(kept)
+            if occupant and left <= u1 and right >= u0 and top <= v1 and bottom >= v0
         ]
         assert sorted(found) == wanted

@@ -13,7 +13,7 @@ from numba import types
 from numba.extending import intrinsic
 
 from lifecircuit.jit import lean_kernel
-from lifecircuit.layout.db.records import BIN, BIN_CAPACITY, BIN_SHIFT, ROW_BYTES, Record
+from lifecircuit.layout.db.records import BIN_CAPACITY, BIN_SHIFT, ROW_BYTES, Bin, Item
 
 _SIDE = 1 << BIN_SHIFT
 _U0, _U1, _V0, _V1 = range(4)
@@ -27,7 +27,7 @@ def _generate_within(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
         first = builder.insert_element(vector(None), builder.trunc(value, vector.element), word(0))
         return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), ROW_BYTES)(None))
 
-    offset = builder.add(builder.mul(row, word(ROW_BYTES)), word(BIN.fields["bounds"][1]))  # type: ignore[index]
+    offset = builder.add(builder.mul(row, word(ROW_BYTES)), word(Bin.dtype.fields["bounds"][1]))  # type: ignore[index]
     address = builder.inttoptr(
         builder.add(builder.ptrtoint(held, word), offset), vector.as_pointer()
     )
@@ -54,7 +54,7 @@ def _byte(place: int, number: int) -> int:
 
 
 @lean_kernel
-def overlapping(held: Record, row: int, column: int, u0: int, u1: int, v0: int, v1: int) -> int:
+def overlapping(held: Bin, row: int, column: int, u0: int, u1: int, v0: int, v1: int) -> int:
     """A bit for each item that overlaps a rectangle, in the first of the bins that they share."""
     left, top = _byte(u0, row), _byte(v0, column)
     bits = _within(held, _U0, left == 0, _byte(u1, row)) & _within(held, _U1, left, _SIDE)
@@ -63,7 +63,7 @@ def overlapping(held: Record, row: int, column: int, u0: int, u1: int, v0: int, 
 
 
 @lean_kernel
-def insert(held: Record, row: int, column: int, item: Record) -> bool:
+def insert(held: Bin, row: int, column: int, item: Item) -> bool:
     if held.count == BIN_CAPACITY:
         return False
     place, held.count = held.count, held.count + 1
@@ -77,7 +77,7 @@ def insert(held: Record, row: int, column: int, item: Record) -> bool:
 
 
 @lean_kernel
-def remove(held: Record, place: int) -> None:
+def remove(held: Bin, place: int) -> None:
     held.count -= 1
     held.items[place] = held.items[held.count]
     for row in range(4):

@@ -22,13 +22,13 @@ from lifecircuit.layout.db.claims import (
 from lifecircuit.layout.db.records import (
     BAND,
     HALF_BAND,
-    ITEM,
     MOST_PINS,
     MOST_SIDES,
-    SHAPE,
-    VARIANT,
-    Records,
+    Item,
+    ShapeRow,
+    VariantRow,
 )
+from lifecircuit.layout.db.structs import Records
 from lifecircuit.library.block import Block, Member
 from lifecircuit.library.catalogue import parts
 from lifecircuit.library.tracing import End, trace
@@ -41,7 +41,7 @@ _PROBE_RUNS = (20, 35, 50, 70)
 _FAR = 1 << 28
 _ALL = range(len(SYMMETRIES))
 
-Piece = tuple[int, int, int, int, int, Claim | int, int]  # as ITEM, but a part names its claim
+Piece = tuple[int, int, int, int, int, Claim | int, int]  # as `Item`, but a part names its claim
 
 
 class Variant(NamedTuple):
@@ -120,7 +120,7 @@ class Catalogue:
         self.extents: list[tuple[int, ...]] = []  # of u + v and u - v, over its live cells
         self._rows: list[tuple[object, ...]] = []
         self._pieces: list[tuple[object, ...]] = []
-        self._tables = np.empty(0, ITEM), np.empty(0, VARIANT)
+        self._tables = np.empty(0, Item.dtype), np.empty(0, VariantRow.dtype)
         self._shapes: dict[Claim, int] = {}
         self._delays: list[NDArray[np.float64]] = []
         self.reflectors = len(self.add(primitives.reflectors()))
@@ -239,12 +239,15 @@ class Catalogue:
 
     def tables(self) -> tuple[Records, Records, Records]:
         """The shapes, pieces and variants of a `Board`."""
-        shapes = np.array([claim.shape for claim in self._shapes], SHAPE)
+        shapes = np.array([claim.shape for claim in self._shapes], ShapeRow.dtype)
         pieces, variants = self._tables
         self._tables = (
-            np.concatenate([pieces, np.array(self._pieces[len(pieces) :], ITEM)], dtype=ITEM),
             np.concatenate(
-                [variants, np.array(self._rows[len(variants) :], VARIANT)], dtype=VARIANT
+                [pieces, np.array(self._pieces[len(pieces) :], Item.dtype)], dtype=Item.dtype
+            ),
+            np.concatenate(
+                [variants, np.array(self._rows[len(variants) :], VariantRow.dtype)],
+                dtype=VariantRow.dtype,
             ),
         )
         return shapes, *self._tables

@@ -12,7 +12,8 @@ from functools import cache
 
 import numpy as np
 
-from lifecircuit.layout.db.records import BAND, HALF_BAND, LARGEST_SHAPE, SHAPE, Records
+from lifecircuit.layout.db.records import BAND, HALF_BAND, LARGEST_SHAPE, ShapeRow
+from lifecircuit.layout.db.structs import Records
 from lifecircuit.library.block import Member
 from lifecircuit.library.catalogue import parts
 from lifecircuit.library.part import Kind
@@ -67,7 +68,7 @@ def _reach(end: tuple[Glider, int], ends: list[tuple[Glider, int]], squares: Cel
 
 def _measured(squares: Cells, footprint: Cells, *reaches: tuple[int, ...]) -> Claim:
     corner, far = squares.min(axis=0), squares.max(axis=0)
-    shape = np.zeros((), SHAPE)
+    shape = np.zeros((), ShapeRow.dtype)
     for axis in range(2):
         along, across = (squares - corner).T[:: 1 - 2 * axis]
         for field, extreme, empty in (("low", np.minimum, _FAR), ("high", np.maximum, -_FAR)):

@@ -9,21 +9,21 @@ import numpy as np
 from lifecircuit.layout.db.catalogue import Catalogue
 from lifecircuit.layout.db.graph import Graph, Numbers
 from lifecircuit.layout.db.records import (
-    BIN,
     BIN_SHIFT,
-    FEUD,
-    LIFTED,
     MOST_TURNS,
     MOST_VARIANTS,
-    NODE,
     NONE,
     NOW,
-    RENT,
-    WIRE,
+    Bin,
     Board,
+    Lifted,
+    NodeRow,
+    PairHistory,
     Record,
-    Records,
+    Rent,
+    WireRow,
 )
+from lifecircuit.layout.db.structs import Records
 from lifecircuit.life.gliders import PERIOD
 from lifecircuit.life.pattern import Box, Cell
 from lifecircuit.mapping.network import Network
@@ -33,7 +33,11 @@ _MARGIN = 400  # units of grid round the box, for what sticks out of it
 
 
 class Layout:
-    """One node more than the network has stands for the panel's lettering."""
+    """One node more than the network has stands for the panel's lettering.
+
+    Each field has one writer. `Router` has the spots, the routes and the bins; `Targets` the
+    targets; `Lines` the frames and shifts of wires; and `Negotiation` weights, history and rents.
+    """
 
     def __init__(
         self, network: Network, graph: Graph, catalogue: Catalogue, choices: Sequence[range],
@@ -46,11 +50,10 @@ class Layout:
         x, y = (count << BIN_SHIFT - 1) - (box.left + box.right) // 2, -(box.top + box.bottom) // 2
         self.origin: Cell = x // 2 * 2, y // 2 * 2  # moves the box to the middle of the grid
         nodes, wires = _connected(network, graph)
-        lifted = np.zeros(len(nodes) + len(wires), LIFTED)
-        bins, feuds = np.zeros((count, count), BIN), np.zeros(64 << len(lifted).bit_length(), FEUD)
-        self.board = Board(
-            bins, *catalogue.tables(), nodes, wires, lifted, np.zeros((count, count), RENT), feuds
-        )
+        lifted = np.zeros(len(nodes) + len(wires), Lifted.dtype)
+        bins, rents = np.zeros((count, count), Bin.dtype), np.zeros((count, count), Rent.dtype)
+        pairs = np.zeros(64 << len(lifted).bit_length(), PairHistory.dtype)
+        self.board = Board(bins, *catalogue.tables(), nodes, wires, lifted, rents, pairs)
         self._copy_measures()
         for index, choice in enumerate(choices):
             self.choose(index, choice)
@@ -135,28 +138,29 @@ class Layout:
         return float(self._populations[self._blocks()[0]].sum() + _GLIDER_CELLS * gliders)
 
     def explain(self, conflict: Record) -> str:
-        owner, other, u, v = conflict[["owner", "other", "u", "v"]].tolist()
+        occupant, other, u, v = conflict[["occupant", "other", "u", "v"]].tolist()
         fault = "cannot be laid in time"
         if other != NONE:
             fault = f"is in the way of {self.describe(other)}"
-        return f"near {self.cell(u, v)}, {self.describe(owner)} {fault}"
+        return f"near {self.cell(u, v)}, {self.describe(occupant)} {fault}"
 
-    def describe(self, owner: int) -> str:
+    def describe(self, occupant: int) -> str:
         """A node or a wire, in the words of the source."""
         nodes = self.network.nodes
-        if owner == len(nodes):
+        if occupant == len(nodes):
             return "the panel's lettering"
-        if owner < len(nodes):
-            return str(nodes[owner])
-        wire = self.wires[owner - len(self.nodes)]
-        name = self.network.wire_name(owner - len(self.nodes))
+        if occupant < len(nodes):
+            return str(nodes[occupant])
+        wire = self.wires[occupant - len(self.nodes)]
+        name = self.network.wire_name(occupant - len(self.nodes))
         return (
             f"the wire {name and f'`{name}` '}from {nodes[wire['source']]} to {nodes[wire['sink']]}"
         )
 
 
 def _connected(network: Network, graph: Graph) -> tuple[Records, Records]:
-    nodes, wires = np.zeros(len(network.nodes) + 1, NODE), np.zeros(len(network.wires), WIRE)
+    nodes = np.zeros(len(network.nodes) + 1, NodeRow.dtype)
+    wires = np.zeros(len(network.wires), WireRow.dtype)
     nodes["spots"]["variant"] = wires["routes"]["count"] = NONE
     nodes["inputs"][:-1] = (graph.inputs != NONE).sum(axis=1)
     nodes["pins"][:-1] = nodes["inputs"][:-1] + (graph.outputs != NONE).sum(axis=1)

@@ -18,19 +18,21 @@ from lifecircuit.layout.db.records import (
     NONE,
     NOW,
     STEP_BITS,
-    Record,
-    feud_of,
+    Item,
+    pair_of,
 )
+from lifecircuit.layout.db.scratch import Scratch
 from lifecircuit.layout.db.tables import (
     bin_at,
-    feud_at,
+    is_node,
     lifted_at,
     node_at,
+    pair_at,
     piece_at,
     rent_at,
     shape_at,
     variant_at,
-    wire_at,
+    wire_of,
 )
 from lifecircuit.layout.db.tracks import straying
 from lifecircuit.life.gliders import GENERATIONS_PER_UNIT as PACE
@@ -45,24 +47,24 @@ _TRUNK_LANE = 400  # units; a shorter lane of a trunk is easier to move
 _ROOTED = 120  # so far from its ports a wire is free to go another way
 _OUTSIDE_STEP = 40  # a part so far out of the box pays one more toll
 
-_feud_of = lean_kernel(feud_of)
+_pair_of = lean_kernel(pair_of)
 
 
 @lean_kernel
-def draw(scratch: Record, count: int) -> int:
+def draw(scratch: Scratch, count: int) -> int:
     """A random number below `count`."""
     scratch.random = scratch.random * 6364136223846793005 + 1442695040888963407
     return ((scratch.random >> 33 & 0x7FFFFFFF) * count) >> 31
 
 
 @lean_kernel
-def chance(scratch: Record) -> float:
+def chance(scratch: Scratch) -> float:
     """A random number between 0 and 1."""
     return (0.5 + draw(scratch, _PRECISION)) / _PRECISION
 
 
 @lean_kernel
-def _conflict(scratch: Record, one: Record, other: Record) -> tuple[int, int]:
+def _conflict(scratch: Scratch, one: Item, other: Item) -> tuple[int, int]:
     """Where along its lane two items with overlapping bounds conflict; an empty range if not."""
     if one.form >= 0 and other.form >= 0:
         mine, theirs = shape_at(scratch, one.form).rows, shape_at(scratch, other.form).rows
@@ -89,11 +91,11 @@ def _conflict(scratch: Record, one: Record, other: Record) -> tuple[int, int]:
 
 
 @lean_kernel
-def _firmness(scratch: Record, owner: int, u: int, v: int) -> float:
-    """How hard an owner is to move from a place: 0 for a wire far from its ports, up to 1."""
-    if owner < scratch.node_count:
+def _firmness(scratch: Scratch, occupant: int, u: int, v: int) -> float:
+    """How hard an occupant is to move from a place: 0 for a wire far from its ports, up to 1."""
+    if is_node(scratch, occupant):
         return 1.0
-    wire, nearest = wire_at(scratch, owner - scratch.node_count), _ROOTED
+    wire, nearest = wire_of(scratch, occupant), _ROOTED
     for end in range(2):
         spot = node_at(scratch, wire.sink if end else wire.source).spots[NOW]
         if spot.variant != NONE:
@@ -105,30 +107,31 @@ def _firmness(scratch: Record, owner: int, u: int, v: int) -> float:
 
 
 @lean_kernel
-def _hit(scratch: Record, item: Record, other: Record, rate: float, near: int, far: int) -> float:
+def _hit(scratch: Scratch, item: Item, other: Item, rate: float, near: int, far: int) -> float:
     u = (max(item.u0, other.u0) + min(item.u1, other.u1)) >> 1
     v = (max(item.v0, other.v0) + min(item.v1, other.v1)) >> 1
-    feud = feud_at(
-        scratch, _feud_of(np.int64(item.owner), np.int64(other.owner), scratch.feud_count)
+    pair = pair_at(
+        scratch,
+        _pair_of(np.int64(item.occupant), np.int64(other.occupant), scratch.tables.pair_count),
     )
-    rate *= 1 + _FIRMNESS * _firmness(scratch, other.owner, u, v)
-    if other.form < 0 and other.owner >= scratch.node_count:
+    rate *= 1 + _FIRMNESS * _firmness(scratch, other.occupant, u, v)
+    if other.form < 0 and not is_node(scratch, other.occupant):
         length = min(max(other.u1 - other.u0, other.v1 - other.v0) / _TRUNK_LANE, 1.0)
-        trunk = wire_at(scratch, other.owner - scratch.node_count).trunk
+        trunk = wire_of(scratch, other.occupant).trunk
         rate *= 1 + scratch.prices.trunk_toll * trunk * length
-    price = rate * scratch.prices.toll * (1 + feud.history)
-    if other.owner < scratch.node_count and node_at(scratch, other.owner).fixed:
+    price = rate * scratch.prices.toll * (1 + pair.history)
+    if is_node(scratch, other.occupant) and node_at(scratch, other.occupant).fixed:
         price += _FIXED_TOLL
-    if scratch.hit_count < len(scratch.hits):
-        hit = scratch.hits[scratch.hit_count]
-        hit.owner, hit.other, hit.u, hit.v = item.owner, other.owner, u, v
+    if scratch.draft.hit_count < len(scratch.draft.hits):
+        hit = scratch.draft.hits[scratch.draft.hit_count]
+        hit.occupant, hit.other, hit.u, hit.v = item.occupant, other.occupant, u, v
         hit.near, hit.far, hit.toll, hit.outside = near, far, price, near == NONE
-        scratch.hit_count += 1
+        scratch.draft.hit_count += 1
     return price
 
 
 @lean_kernel
-def _clash(scratch: Record, item: Record, other: Record, most: float) -> float:
+def _clash(scratch: Scratch, item: Item, other: Item, most: float) -> float:
     near, far = _conflict(scratch, item, other)
     if near > far:
         return 0.0
@@ -139,39 +142,41 @@ def _clash(scratch: Record, item: Record, other: Record, most: float) -> float:
 
 
 @lean_kernel
-def is_held(scratch: Record, key: int) -> bool:
+def is_held(scratch: Scratch, key: int) -> bool:
     index = 0
-    while index < scratch.held_count and scratch.held[index] != key:
+    while index < scratch.group.held_count and scratch.group.held[index] != key:
         index += 1
-    return index < scratch.held_count
+    return index < scratch.group.held_count
 
 
 @lean_kernel
-def is_lifted(scratch: Record, item: Record) -> bool:
-    """A slide holds single turns and lanes, and any other move whole owners."""
-    if scratch.held_count:
-        return is_held(scratch, (item.owner << STEP_BITS) + item.step)
-    return lifted_at(scratch, item.owner).move == scratch.move
+def is_lifted(scratch: Scratch, item: Item) -> bool:
+    """A slide holds single turns and lanes, and any other move whole occupants."""
+    if scratch.group.held_count:
+        return is_held(scratch, (item.occupant << STEP_BITS) + item.step)
+    return lifted_at(scratch, item.occupant).move == scratch.move.number
 
 
 @lean_kernel
-def _charge(scratch: Record, item: Record) -> float:
-    """Add an item's rent to `scratch.rent`, and return its toll for being outside the box."""
+def _charge(scratch: Scratch, item: Item) -> float:
+    """Add an item's rent to `scratch.draft.rent`, and return its toll for being outside the box."""
     u0, u1, v0, v1, along_v = item.u0, item.u1, item.v0, item.v1, ~item.form & 1
     if item.form < 0:
         low, high, across = (v0, v1, u1 - HALF_BAND) if along_v else (u0, u1, v1 - HALF_BAND)
-        scratch.rent += (high - low + 1) * straying(
-            scratch, item.owner, ~item.form, across, item.phase
+        scratch.draft.rent += (high - low + 1) * straying(
+            scratch, item.occupant, ~item.form, across, item.phase
         )
         for place in range(low >> BIN_SHIFT, (high >> BIN_SHIFT) + 1):
             row, column = (across >> BIN_SHIFT, place) if along_v else (place, across >> BIN_SHIFT)
             units = min(high + 1, place + 1 << BIN_SHIFT) - max(low, place << BIN_SHIFT)
-            scratch.rent += (
-                rent_at(scratch, row * scratch.side + column).price * units / (1 << BIN_SHIFT)
+            scratch.draft.rent += (
+                rent_at(scratch, row * scratch.tables.side + column).price
+                * units
+                / (1 << BIN_SHIFT)
             )
     else:
-        middle = (u0 + u1 >> BIN_SHIFT + 1) * scratch.side + (v0 + v1 >> BIN_SHIFT + 1)
-        scratch.rent += rent_at(scratch, middle).price * (u1 - u0) * (v1 - v0) / _USUAL_PART
+        middle = (u0 + u1 >> BIN_SHIFT + 1) * scratch.tables.side + (v0 + v1 >> BIN_SHIFT + 1)
+        scratch.draft.rent += rent_at(scratch, middle).price * (u1 - u0) * (v1 - v0) / _USUAL_PART
         shape, box = shape_at(scratch, item.form), scratch.prices
         excess = max(box.left - u0 - v0 - shape.left, u0 + v0 + shape.right - box.right, 0)
         excess += max(box.top - u0 + v0 - shape.top, u0 - v0 + shape.bottom - box.bottom, 0)
@@ -181,18 +186,18 @@ def _charge(scratch: Record, item: Record) -> float:
 
 
 @lean_kernel
-def toll(scratch: Record, item: Record, drafted: int, most: float) -> float:
+def toll(scratch: Scratch, item: Item, drafted: int, most: float) -> float:
     """What an item pays for its conflicts with the grid and with the first items of the draft.
 
-    The count may stop once it reaches `most`. Its rent is added to `scratch.rent`.
+    The count may stop once it reaches `most`. Its rent is added to `scratch.draft.rent`.
     """
     u0, u1, v0, v1 = item.u0, item.u1, item.v0, item.v1
-    if min(u0, v0) < 0 or max(u1, v1) >> BIN_SHIFT >= scratch.side:
+    if min(u0, v0) < 0 or max(u1, v1) >> BIN_SHIFT >= scratch.tables.side:
         return NEVER
     total = 0.0
     for row in range(u0 >> BIN_SHIFT, (u1 >> BIN_SHIFT) + 1):
         for column in range(v0 >> BIN_SHIFT, (v1 >> BIN_SHIFT) + 1):
-            held = bin_at(scratch, row * scratch.side + column)
+            held = bin_at(scratch, row * scratch.tables.side + column)
             bits = overlapping(held, row, column, u0, u1, v0, v1)
             scratch.work += 8
             while bits:
@@ -204,7 +209,7 @@ def toll(scratch: Record, item: Record, drafted: int, most: float) -> float:
                         return total
     scratch.work += drafted // 2 + 10
     for index in range(drafted):
-        other = scratch.draft[index]
+        other = scratch.draft.items[index]
         if (other.u0 <= u1) & (other.u1 >= u0) & (other.v0 <= v1) & (other.v1 >= v0):
             total += _clash(scratch, item, other, most - total)
             if total >= most:
@@ -214,52 +219,52 @@ def toll(scratch: Record, item: Record, drafted: int, most: float) -> float:
 
 @lean_kernel
 def draft_lane(
-    scratch: Record, heading: int, u: int, v: int, time: int, length: int, owner: int
-) -> Record:
+    scratch: Scratch, heading: int, u: int, v: int, time: int, length: int, occupant: int
+) -> Item:
     """Add to the draft the lane that runs from a point, backwards if its length is negative."""
-    item, sign = scratch.draft[scratch.drafted], 1 - (heading & 2)
+    item, sign = scratch.draft.items[scratch.draft.count], 1 - (heading & 2)
     start, across = (v, u) if heading & 1 else (u, v)
     low, high = min(start, start + sign * length) + 1, max(start, start + sign * length)
     if heading & 1:
         item.u0, item.u1, item.v0, item.v1 = across - HALF_BAND + 1, across + HALF_BAND, low, high
     else:
         item.u0, item.u1, item.v0, item.v1 = low, high, across - HALF_BAND + 1, across + HALF_BAND
-    item.owner, item.form, item.phase = owner, ~heading, (time - PACE * sign * start) % PERIOD
-    item.step = scratch.step
-    scratch.drafted += length != 0
+    item.occupant, item.form, item.phase = occupant, ~heading, (time - PACE * sign * start) % PERIOD
+    item.step = scratch.draft.step
+    scratch.draft.count += length != 0
     return item
 
 
 @lean_kernel
 def draft_block(
-    scratch: Record, variant: int, u: int, v: int, time: int, owner: int, most: float
+    scratch: Scratch, variant: int, u: int, v: int, time: int, occupant: int, most: float
 ) -> float:
     """Add a block to the draft and return its tolls and rent.
 
     Stop counting them once they reach `most`."""
-    block, before, total = variant_at(scratch, variant), scratch.drafted, 0.0
-    scratch.rent = 0.0
+    block, before, total = variant_at(scratch, variant), scratch.draft.count, 0.0
+    scratch.draft.rent = 0.0
     for index in range(block.first_piece, block.last_piece):
-        piece, item = piece_at(scratch, index), scratch.draft[scratch.drafted]
+        piece, item = piece_at(scratch, index), scratch.draft.items[scratch.draft.count]
         item.u0, item.u1, item.v0, item.v1 = piece.u0 + u, piece.u1 + u, piece.v0 + v, piece.v1 + v
-        item.owner, item.form = owner, piece.form
-        item.step = scratch.step * (owner >= scratch.node_count)
+        item.occupant, item.form = occupant, piece.form
+        item.step = scratch.draft.step * (not is_node(scratch, occupant))
         moved = (1 - (~piece.form & 2)) * (v if ~piece.form & 1 else u)
         item.phase = (piece.phase + time - PACE * moved) % PERIOD
-        scratch.drafted += 1
+        scratch.draft.count += 1
         if total < most:
             total += toll(scratch, item, before, most - total)
-    return total + scratch.rent
+    return total + scratch.draft.rent
 
 
 @lean_kernel
-def stamp(scratch: Record, adding: bool) -> None:
+def stamp(scratch: Scratch, adding: bool) -> None:
     """Put the draft on the grid; or take what is lifted off it, wherever the draft reaches."""
-    for index in range(scratch.drafted):
-        item = scratch.draft[index]
+    for index in range(scratch.draft.count):
+        item = scratch.draft.items[index]
         for row in range(item.u0 >> BIN_SHIFT, (item.u1 >> BIN_SHIFT) + 1):
             for column in range(item.v0 >> BIN_SHIFT, (item.v1 >> BIN_SHIFT) + 1):
-                held = bin_at(scratch, row * scratch.side + column)
+                held = bin_at(scratch, row * scratch.tables.side + column)
                 if not adding:
                     for place in range(held.count - 1, -1, -1):
                         if is_lifted(scratch, held.items[place]):

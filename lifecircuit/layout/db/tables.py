@@ -6,43 +6,65 @@ kernels take only their thread's scratch record, which holds the address of each
 
 from __future__ import annotations
 
-from typing import Any
+from collections.abc import Callable
+from typing import Any, TypeVar
 
-import numpy as np
 from numba import from_dtype, types
 from numba.extending import intrinsic
 
+from lifecircuit.jit import lean_kernel
 from lifecircuit.layout.db import records
-from lifecircuit.layout.db.records import SCRATCH, Board, Records
+from lifecircuit.layout.db.records import Board, WireRow
+from lifecircuit.layout.db.scratch import Scratch, Tables
+from lifecircuit.layout.db.structs import Records, Struct
+
+_Row = TypeVar("_Row", bound=Struct)
 
 
 def bind(scratches: Records, board: Board) -> None:
     """The caller must keep the board alive for as long as kernels use the scratches."""
+    tables = scratches["tables"]
     for name, table in zip(board._fields, board, strict=True):
-        scratches[name] = table.ctypes.data
-    scratches["side"], scratches["node_count"] = len(board.bins), len(board.nodes)
-    scratches["feud_count"] = len(board.feuds)
+        tables[name] = table.ctypes.data
+    tables["side"], tables["node_count"] = len(board.bins), len(board.nodes)
+    tables["pair_count"] = len(board.pairs)
 
 
-def _row_of(name: str, dtype: np.dtype[Any]) -> Any:
-    offset, row = SCRATCH.fields[name][1], from_dtype(dtype)  # type: ignore[index]
+def _row_of(name: str, kind: type[_Row]) -> Callable[[Scratch, int], _Row]:
+    offset = Scratch.dtype.fields["tables"][1] + Tables.dtype.fields[name][1]  # type: ignore[index]
+    row = from_dtype(kind.dtype)
 
     def generate(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
         word, (scratch, index) = context.get_value_type(types.intp), arguments
         field = builder.add(builder.ptrtoint(scratch, word), word(offset))
         start = builder.load(builder.inttoptr(field, word.as_pointer()))
-        address = builder.add(start, builder.mul(index, word(dtype.itemsize)))
+        address = builder.add(start, builder.mul(index, word(kind.dtype.itemsize)))
         return builder.inttoptr(address, context.get_value_type(row))
 
     return intrinsic(lambda _, scratch, index: (row(scratch, types.intp), generate))
 
 
-bin_at = _row_of("bins", records.BIN)  # by row * side + column
-shape_at = _row_of("shapes", records.SHAPE)
-piece_at = _row_of("pieces", records.ITEM)
-variant_at = _row_of("variants", records.VARIANT)
-node_at = _row_of("nodes", records.NODE)
-wire_at = _row_of("wires", records.WIRE)
-lifted_at = _row_of("lifted", records.LIFTED)
-rent_at = _row_of("rents", records.RENT)
-feud_at = _row_of("feuds", records.FEUD)
+bin_at = _row_of("bins", records.Bin)  # by row * side + column
+shape_at = _row_of("shapes", records.ShapeRow)
+piece_at = _row_of("pieces", records.Item)
+variant_at = _row_of("variants", records.VariantRow)
+node_at = _row_of("nodes", records.NodeRow)
+wire_at = _row_of("wires", records.WireRow)
+lifted_at = _row_of("lifted", records.Lifted)
+rent_at = _row_of("rents", records.Rent)
+pair_at = _row_of("pairs", records.PairHistory)
+
+
+@lean_kernel
+def is_node(scratch: Scratch, occupant: int) -> bool:
+    return occupant < scratch.tables.node_count
+
+
+@lean_kernel
+def occupant_of(scratch: Scratch, wire: int) -> int:
+    return scratch.tables.node_count + wire
+
+
+@lean_kernel
+def wire_of(scratch: Scratch, occupant: int) -> WireRow:
+    return wire_at(scratch, occupant - scratch.tables.node_count)

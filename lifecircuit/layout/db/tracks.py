@@ -9,8 +9,8 @@ every 30th diagonal, and no reflector leads from one track to another: that take
 from __future__ import annotations
 
 from lifecircuit.jit import lean_kernel
-from lifecircuit.layout.db.records import Record
-from lifecircuit.layout.db.tables import wire_at
+from lifecircuit.layout.db.scratch import Scratch
+from lifecircuit.layout.db.tables import is_node, wire_of
 from lifecircuit.life.gliders import GENERATIONS_PER_UNIT as PACE
 from lifecircuit.life.gliders import PERIOD, SAFE_CROSSING
 
@@ -19,10 +19,10 @@ LEEWAY = (PERIOD // 2 - SAFE_CROSSING) // 2  # of each phase
 
 
 @lean_kernel
-def straying(scratch: Record, owner: int, heading: int, across: int, phase: int) -> float:
+def straying(scratch: Scratch, occupant: int, heading: int, across: int, phase: int) -> float:
     """What each unit of the lane of a glider pays for being off the tracks."""
     phase += (heading & 1) * PERIOD // 2 + LEEWAY
     off = int((phase + PACE * across) % PERIOD > 2 * LEEWAY)
     off += int((phase - PACE * across) % PERIOD > 2 * LEEWAY)
-    trunk = wire_at(scratch, owner - scratch.node_count).trunk if owner >= scratch.node_count else 0
+    trunk = wire_of(scratch, occupant).trunk if not is_node(scratch, occupant) else 0
     return off * (scratch.prices.straying + scratch.prices.trunk_straying * trunk)

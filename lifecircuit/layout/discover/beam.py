@@ -12,7 +12,9 @@ import numpy as np
 from lifecircuit.layout.db.catalogue import Catalogue
 from lifecircuit.layout.db.graph import Numbers
 from lifecircuit.layout.db.graphing import graph_of
-from lifecircuit.layout.db.records import ITEM, NEVER, NONE, SCRATCH, Records
+from lifecircuit.layout.db.records import NEVER, NONE, Item
+from lifecircuit.layout.db.scratch import Scratch
+from lifecircuit.layout.db.structs import Records
 from lifecircuit.layout.discover.steps import (
     JOIN,
     NODE,
@@ -37,7 +39,7 @@ _ALONE = 0.15  # how often a splitter with two standing neighbours is laid from 
 _REFLECTORS, _SLOW_TURNS = 0.6, 0.05  # of the turns that are tried; the rest invert
 
 
-class Spot(NamedTuple):
+class Stand(NamedTuple):
     variant: int
     u: int
     v: int
@@ -63,15 +65,15 @@ class Draft:
     score: float = 0.0
     cost: float = 0.0
     step: tuple[int, int, int] = (0, 0, 0)  # as u, v and generations
-    spots: Mapping[int, Spot] = field(default_factory=dict)  # by node
-    turns: Mapping[int, Sequence[Spot]] = field(default_factory=dict)  # by wire, from its source
+    spots: Mapping[int, Stand] = field(default_factory=dict)  # by node
+    turns: Mapping[int, Sequence[Stand]] = field(default_factory=dict)  # by wire, from its source
 
 
 def _scratches(tables: Sequence[Records]) -> Records:
     """For a catalogue's tables, which the caller must keep alive."""
-    scratches = np.zeros(1, SCRATCH)
+    scratches = np.zeros(1, Scratch.dtype)
     for name, table in zip(("shapes", "pieces", "variants"), tables, strict=True):
-        scratches[name] = table.ctypes.data
+        scratches["tables"][name] = table.ctypes.data
     return scratches
 
 
@@ -120,7 +122,7 @@ class Beam:
         wires = [*self._graph.inputs[node].tolist(), *self._graph.outputs[node].tolist()]
         return [wire for wire in wires if wire != NONE]
 
-    def _port(self, spot: Spot, pin: int) -> tuple[Glider, bool]:
+    def _port(self, spot: Stand, pin: int) -> tuple[Glider, bool]:
         heading, inverted, u, v, time, _ = self._tables[2]["ports"][spot.variant, pin].tolist()
         return Glider(heading, spot.u + u, spot.v + v, spot.time + time), bool(inverted)
 
@@ -168,7 +170,7 @@ class Beam:
 
     def search(self, first: int, width: int) -> list[Draft]:
         """Whole blocks, from the best."""
-        drafts = [Draft(np.empty(0, ITEM))]
+        drafts = [Draft(np.empty(0, Item.dtype))]
         for kind, node, wires in self._plan(first):
             ends = self._set_task(kind, node, wires)
             drafts *= width // (4 * len(drafts)) + 1
@@ -202,7 +204,7 @@ class Beam:
         """Times and polarities on a wire are those of its source."""
         task, scratch, items = self._tasks[0], self._scratches[0], draft.items
         for end, (index, way) in zip(task["ends"], ends, strict=False):
-            wire, items = self.network.wires[index], items[items["owner"] != index]
+            wire, items = self.network.wires[index], items[items["occupant"] != index]
             spot = draft.spots[wire.source if way > 0 else wire.sink]
             glider, inverted = self._port(spot, self.pin(index, way))
             u, v, time = draft.step if index in self.row.wires and way < 0 else (0, 0, 0)
@@ -216,16 +218,16 @@ class Beam:
                 glider.time + time,
                 0,
             )
-        scratch["draft"][: len(items)], scratch["drafted"] = items, len(items)
+        scratch["draft"]["items"][: len(items)], scratch["draft"]["count"] = items, len(items)
         task["step"], task["hurries"] = draft.step, False
         for index in self.row.deferred if node != NONE and ends else ():
             goal, _ = self._port(draft.spots[self.network.wires[index].sink], self.pin(index, -1))
             task["goal"], task["hurries"] = (goal.i, goal.j, goal.time), True
         take_step(self._scratches, self._tasks)
         for offer in task["offers"][task["offers"]["score"] < NEVER]:
-            spot, spots, turns = Spot(*offer["spot"].tolist()), {**draft.spots}, {**draft.turns}
+            spot, spots, turns = Stand(*offer["spot"].tolist()), {**draft.spots}, {**draft.turns}
             found = [
-                [Spot(*turn) for turn in own[:depth].tolist()][::-way]
+                [Stand(*turn) for turn in own[:depth].tolist()][::-way]
                 for own, depth, (_, way) in zip(offer["turns"], offer["depths"], ends, strict=False)
             ]
             if node != NONE:
@@ -233,8 +235,9 @@ class Beam:
                 turns |= {wire: own for (wire, _), own in zip(ends, found, strict=True)}
             else:
                 turns[ends[0][0]] = found[0] + ([spot, *found[1]] if task["kind"] == JOIN else [])
+            more = offer["items"][: offer["count"]]
             yield replace(
-                draft, items=np.concatenate([items, offer["items"][: offer["count"]]], dtype=ITEM),
+                draft, items=np.concatenate([items, more], dtype=Item.dtype),
                 score=draft.cost + offer["score"], cost=draft.cost + offer["cost"],
                 step=offer["step"].tolist(), spots=spots, turns=turns,
             )  # fmt: skip

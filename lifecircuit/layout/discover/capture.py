@@ -10,7 +10,7 @@ import networkx as nx
 import numpy as np
 
 from lifecircuit.layout.db.claims import free_run
-from lifecircuit.layout.discover.beam import Beam, Draft, Spot, clearances
+from lifecircuit.layout.discover.beam import Beam, Draft, Stand, clearances
 from lifecircuit.library.block import Block, Delay, Member, Port, Step
 from lifecircuit.library.tracing import End, exact_delays, inner_flights, state_probe
 from lifecircuit.life.gliders import GENERATIONS_PER_UNIT as PACE
@@ -44,7 +44,7 @@ class Capture:
                 if number >= cuts.get(index, number + 1):
                     u, v = u - draft.step[0], v - draft.step[1]
                     time -= draft.step[2] + PERIOD * wire.shift
-                entry, leg = self._add(Spot(variant, u, v, time))
+                entry, leg = self._add(Stand(variant, u, v, time))
                 entries[-1].append(entry.flipped(legs[-1].inverted))
                 legs.append(leg.flipped(legs[-1].inverted))
             if wire.sink in nodes:
@@ -60,7 +60,7 @@ class Capture:
         step = Step(*draft.step) if cuts else None
         self.block = Block(tuple(self._members), tuple(inputs), tuple(outputs), step=step)
 
-    def _add(self, spot: Spot) -> list[Port]:
+    def _add(self, spot: Stand) -> list[Port]:
         variant, first = self._variants[spot.variant], len(self._members)
         self._members += variant.members(*spot[1:])
         ports = *variant.block.inputs, *variant.block.outputs

@@ -12,16 +12,16 @@ from lifecircuit.jit import lean_kernel
 from lifecircuit.layout.db.occupancy import _conflict as conflict
 from lifecircuit.layout.db.occupancy import chance, draft_block, draft_lane, draw
 from lifecircuit.layout.db.records import (
-    ITEM,
     MOST_PINS,
     NEVER,
     NONE,
-    PORT,
-    RAY,
-    SPOT,
+    Item,
+    PortRow,
     Record,
+    Spot,
     record,
 )
+from lifecircuit.layout.db.scratch import Ray, Scratch
 from lifecircuit.layout.db.tables import variant_at
 from lifecircuit.layout.route.rays import ahead, meeting, start_ray
 from lifecircuit.layout.route.wires import index_variants
@@ -31,7 +31,7 @@ from lifecircuit.life.gliders import PERIOD
 # A step lays a node; or the one turn that joins two rays; or it ends a ray at the next block of a
 # row, and so decides where that stands.
 NODE, JOIN, REPEAT = range(3)
-BUILT = -1  # the owner of an item that is real. Any other is a lane that is kept free for a wire
+BUILT = -1  # the occupant of an item that is real. Any other is a lane that is kept free for a wire
 _RAYS, _DEEPEST, _KEPT, _LOTS = 500, 3, 10, 1024
 _REACH, _USUAL_RUN = 260, 90  # units, of a ray and to a turn on it
 _SAMPLES = 400  # spots that are tried for a node with one wire
@@ -44,12 +44,13 @@ _FAR = 1 << 30
 STEP = record(u="i4", v="i4", time="i4")  # to the next block of a row; all 0 until it is known
 # A standing end of a wire, for one `pin` of what is laid. That is `late` after the ray's time.
 END = record(
-    port=PORT, way="i4", pin="i4", late="i4", exact="?", count="i4", rays=(RAY, _RAYS),
+    port=PortRow.dtype, way="i4", pin="i4", late="i4", exact="?", count="i4",
+    rays=(Ray.dtype, _RAYS),
 )  # fmt: skip
 # Turns are listed from the new node outwards.
 OFFER = record(
-    score="f8", cost="f8", area="f8", spot=SPOT, step=STEP, depths=("i4", 2),
-    turns=(SPOT, (2, _DEEPEST)), count="i4", items=(ITEM, 160),
+    score="f8", cost="f8", area="f8", spot=Spot.dtype, step=STEP, depths=("i4", 2),
+    turns=(Spot.dtype, (2, _DEEPEST)), count="i4", items=(Item.dtype, 160),
 )  # fmt: skip
 # Each other pin of the node keeps `runs` units free, in the name of its wire. If the task
 # `hurries`, a glider from the node must have time to reach the `goal`.
@@ -57,17 +58,17 @@ TASK = record(
     kind="i4", first_variant="i4", last_variant="i4", inputs="i4", runs=("i4", MOST_PINS),
     wires=("i4", MOST_PINS), end_count="i4", ends=(END, 2), step=STEP, pitch="i4", slowest="i4",
     hurries="?", goal=STEP, area_cost="f8", heat="f8", lots=("i4", _LOTS),
-    standing="i4", base="i4", spot=SPOT, tips=("i4", 2), worst="i4", offers=(OFFER, _KEPT),
+    standing="i4", base="i4", spot=Spot.dtype, tips=("i4", 2), worst="i4", offers=(OFFER, _KEPT),
 )  # fmt: skip
 
 
 @lean_kernel
-def _is_clear(scratch: Record, first: int, last: int, others: int, end: int) -> bool:
+def _is_clear(scratch: Scratch, first: int, last: int, others: int, end: int) -> bool:
     """Whether two ranges of the draft have no conflict."""
     for index in range(first, last):
-        a = scratch.draft[index]
+        a = scratch.draft.items[index]
         for other in range(others, end):
-            b = scratch.draft[other]
+            b = scratch.draft.items[other]
             if (b.u0 <= a.u1) & (b.u1 >= a.u0) & (b.v0 <= a.v1) & (b.v1 >= a.v0):
                 near, far = conflict(scratch, a, b)
                 if near <= far:
@@ -76,50 +77,52 @@ def _is_clear(scratch: Record, first: int, last: int, others: int, end: int) -> 
 
 
 @lean_kernel
-def add_copy(scratch: Record, first: int, last: int, step: Record, steps: int) -> None:
+def add_copy(scratch: Scratch, first: int, last: int, step: Record, steps: int) -> None:
     """Draft some items again, so many steps along the row."""
     u, v = steps * step.u, steps * step.v
     for index in range(first, last):
-        scratch.draft[scratch.drafted] = scratch.draft[index]
-        item = scratch.draft[scratch.drafted]
+        scratch.draft.items[scratch.draft.count] = scratch.draft.items[index]
+        item = scratch.draft.items[scratch.draft.count]
         item.u0, item.u1, item.v0, item.v1 = item.u0 + u, item.u1 + u, item.v0 + v, item.v1 + v
         moved = (1 - (~item.form & 2)) * (v if ~item.form & 1 else u)
         item.phase = (item.phase + steps * step.time - PACE * moved) % PERIOD
-        scratch.drafted += 1
+        scratch.draft.count += 1
 
 
 @lean_kernel
-def _lay(scratch: Record, variant: int, u: int, v: int, time: int) -> bool:
-    before = scratch.drafted
+def _lay(scratch: Scratch, variant: int, u: int, v: int, time: int) -> bool:
+    before = scratch.draft.count
     draft_block(scratch, variant, u, v, time, BUILT, 0.0)
-    return _is_clear(scratch, before, scratch.drafted, 0, before)
+    return _is_clear(scratch, before, scratch.draft.count, 0, before)
 
 
 @lean_kernel
-def _run(scratch: Record, heading: int, u: int, v: int, time: int, length: int, owner: int) -> bool:
-    before = scratch.drafted
-    draft_lane(scratch, heading, u, v, time, length, owner)
-    return _is_clear(scratch, before, scratch.drafted, 0, before)
+def _run(
+    scratch: Scratch, heading: int, u: int, v: int, time: int, length: int, occupant: int
+) -> bool:
+    before = scratch.draft.count
+    draft_lane(scratch, heading, u, v, time, length, occupant)
+    return _is_clear(scratch, before, scratch.draft.count, 0, before)
 
 
 @lean_kernel
-def free_length(scratch: Record, heading: int, u: int, v: int, time: int, length: int) -> int:
+def free_length(scratch: Scratch, heading: int, u: int, v: int, time: int, length: int) -> int:
     """How much of a lane is clear of the draft. It runs backwards if its length is negative."""
-    count, reach = scratch.drafted, abs(length)
+    count, reach = scratch.draft.count, abs(length)
     a = draft_lane(scratch, heading, u, v, time, length, BUILT)
     start, is_rising = v if heading & 1 else u, (length > 0) == (heading < 2)
     for other in range(count):
-        b = scratch.draft[other]
+        b = scratch.draft.items[other]
         if (b.u0 <= a.u1) & (b.u1 >= a.u0) & (b.v0 <= a.v1) & (b.v1 >= a.v0):
             near, far = conflict(scratch, a, b)
             if near <= far:
                 reach = min(reach, near - 1 - start if is_rising else start - far)
-    scratch.drafted = count
+    scratch.draft.count = count
     return max(reach, 0)
 
 
 @lean_kernel
-def _on_ray(spot: Record, ray: Record, way: int, port: Record, units: int) -> bool:
+def _on_ray(spot: Spot, ray: Ray, way: int, port: PortRow, units: int) -> bool:
     """Put a port so far along a ray, or a unit further. Returns whether the ray reaches there."""
     units += (ray.u + ray.v + units + port.u + port.v) & 1
     spot.u, spot.v = ray.u + units * ray.du - port.u, ray.v + units * ray.dv - port.v
@@ -128,13 +131,13 @@ def _on_ray(spot: Record, ray: Record, way: int, port: Record, units: int) -> bo
 
 
 @lean_kernel
-def _some_way(scratch: Record, ray: Record) -> int:
+def _some_way(scratch: Scratch, ray: Ray) -> int:
     most = min(ray.reach, _USUAL_RUN) if draw(scratch, 4) else ray.reach
     return draw(scratch, 1 + draw(scratch, 1 + most))
 
 
 @lean_kernel
-def _grow(scratch: Record, task: Record, end: Record, count: int, deepest: int) -> None:
+def _grow(scratch: Scratch, task: Record, end: Record, count: int, deepest: int) -> None:
     way, port, ray, spot = end.way, end.port, end.rays[0], task.spot
     start_ray(ray, port, 0, 0, 0, port.inverted, way)
     ray.reach = free_length(scratch, ray.heading, ray.u, ray.v, ray.time, way * _REACH)
@@ -149,7 +152,7 @@ def _grow(scratch: Record, task: Record, end: Record, count: int, deepest: int) 
             continue
         fits = _on_ray(spot, parent, way, near, _some_way(scratch, parent))
         fits = fits and _lay(scratch, variant, spot.u, spot.v, spot.time)
-        scratch.drafted = task.base
+        scratch.draft.count = task.base
         if fits:
             ray, flipped = end.rays[end.count], parent.flipped ^ turn.ports[1].inverted
             start_ray(ray, far, spot.u, spot.v, spot.time, flipped, way)
@@ -163,7 +166,7 @@ def _grow(scratch: Record, task: Record, end: Record, count: int, deepest: int) 
 
 
 @lean_kernel
-def _lay_wire(scratch: Record, end: Record, tip: int, u: int, v: int, turns: Record) -> bool:
+def _lay_wire(scratch: Scratch, end: Record, tip: int, u: int, v: int, turns: Record) -> bool:
     """From a point on a ray back to the standing end."""
     for depth in range(end.rays[tip].depth + 1):
         ray = end.rays[tip]
@@ -181,12 +184,12 @@ def _lay_wire(scratch: Record, end: Record, tip: int, u: int, v: int, turns: Rec
 
 
 @lean_kernel
-def _area(scratch: Record, task: Record, last: int) -> float:
+def _area(scratch: Scratch, task: Record, last: int) -> float:
     """Of the box round all that is built, or of the strip that it takes of a row."""
     u0, u1, v0, v1, low, high, step = _FAR, -_FAR, _FAR, -_FAR, _FAR, -_FAR, task.step
     for index in range(last):
-        item = scratch.draft[index]
-        if item.owner == BUILT and not task.standing <= index < task.base:
+        item = scratch.draft.items[index]
+        if item.occupant == BUILT and not task.standing <= index < task.base:
             u0, u1, v0, v1 = min(u0, item.u0), max(u1, item.u1), min(v0, item.v0), max(v1, item.v1)
             a, b, c, d = step.u * item.v0, step.u * item.v1, step.v * item.u0, step.v * item.u1
             low, high = min(low, min(a, b) - max(c, d)), max(high, max(a, b) - min(c, d))
@@ -194,7 +197,7 @@ def _area(scratch: Record, task: Record, last: int) -> float:
 
 
 @lean_kernel
-def _lay_all(scratch: Record, task: Record, offer: Record) -> bool:
+def _lay_all(scratch: Scratch, task: Record, offer: Record) -> bool:
     spot, block = task.spot, variant_at(scratch, task.spot.variant)
     if task.kind != REPEAT and not _lay(scratch, spot.variant, spot.u, spot.v, spot.time):
         return False
@@ -211,15 +214,15 @@ def _lay_all(scratch: Record, task: Record, offer: Record) -> bool:
         u, v, time = spot.u + port.u, spot.v + port.v, spot.time + port.time
         if run and not _run(scratch, port.heading, u, v, time, run, task.wires[pin]):
             return False
-    first, last = 0 if task.kind == REPEAT else task.base, scratch.drafted
+    first, last = 0 if task.kind == REPEAT else task.base, scratch.draft.count
     for steps in range(1, _COPIES + 1 if task.step.time else 0):
         add_copy(scratch, first, last, task.step, steps)
-    is_clear, scratch.drafted = _is_clear(scratch, first, last, last, scratch.drafted), last
+    is_clear, scratch.draft.count = _is_clear(scratch, first, last, last, scratch.draft.count), last
     return is_clear
 
 
 @lean_kernel
-def _offer(scratch: Record, task: Record, cost: float) -> None:
+def _offer(scratch: Scratch, task: Record, cost: float) -> None:
     """Keep the task's spot and tips, if they are clear and among the best. The first is a spare."""
     trial, worst = task.offers[0], task.offers[task.worst]
     score = cost + task.heat * log(-log(chance(scratch)))
@@ -228,12 +231,16 @@ def _offer(scratch: Record, task: Record, cost: float) -> None:
         flight = PACE * (abs(goal.u - spot.u) + abs(goal.v - spot.v))
         score += _HURRY * max(spot.time + flight + _SPARE - goal.time, 0)
     if score + task.area_cost * trial.area < worst.score and _lay_all(scratch, task, trial):
-        area = _area(scratch, task, scratch.drafted)
+        area = _area(scratch, task, scratch.draft.count)
         if (score := score + task.area_cost * area) < worst.score:
             worst.score, worst.cost, worst.area = score, cost, area
-            worst.spot, worst.step, worst.count = task.spot, task.step, scratch.drafted - task.base
+            worst.spot, worst.step, worst.count = (
+                task.spot,
+                task.step,
+                scratch.draft.count - task.base,
+            )
             for index in range(worst.count):
-                worst.items[index] = scratch.draft[task.base + index]
+                worst.items[index] = scratch.draft.items[task.base + index]
             for number in range(task.end_count):
                 worst.depths[number] = trial.depths[number]
                 for depth in range(_DEEPEST):
@@ -241,11 +248,11 @@ def _offer(scratch: Record, task: Record, cost: float) -> None:
             for index in range(1, _KEPT):
                 if task.offers[index].score > task.offers[task.worst].score:
                     task.worst = index
-    scratch.drafted = task.base
+    scratch.draft.count = task.base
 
 
 @lean_kernel
-def _offer_anywhere(scratch: Record, task: Record) -> None:
+def _offer_anywhere(scratch: Scratch, task: Record) -> None:
     """A random variant, on a random ray if there are any."""
     end, spot = task.ends[0], task.spot
     for _ in range(8 * _SAMPLES):
@@ -266,10 +273,10 @@ def _offer_anywhere(scratch: Record, task: Record) -> None:
 
 
 @lean_kernel
-def _offer_meeting(scratch: Record, task: Record, a: Record, b: Record) -> None:
+def _offer_meeting(scratch: Scratch, task: Record, a: Ray, b: Ray) -> None:
     one, other, spot = task.ends[0], task.ends[1], task.spot
     flips = a.flipped ^ b.flipped if task.kind == JOIN else 2 * a.flipped + b.flipped
-    spot.variant = scratch.index.heads[meeting(a, b, flips)]
+    spot.variant = scratch.node.meetings.heads[meeting(a, b, flips)]
     while spot.variant != NONE:
         block = variant_at(scratch, spot.variant)
         p, q = block.ports[one.pin], block.ports[other.pin]
@@ -279,14 +286,14 @@ def _offer_meeting(scratch: Record, task: Record, a: Record, b: Record) -> None:
         is_timely = spot.time == b.time + other.way * PACE * back - q.time + other.late
         if (is_timely or not other.exact) and 0 <= run <= a.reach and 0 <= back <= b.reach:
             _offer(scratch, task, block.cost + a.cost + b.cost + run + back)
-        spot.variant = scratch.index.following[spot.variant - task.first_variant]
+        spot.variant = scratch.node.meetings.following[spot.variant - task.first_variant]
 
 
 @lean_kernel
-def _offer_meetings(scratch: Record, task: Record) -> None:
+def _offer_meetings(scratch: Scratch, task: Record) -> None:
     one, other = task.ends[0], task.ends[1]
     index_variants(
-        scratch, scratch.index, task.first_variant, task.last_variant, one.pin, other.pin
+        scratch, scratch.node.meetings, task.first_variant, task.last_variant, one.pin, other.pin
     )
     for first in range(one.count):
         a = one.rays[first]
@@ -298,7 +305,7 @@ def _offer_meetings(scratch: Record, task: Record) -> None:
 
 
 @lean_kernel
-def _offer_repeats(scratch: Record, task: Record) -> None:
+def _offer_repeats(scratch: Scratch, task: Record) -> None:
     """The second end is the input that the wire must reach, a pitch away in the next block."""
     end, port, step, spot = task.ends[0], task.ends[1].port, task.step, task.spot
     for tip in range(end.count):
@@ -318,11 +325,11 @@ def _offer_repeats(scratch: Record, task: Record) -> None:
 def take_step(scratches: Record, tasks: Record) -> None:
     """Fill the task's offers. The draft holds what stands."""
     scratch, task = scratches[0], tasks[0]
-    task.standing = scratch.drafted
+    task.standing = scratch.draft.count
     for steps in range(-_COPIES, _COPIES + 1):
         if steps and task.step.time:
             add_copy(scratch, 0, task.standing, task.step, steps)
-    task.base, task.worst = scratch.drafted, 1
+    task.base, task.worst = scratch.draft.count, 1
     for offer in task.offers:
         offer.score, offer.area = NEVER, 0.0
     if task.standing and task.kind != REPEAT:
@@ -346,9 +353,9 @@ def clearance(
 ) -> int:
     """The free lane at a port of a block of a row: amid the row, or at one of its `ends`."""
     scratch, port = scratches[0], variant_at(scratches[0], variant).ports[pin]
-    scratch.drafted = 0
+    scratch.draft.count = 0
     draft_block(scratch, variant, 0, 0, 0, BUILT, 0.0)
-    count = scratch.drafted
+    count = scratch.draft.count
     for number in range(1, _LONGEST_ROW):
         add_copy(scratch, 0, count, steps[0], -way * number)
         if not ends:

@@ -16,7 +16,7 @@ class Assembly:
     def __init__(self, layout: Layout) -> None:
         self.layout = layout
         self.members: list[Member] = []
-        self.owners: list[int] = []  # of each member: a node or a wire, numbered as on the board
+        self.occupants: list[int] = []  # of each member: a node or a wire, numbered as on the board
         self.blocks: list[tuple[Block, int]] = []  # of each node, with its first member
         self.legs: list[list[tuple[End, bool]]] = []  # of each wire: outputs, and if inverted
         for index, spot in enumerate(layout.spots[:-1].tolist()):
@@ -32,11 +32,11 @@ class Assembly:
     def switches(self) -> set[int]:
         return {self.switch(node) for bus in self.layout.network.inputs.values() for node in bus}
 
-    def _add(self, owner: int, variant: int, u: int, v: int, time: int) -> tuple[Block, int]:
+    def _add(self, occupant: int, variant: int, u: int, v: int, time: int) -> tuple[Block, int]:
         (x, y), chosen = self.layout.origin, self.layout.catalogue.variants[variant]
         first = len(self.members)
         self.members += chosen.members(u - x - y, v - x + y, time)
-        self.owners += [owner] * (len(self.members) - first)
+        self.occupants += [occupant] * (len(self.members) - first)
         return chosen.block, first
 
     def input(self, node: int, side: int) -> tuple[End, bool]:

@@ -235,9 +235,11 @@ def _placed_parts(assembly: Assembly, left: int, top: int) -> Iterator[PlacedPar
         (step for legs in assembly.legs for step in pairwise(legs)),
     )
     inverters = {end[0] for (_, before), (end, after) in steps if before != after}
-    for index, (member, owner) in enumerate(zip(assembly.members, assembly.owners, strict=True)):
-        kind, wire = parts()[member.part].kind, owner - len(layout.nodes)
-        node = nodes[owner if wire < 0 else layout.graph.sources[wire]]
+    for index, (member, occupant) in enumerate(
+        zip(assembly.members, assembly.occupants, strict=True)
+    ):
+        kind, wire = parts()[member.part].kind, occupant - len(layout.nodes)
+        node = nodes[occupant if wire < 0 else layout.graph.sources[wire]]
         if wire >= 0:
             inverts = index in inverters
             role = "" if kind not in _TURNS else "not" if inverts else "turn"

@@ -7,8 +7,9 @@ from __future__ import annotations
 
 from lifecircuit.jit import lean_kernel
 from lifecircuit.layout.db.occupancy import draw
-from lifecircuit.layout.db.records import MOST_TURNS, NEVER, NEXT, NONE, Record
-from lifecircuit.layout.db.tables import node_at, variant_at, wire_at
+from lifecircuit.layout.db.records import MOST_TURNS, NEVER, NEXT, NONE, WireRow
+from lifecircuit.layout.db.scratch import Bridge, Ray, Scratch
+from lifecircuit.layout.db.tables import node_at, occupant_of, variant_at, wire_at
 from lifecircuit.layout.db.tracks import STRIDE
 from lifecircuit.layout.route.fans import pick
 from lifecircuit.layout.route.rays import (
@@ -36,27 +37,29 @@ _LEAD = 7  # the least units from a turn's port to its corner
 
 
 @lean_kernel
-def _take(scratch: Record, index: int) -> None:
-    """Propose the route of the first link, if it is as good as it seemed."""
-    wire, trial, drafted = wire_at(scratch, index), scratch.trials[0], scratch.drafted
-    write_route(trial, scratch.links[0], scratch.trees[0], scratch.trees[1])
+def _take(scratch: Scratch, index: int) -> None:
+    """Propose the route of the first joint, if it is as good as it seemed."""
+    wire, trial, drafted = wire_at(scratch, index), scratch.wire.trial, scratch.draft.count
+    write_route(trial, scratch.wire.joint, scratch.wire.trees[0], scratch.wire.trees[1])
     source, sink = node_at(scratch, wire.source), node_at(scratch, wire.sink)
-    cost = draft_wire(scratch, index, trial, source.spots[NEXT], sink.spots[NEXT], scratch.best)
-    scratch.drafted = drafted
-    if cost < scratch.best:
-        scratch.best, wire.routes[NEXT] = cost, trial
+    cost = draft_wire(
+        scratch, index, trial, source.spots[NEXT], sink.spots[NEXT], scratch.wire.best
+    )
+    scratch.draft.count = drafted
+    if cost < scratch.wire.best:
+        scratch.wire.best, wire.routes[NEXT] = cost, trial
 
 
 @lean_kernel
-def _join(scratch: Record, index: int, first: int, other: int) -> bool:
-    link, wire, forwards = scratch.links[0], wire_at(scratch, index), scratch.trees[0]
-    link.cost = scratch.best
-    join(scratch, link, wire, forwards, first, forwards.count, scratch.trees[1], other, True)
-    return link.cost < scratch.best
+def _join(scratch: Scratch, index: int, first: int, other: int) -> bool:
+    joint, wire, forwards = scratch.wire.joint, wire_at(scratch, index), scratch.wire.trees[0]
+    joint.cost = scratch.wire.best
+    join(scratch, joint, wire, forwards, first, forwards.count, scratch.wire.trees[1], other, True)
+    return joint.cost < scratch.wire.best
 
 
 @lean_kernel
-def _least_cost(wire: Record, a: Record, b: Record, corner: int) -> float:
+def _least_cost(wire: WireRow, a: Ray, b: Ray, corner: int) -> float:
     """Of a bridge so far along the first ray, without its turns and its own tolls."""
     back = abs(ahead(a, b.u, b.v) - corner)
     cost = cost_at(a, corner - _LEAD, wire.weight) + cost_at(b, back - _LEAD, wire.weight)
@@ -64,16 +67,16 @@ def _least_cost(wire: Record, a: Record, b: Record, corner: int) -> float:
 
 
 @lean_kernel
-def _lateness(scratch: Record, wire: Record, a: Record, b: Record, corner: int) -> float:
+def _lateness(scratch: Scratch, wire: WireRow, a: Ray, b: Ray, corner: int) -> float:
     """About what such a bridge pays for missing the wire's frame or its hold time."""
     units = corner + abs(beside(a, b.u, b.v)) + abs(ahead(a, b.u, b.v) - corner)
     lag = (a.time + PACE * units - b.time + PERIOD // 2) // PERIOD
-    flight = PERIOD * lag + scratch.trees[1].rays[0].time - scratch.trees[0].rays[0].time
+    flight = PERIOD * lag + scratch.wire.trees[1].rays[0].time - scratch.wire.trees[0].rays[0].time
     return timing_toll(scratch, wire, lag, flight, True)
 
 
 @lean_kernel
-def _corners(scratch: Record, wire: Record, a: Record, b: Record) -> tuple[int, int, float]:
+def _corners(scratch: Scratch, wire: WireRow, a: Ray, b: Ray) -> tuple[int, int, float]:
     """The stretch of the first ray on which a bridge is likeliest to pay, and what it may cost."""
     level, best = ahead(a, b.u, b.v), (1, 0, NEVER)
     for tolled in range(4):
@@ -101,31 +104,31 @@ def _corners(scratch: Record, wire: Record, a: Record, b: Record) -> tuple[int, 
 
 @lean_kernel
 def _try(
-    scratch: Record, index: int, bridge: Record, variant: int, units: int, most: float
+    scratch: Scratch, index: int, bridge: Bridge, variant: int, units: int, most: float
 ) -> None:
     """Its second turn is tried before its lane, which takes longer to price."""
-    forwards, drafted = scratch.trees[0], scratch.drafted
-    child, b = forwards.rays[forwards.count], scratch.trees[1].rays[bridge.other]
+    forwards, drafted = scratch.wire.trees[0], scratch.draft.count
+    child, b = forwards.rays[forwards.count], scratch.wire.trees[1].rays[bridge.other]
     if add_turn(scratch, forwards, bridge.one, variant, units, most):
         child.reach = child.stops[0] = ahead(child, b.u, b.v)
         for is_cast in range(2):
             if not _join(scratch, index, forwards.count - 1, bridge.other):
                 break
             if is_cast:
-                scratch.drafted = drafted
+                scratch.draft.count = drafted
                 _take(scratch, index)
             else:
                 cast(scratch, child, 1, child.reach, child.reach)
         forwards.count -= 1
-    scratch.drafted = drafted
+    scratch.draft.count = drafted
 
 
 @lean_kernel
-def _span(scratch: Record, index: int, bridge: Record) -> None:
+def _span(scratch: Scratch, index: int, bridge: Bridge) -> None:
     """Try the bridges between two rays that keep their phases."""
-    wire, forwards = wire_at(scratch, index), scratch.trees[0]
-    a, b = forwards.rays[bridge.one], scratch.trees[1].rays[bridge.other]
-    menu = scratch.menus[a.heading, turned(a, beside(a, b.u, b.v) > 0)]
+    wire, forwards = wire_at(scratch, index), scratch.wire.trees[0]
+    a, b = forwards.rays[bridge.one], scratch.wire.trees[1].rays[bridge.other]
+    menu = scratch.turns.menus[a.heading, turned(a, beside(a, b.u, b.v) > 0)]
     child, flips = forwards.rays[forwards.count], a.flipped ^ b.flipped
     stride = 2 if a.heading == b.heading else STRIDE
     for number in range(menu.plain + flips * _INVERTERS):
@@ -138,7 +141,7 @@ def _span(scratch: Record, index: int, bridge: Record) -> None:
         for start in range(first, min(first + stride, last + 1), 2):
             u, v = a.u + start * a.du - near.u, a.v + start * a.dv - near.v
             start_ray(child, far, u, v, a.time + PACE * start - near.time, 0, 1)
-            second = scratch.turn_index.heads[meeting(child, b, flips ^ far.inverted)]
+            second = scratch.turns.meetings.heads[meeting(child, b, flips ^ far.inverted)]
             scratch.work += 4
             count = 0 if second == NONE else (last - start) // stride + 1
             for place in range(min(count, _PLACES)):
@@ -146,14 +149,19 @@ def _span(scratch: Record, index: int, bridge: Record) -> None:
                 least = _least_cost(wire, a, b, units + lead) + block.cost
                 least += variant_at(scratch, second).cost
                 least += _lateness(scratch, wire, a, b, units + lead)
-                if least < scratch.best:
-                    _try(scratch, index, bridge, variant, units, scratch.best - least)
+                if least < scratch.wire.best:
+                    _try(scratch, index, bridge, variant, units, scratch.wire.best - least)
 
 
 @lean_kernel
-def _rank_bridges(scratch: Record, wire: Record, most: int) -> int:
+def _rank_bridges(scratch: Scratch, wire: WireRow, most: int) -> int:
     """List the most promising pairs of rays, and return how many there are."""
-    forwards, backwards, bridges, count = scratch.trees[0], scratch.trees[1], scratch.bridges, 0
+    forwards, backwards, bridges, count = (
+        scratch.wire.trees[0],
+        scratch.wire.trees[1],
+        scratch.wire.bridges,
+        0,
+    )
     scratch.work += 2 * forwards.count * backwards.count
     for one in range(forwards.count):
         for other in range(backwards.count):
@@ -161,11 +169,11 @@ def _rank_bridges(scratch: Record, wire: Record, most: int) -> int:
             width, turns = abs(beside(a, b.u, b.v)), a.depth + b.depth + 2
             if (a.heading ^ b.heading) & 1 or width < 2 * _LEAD or turns > MOST_TURNS:
                 continue
-            if a.cost + b.cost + 2 * TURN_COST + width >= scratch.best:
+            if a.cost + b.cost + 2 * TURN_COST + width >= scratch.wire.best:
                 continue
             low, high, cost = _corners(scratch, wire, a, b)
             cost += TURN_COST * (a.flipped ^ b.flipped)
-            if cost < scratch.best:
+            if cost < scratch.wire.best:
                 rank, place = cost + _RISK * width + _CRAMPED / (_LEAD + high - low), count
                 while place and bridges[place - 1].rank > rank:
                     bridges[place], place = bridges[place - 1], place - 1
@@ -177,17 +185,17 @@ def _rank_bridges(scratch: Record, wire: Record, most: int) -> int:
 
 @lean_kernel
 def reroute(
-    scratch: Record, index: int, u: int, v: int, spread: int, breadth: int, best: float
+    scratch: Scratch, index: int, u: int, v: int, spread: int, breadth: int, best: float
 ) -> None:
     """Propose a route that costs less than `best`, searching around (u, v) from both ends."""
     wire, rays = wire_at(scratch, index), int(_RAYS * breadth)
-    scratch.owner, scratch.best = scratch.node_count + index, best
+    scratch.draft.occupant, scratch.wire.best = occupant_of(scratch, index), best
     for side in range(2):
-        grow(scratch, scratch.trees[side], wire, 1 - 2 * side, u, v, spread, rays)
-    for other in range(scratch.trees[1].count):
+        grow(scratch, scratch.wire.trees[side], wire, 1 - 2 * side, u, v, spread, rays)
+    for other in range(scratch.wire.trees[1].count):
         if _join(scratch, index, 0, other):
             _take(scratch, index)
-    most = min(int(_BRIDGES * breadth), len(scratch.bridges) - 1)
+    most = min(int(_BRIDGES * breadth), len(scratch.wire.bridges) - 1)
     for place in range(_rank_bridges(scratch, wire, most)):
-        if scratch.bridges[place].cost < scratch.best:
-            _span(scratch, index, scratch.bridges[place])
+        if scratch.wire.bridges[place].cost < scratch.wire.best:
+            _span(scratch, index, scratch.wire.bridges[place])

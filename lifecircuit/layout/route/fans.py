@@ -8,7 +8,8 @@ from __future__ import annotations
 from lifecircuit.jit import lean_kernel
 from lifecircuit.layout.db.bins import lowest_bit, overlapping
 from lifecircuit.layout.db.occupancy import draw, is_lifted
-from lifecircuit.layout.db.records import BIN_SHIFT, FAN_CELL, HALF_BAND, NEVER, Record
+from lifecircuit.layout.db.records import BIN_SHIFT, HALF_BAND, NEVER
+from lifecircuit.layout.db.scratch import FAN_CELL, Menu, Ray, Scratch
 from lifecircuit.layout.db.tables import bin_at, variant_at
 from lifecircuit.layout.db.tracks import straying
 from lifecircuit.life.gliders import GENERATIONS_PER_UNIT as PACE
@@ -25,7 +26,7 @@ _CLEAR = 8  # units from the ray at which its turns end
 
 
 @lean_kernel
-def pick(scratch: Record, menu: Record, number: int) -> int:
+def pick(scratch: Scratch, menu: Menu, number: int) -> int:
     """Each plain turn by its number, and past those any inverter."""
     if number >= menu.plain:
         number = menu.plain + draw(scratch, menu.count - menu.plain)
@@ -33,7 +34,7 @@ def pick(scratch: Record, menu: Record, number: int) -> int:
 
 
 @lean_kernel
-def _look_across(scratch: Record, axis: int, low: int, high: int, start: int, end: int) -> None:
+def _look_across(scratch: Scratch, axis: int, low: int, high: int, start: int, end: int) -> None:
     """Price what lies on the lanes along an axis from `start` to `end`, and list what crosses."""
     fan, near, far = scratch.fan, min(start, end), max(start, end)
     u0, u1, v0, v1 = near, far, low - HALF_BAND, high + HALF_BAND
@@ -41,11 +42,11 @@ def _look_across(scratch: Record, axis: int, low: int, high: int, start: int, en
         u0, u1, v0, v1 = v0, v1, u0, u1
     for place in range(high - low + 2):
         fan.prices[place] = 0.0
-    fan.crossing_count, last = 0, scratch.side - 1
+    fan.crossing_count, last = 0, scratch.tables.side - 1
     usual = min(_TOLLS * scratch.prices.toll, _DODGE)
     for row in range(max(u0 >> BIN_SHIFT, 0), min(u1 >> BIN_SHIFT, last) + 1):
         for column in range(max(v0 >> BIN_SHIFT, 0), min(v1 >> BIN_SHIFT, last) + 1):
-            held = bin_at(scratch, row * scratch.side + column)
+            held = bin_at(scratch, row * scratch.tables.side + column)
             bits = overlapping(held, row, column, u0, u1, v0, v1)
             while bits:
                 item, bits = held.items[lowest_bit(bits)], bits & bits - 1
@@ -74,7 +75,7 @@ def _look_across(scratch: Record, axis: int, low: int, high: int, start: int, en
 
 @lean_kernel
 def fan_out(
-    scratch: Record, ray: Record, way: int, heading: int, first: int, last: int, aim: int, run: int,
+    scratch: Scratch, ray: Ray, way: int, heading: int, first: int, last: int, aim: int, run: int,
     weight: float,
 ) -> int:  # fmt: skip
     """Find the best turn to a heading in each cell of a ray, whose corner is from `first` to `last`
@@ -97,7 +98,7 @@ def fan_out(
         if fan.prices[origin + step * units - low] < cheapest + _WORTHWHILE:
             fan.corners[count], count = units, count + 1
     before, after = (heading, ray.heading) if side else (ray.heading, heading)
-    menu = scratch.menus[before, after]
+    menu = scratch.turns.menus[before, after]
     for number in range(menu.plain + _INVERTERS):
         variant = pick(scratch, menu, number)
         block = variant_at(scratch, variant)
@@ -118,7 +119,7 @@ def fan_out(
             if price >= best.price:
                 continue
             phase = ray.time + way * PACE * units - near.time + far.time - PACE * sign * beyond
-            price += run * straying(scratch, scratch.owner, heading, across, phase)
+            price += run * straying(scratch, scratch.draft.occupant, heading, across, phase)
             for index in range(fan.crossing_count):
                 if price >= best.price:
                     break

@@ -12,7 +12,7 @@ from __future__ import annotations
 from collections.abc import Hashable
 from itertools import islice
 
-from lifecircuit.layout.db.records import NEXT, NONE, NOW
+from lifecircuit.layout.db.records import NONE
 from lifecircuit.layout.route.numbering import Numbering
 from lifecircuit.layout.route.phases import Phases
 from lifecircuit.layout.route.router import Router
@@ -55,7 +55,8 @@ class Lines:
         self._waits = [line for line in lines if line not in self.elastic]
         for line in self._waits:
             layout.choose(line, self._choice(line, network.nodes[line].slots))
-        self._numbering = Numbering(layout, self.elastic)
+        self._numbering = Numbering(router, self.elastic)
+        layout.wires["frame"][self._numbering.free] = 1
         self._pieces = trees = self._numbering.trees
         pinned = set(trees[network.abreast].tolist())
         self._crossing: dict[int, list[int]] = {}  # the lines from each tree to others
@@ -66,7 +67,7 @@ class Lines:
             if source != sink and line not in self._staged and sink not in pinned:
                 self._crossing.setdefault(source, []).append(line)
         self._loose_frames = layout.wires["frame"].copy()
-        self.phases = Phases(layout, self._numbering, self._crossing)
+        self.phases = Phases(router, self._numbering, self._crossing)
 
     def _wires(self, line: int) -> list[int]:
         return [self._layout.graph.inputs[line, 0], self._layout.graph.outputs[line, 0]]
@@ -144,7 +145,7 @@ class Lines:
                 if (wanted := self._wanted(line)) is not None
             ]
             if spare and (min(spare) < 0 or (min(spare) > _LOOSEST and not self._settled)):
-                self._numbering.postpone((self._numbering.trees == tree) * (min(spare) - 1))
+                self._router.postpone((self._numbering.trees == tree) * (min(spare) - 1))
 
     def _fit_ring(self, timing: Timing) -> None:
         if clock := self._layout.network.clock:
@@ -175,19 +176,17 @@ class Lines:
 
     def _swap(self, line: int, slots: int, later: int = 0) -> bool:
         """Prepare a line of another length, which `force` then lays. Returns whether it differs."""
-        spots, choice = self._layout.nodes["spots"][line], self._choice(line, slots)
-        variant = int(spots["variant"][NOW])
+        variant, choice = int(self._layout.spots["variant"][line]), self._choice(line, slots)
         self._layout.choose(line, choice)
         rank = variant - self._choice(line, self._slots[variant]).start
-        spots["variant"][NEXT] = choice[rank]
-        spots["time"][NEXT] = spots["time"][NOW] + PERIOD * later
+        self._router.propose(line, choice[rank], later)
         return variant != choice[rank]
 
     def number(self) -> None:
         """Number the slots of all nodes afresh. Moves leave them anyhow, so do it before timing."""
         self._pieces = self._numbering.renumber()
         self._align_trees()
-        align_stages(self._layout, self._numbering, self._spare, self._settled)
+        align_stages(self._router, self._numbering, self._spare, self._settled)
         self.phases.restore()
 
     def is_too_fast(self, timing: Timing) -> bool:

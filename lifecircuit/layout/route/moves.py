@@ -10,8 +10,17 @@ from math import log
 
 from lifecircuit.jit import lean_kernel
 from lifecircuit.layout.db.occupancy import chance, draft_block, draft_lane, draw, stamp, toll
-from lifecircuit.layout.db.records import NEVER, NEXT, NONE, NOW, Record, Records
-from lifecircuit.layout.db.tables import lifted_at, node_at, variant_at, wire_at
+from lifecircuit.layout.db.records import NEVER, NEXT, NONE, NOW, Spot
+from lifecircuit.layout.db.scratch import MoveRow, Scratch
+from lifecircuit.layout.db.structs import Records
+from lifecircuit.layout.db.tables import (
+    is_node,
+    lifted_at,
+    node_at,
+    occupant_of,
+    variant_at,
+    wire_at,
+)
 from lifecircuit.layout.route.bridges import reroute
 from lifecircuit.layout.route.nodes import relay, standing_cost
 from lifecircuit.layout.route.rays import TURN_COST
@@ -24,28 +33,28 @@ _RESERVED = 60  # units
 
 
 @lean_kernel
-def _reserve(scratch: Record, index: int, spot: Record, pin: int, way: int) -> float:
+def _reserve(scratch: Scratch, index: int, spot: Spot, pin: int, way: int) -> float:
     """Keep the first stretch of an open wire free, so that nothing shuts its port in."""
     if spot.variant == NONE:
         return 0.0
-    port, drafted = variant_at(scratch, spot.variant).ports[pin], scratch.drafted
-    u, v, time, owner = (
+    port, drafted = variant_at(scratch, spot.variant).ports[pin], scratch.draft.count
+    u, v, time, occupant = (
         spot.u + port.u,
         spot.v + port.v,
         spot.time + port.time,
-        scratch.node_count + index,
+        occupant_of(scratch, index),
     )
-    lane = draft_lane(scratch, port.heading, u, v, time, way * _RESERVED, owner)
+    lane = draft_lane(scratch, port.heading, u, v, time, way * _RESERVED, occupant)
     return toll(scratch, lane, drafted, NEVER)
 
 
 @lean_kernel
-def _draft_all(scratch: Record, move: Record, state: int, but: int) -> float:
+def _draft_all(scratch: Scratch, move: MoveRow, state: int, but: int) -> float:
     """Draft whatever a move has lifted, as it is or as it is proposed; return its cost.
 
-    `but` is an owner that is about to be laid. It is left out, and so are its wires.
+    `but` is an occupant that is about to be laid. It is left out, and so are its wires.
     """
-    cost, scratch.drafted, scratch.hit_count = 0.0, 0, 0
+    cost, scratch.draft.count, scratch.draft.hit_count = 0.0, 0, 0
     for step in range(move.node_count):
         index = move.nodes[step]
         node = node_at(scratch, index)
@@ -62,7 +71,7 @@ def _draft_all(scratch: Record, move: Record, state: int, but: int) -> float:
             node_at(scratch, wire.source).spots[state],
             node_at(scratch, wire.sink).spots[state],
         )
-        if scratch.node_count + index == but or wire.source == but or wire.sink == but:
+        if occupant_of(scratch, index) == but or wire.source == but or wire.sink == but:
             continue
         if wire.routes[state].count != NONE:
             cost += draft_wire(scratch, index, wire.routes[state], source, sink, NEVER)
@@ -78,15 +87,15 @@ def _draft_all(scratch: Record, move: Record, state: int, but: int) -> float:
 
 
 @lean_kernel
-def _lift(scratch: Record, move: Record, number: int) -> None:
+def _lift(scratch: Scratch, move: MoveRow, number: int) -> None:
     for step in range(move.node_count):
         lifted_at(scratch, move.nodes[step]).move = number
     for step in range(move.wire_count):
-        lifted_at(scratch, scratch.node_count + move.wires[step]).move = number
+        lifted_at(scratch, occupant_of(scratch, move.wires[step])).move = number
 
 
 @lean_kernel
-def _mend(scratch: Record, move: Record, index: int, u: int, v: int) -> None:
+def _mend(scratch: Scratch, move: MoveRow, index: int, u: int, v: int) -> None:
     """Route a wire from both its ends, if it is open, in conflict or all that the move has."""
     wire, cost = wire_at(scratch, index), NEVER
     route = wire.routes[NEXT]
@@ -96,12 +105,12 @@ def _mend(scratch: Record, move: Record, index: int, u: int, v: int) -> None:
     )
     if source.variant == NONE or sink.variant == NONE:
         return
-    _draft_all(scratch, move, NEXT, scratch.node_count + index)
-    drafted, scratch.hit_count = scratch.drafted, 0
+    _draft_all(scratch, move, NEXT, occupant_of(scratch, index))
+    drafted, scratch.draft.hit_count = scratch.draft.count, 0
     if route.count != NONE:
-        cost, scratch.drafted = draft_wire(scratch, index, route, source, sink, NEVER), drafted
-        if move.node_count and scratch.hit_count:
-            hit = scratch.hits[draw(scratch, scratch.hit_count)]
+        cost, scratch.draft.count = draft_wire(scratch, index, route, source, sink, NEVER), drafted
+        if move.node_count and scratch.draft.hit_count:
+            hit = scratch.draft.hits[draw(scratch, scratch.draft.hit_count)]
             u, v = hit.u, hit.v
         elif move.node_count and not slots_off(wire, route.lag, route.flight, True):
             return
@@ -109,11 +118,11 @@ def _mend(scratch: Record, move: Record, index: int, u: int, v: int) -> None:
 
 
 @lean_kernel
-def _propose(scratch: Record, move: Record) -> None:
-    scratch.random, scratch.spread, u, v = move.seed, move.spread, move.u, move.v
-    scratch.afresh = move.afresh
+def _propose(scratch: Scratch, move: MoveRow) -> None:
+    scratch.random, scratch.move.spread, u, v = move.seed, move.spread, move.u, move.v
+    scratch.move.afresh = move.afresh
     old = _draft_all(scratch, move, NOW, NONE) + _HOPE * scratch.prices.heat
-    new, scratch.drafted = 0.0, 0
+    new, scratch.draft.count = 0.0, 0
     for step in range(move.node_count):
         node_at(scratch, move.nodes[step]).spots[NEXT].variant = NONE
     for step in range(move.wire_count if move.node_count else 0):
@@ -134,19 +143,19 @@ def _propose(scratch: Record, move: Record) -> None:
                 _mend(scratch, move, move.wires[place], u, v)
         coming = move.nodes[step + 1] if step + 1 < move.node_count else NONE
         new = _draft_all(scratch, move, NEXT, coming)
-    for hit in range(scratch.hit_count):
-        new -= scratch.hits[hit].toll - TURN_COST
-    if move.node_count and scratch.hit_count and new < old:
+    for hit in range(scratch.draft.hit_count):
+        new -= scratch.draft.hits[hit].toll - TURN_COST
+    if move.node_count and scratch.draft.hit_count and new < old:
         for place in range(move.wire_count):
             _mend(scratch, move, move.wires[place], u, v)
 
 
 @lean_kernel
-def _commit(scratch: Record, move: Record, forced: bool) -> bool:
+def _commit(scratch: Scratch, move: MoveRow, forced: bool) -> bool:
     scratch.random = ~move.seed
     leeway = -scratch.prices.heat * log(chance(scratch))
     new = _draft_all(scratch, move, NEXT, NONE)
-    scratch.afresh = move.afresh
+    scratch.move.afresh = move.afresh
     old = _draft_all(scratch, move, NOW, NONE)
     kept = forced or new < min(old + leeway, NEVER)
     if kept:
@@ -168,12 +177,12 @@ def run_moves(scratches: Records, moves: Records, first: int, steps: int) -> Non
     """Take the `steps` for each move in turn. Moves are numbered from `first`."""
     scratch = scratches[0]
     if steps == INDEX_TURNS:
-        index_variants(scratch, scratch.turn_index, 0, scratch.turns, 0, 1)
+        index_variants(scratch, scratch.turns.meetings, 0, scratch.turns.count, 0, 1)
     for number in range(len(moves)):
         move = moves[number]
-        scratch.move = first + number
+        scratch.move.number = first + number
         if steps != COMMIT:
-            _lift(scratch, move, scratch.move)
+            _lift(scratch, move, scratch.move.number)
         if steps & PROPOSE:
             _propose(scratch, move)
         if steps & (COMMIT | FORCE):
@@ -182,18 +191,18 @@ def run_moves(scratches: Records, moves: Records, first: int, steps: int) -> Non
 
 
 @lean_kernel
-def survey(scratches: Records, owners: Records, found: Records) -> int:
-    """List the conflicts of some owners, as many as fit, and return how many are listed."""
+def survey(scratches: Records, occupants: Records, found: Records) -> int:
+    """List the conflicts of some occupants, as many as fit, and return how many are listed."""
     scratch, count = scratches[0], 0
-    scratch.move = NONE
-    for number in range(len(owners)):
-        owner = owners[number]
-        lifted_at(scratch, owner).move, scratch.drafted, scratch.hit_count = NONE, 0, 0
-        if owner < scratch.node_count:
-            spot = node_at(scratch, owner).spots[NOW]
-            draft_block(scratch, spot.variant, spot.u, spot.v, spot.time, owner, NEVER)
+    scratch.move.number = NONE
+    for number in range(len(occupants)):
+        occupant = occupants[number]
+        lifted_at(scratch, occupant).move, scratch.draft.count, scratch.draft.hit_count = NONE, 0, 0
+        if is_node(scratch, occupant):
+            spot = node_at(scratch, occupant).spots[NOW]
+            draft_block(scratch, spot.variant, spot.u, spot.v, spot.time, occupant, NEVER)
         else:
-            index = owner - scratch.node_count
+            index = occupant - scratch.tables.node_count
             wire = wire_at(scratch, index)
             source, sink = (
                 node_at(scratch, wire.source).spots[NOW],
@@ -201,8 +210,8 @@ def survey(scratches: Records, owners: Records, found: Records) -> int:
             )
             if wire.routes[NOW].count != NONE:
                 draft_wire(scratch, index, wire.routes[NOW], source, sink, NEVER)
-        lifted_at(scratch, owner).move = 0
-        for hit in range(min(scratch.hit_count, len(found) - count)):
-            found[count] = scratch.hits[hit]
+        lifted_at(scratch, occupant).move = 0
+        for hit in range(min(scratch.draft.hit_count, len(found) - count)):
+            found[count] = scratch.draft.hits[hit]
             count += 1
     return count

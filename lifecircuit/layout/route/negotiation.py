@@ -7,7 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from lifecircuit.layout.db.graph import Numbers, Reals
-from lifecircuit.layout.db.records import BIN_SHIFT, HIT, NONE, Records, feud_of
+from lifecircuit.layout.db.records import BIN_SHIFT, NONE, Conflict, pair_of
+from lifecircuit.layout.db.structs import Records
 from lifecircuit.layout.panel import Panel
 from lifecircuit.layout.route.lines import Lines
 from lifecircuit.layout.route.router import Move, Router
@@ -43,16 +44,16 @@ class RouteSettings:
     shakes: int = 3  # slides of everything after each sweep, and of the parties in each round
     share: float = 0.6  # of the parties to conflicts that move in each round
     rent: tuple[float, float] = 120.0, 50.0  # for each unit of a place's history
-    # What one round of conflict adds to the history of a place, of two owners and of a late wire.
+    # What one round of conflict adds to the history of a place, a pair and a late wire.
     place_step: float = 0.035
-    feud_step: tuple[float, float] = 0.02, 0.3
+    pair_step: tuple[float, float] = 0.02, 0.3
     late_step: float = 0.15
     fading: float = 0.98  # of all history, in each round
 
 
 _TRUNK, _MOST_TRUNKS = 1000, 1.5  # a wire that spans so many units counts as one trunk
 _ENDGAME = 0.9  # the progress from which its settings hold in full
-_TILE, _CACHED_OWNERS = 256, 2000  # units; and so many owners fit in the cache all at once
+_TILE, _CACHED = 256, 2000  # units; and so many occupants fit in the cache all at once
 _BODY_CHANCE = 0.15  # scales how often a block of a body is laid again, since it cannot move
 _MOST_FITS = 4  # of the lines, in one review
 _BLEND = 0.1  # the share of each new timing in the weights
@@ -73,7 +74,7 @@ class Negotiation:
         self._timer, self._settings, self.targets = timer, settings, Targets(router.layout)
         self._windows = Windows(router, self.targets, lines.elastic, seed)
         self._random, self._suspects = np.random.default_rng(seed), self._everything()
-        self.conflicts: Records = np.empty(0, HIT)
+        self.conflicts: Records = np.empty(0, Conflict.dtype)
         self.timing: Timing
         self._strain = Strain(self.layout.network)
         nodes, self._is_body = self.layout.network.nodes, np.zeros(len(self._suspects) + 1, bool)
@@ -86,8 +87,8 @@ class Negotiation:
         self.set_progress(0)
 
     def _everything(self) -> Numbers:
-        owners = np.arange(len(self.layout.board.lifted))
-        return owners[owners != len(self.layout.network.nodes)]
+        occupants = np.arange(len(self.layout.board.lifted))
+        return occupants[occupants != len(self.layout.network.nodes)]
 
     def _run(self, moves: list[Move]) -> None:
         if moves:
@@ -138,14 +139,14 @@ class Negotiation:
         plenty = min(4 * len(self.conflicts) / len(self.layout.nodes), 1)
         return plenty * max(progress - self._progress, 0)
 
-    def _shake(self, owners: Numbers) -> None:
+    def _shake(self, occupants: Numbers) -> None:
         order = np.concatenate(
-            [self._random.permutation(owners) for _ in range(self._settings.shakes)]
+            [self._random.permutation(occupants) for _ in range(self._settings.shakes)]
         )
         # Neighbours take their turns together, while the processor's cache holds their bins.
         centres, graph = self.layout.centres(), self.layout.graph
         tiles = np.r_[centres, (centres[graph.sources] + centres[graph.sinks]) // 2] // _TILE
-        order = order[np.lexsort(tiles[order].T)] if len(owners) > _CACHED_OWNERS else order
+        order = order[np.lexsort(tiles[order].T)] if len(occupants) > _CACHED else order
         self._suspects = np.union1d(self._suspects, self.router.slide(order))
 
     def sweep(self, share: float = 1.0) -> None:
@@ -164,21 +165,21 @@ class Negotiation:
     def _remember(self) -> Reals:
         """Raise the prices where there are conflicts, and return the age of each."""
         settings, layout, conflicts = self._settings, self.layout, self.conflicts
-        feuds, placed = layout.board.feuds["history"], conflicts["other"] != NONE
+        pairs, placed = layout.board.pairs["history"], conflicts["other"] != NONE
         bins = conflicts["u"] >> BIN_SHIFT, conflicts["v"] >> BIN_SHIFT
-        pairs = feud_of(conflicts["owner"].astype(np.int64), conflicts["other"], len(feuds))
-        late = conflicts["owner"][~placed] - len(layout.nodes)
+        keys = pair_of(conflicts["occupant"].astype(np.int64), conflicts["other"], len(pairs))
+        late = conflicts["occupant"][~placed] - len(layout.nodes)
         crowded = placed & ~conflicts["outside"]
         for history, raised, step in (
             (self._history, (bins[0][crowded], bins[1][crowded]), settings.place_step),
-            (feuds, pairs[placed], self._now(settings.feud_step)),
+            (pairs, keys[placed], self._now(settings.pair_step)),
             (layout.wires["history"], late, settings.late_step),
         ):
             history *= settings.fading
             history[raised] += step * self._firmness
         # A wire that stays in conflict is unlikely to be laid well if a move leaves it open.
-        troubled = conflicts["owner"][placed] - len(layout.nodes)
-        layout.wires["history"][troubled[troubled >= 0]] += self._now(settings.feud_step)
+        troubled = conflicts["occupant"][placed] - len(layout.nodes)
+        layout.wires["history"][troubled[troubled >= 0]] += self._now(settings.pair_step)
         layout.board.rents["price"] = (
             self._now(settings.rent) * self._firmness * _blurred(self._history)
         )
@@ -192,17 +193,17 @@ class Negotiation:
         if not len(conflicts):
             return
         ages, order = self._remember(), self._random.permutation(len(conflicts))
-        parties, firsts = np.unique(conflicts["owner"][order], return_index=True)
+        parties, firsts = np.unique(conflicts["occupant"][order], return_index=True)
         count = max(
             settings.share * len(parties), min(_ROUND_SHARE * len(layout.nodes), 4 * len(parties))
         )
         chosen = np.resize(order[np.sort(firsts)], max(round(count), 1))
         centres, moves, breadth = layout.centres(), [], self._breadth
-        listed = conflicts[["owner", "other", "u", "v"]][chosen].tolist()
-        for (owner, other, u, v), age in zip(listed, ages[chosen].tolist(), strict=True):
+        listed = conflicts[["occupant", "other", "u", "v"]][chosen].tolist()
+        for (occupant, other, u, v), age in zip(listed, ages[chosen].tolist(), strict=True):
             if self._random.random() < age:
                 moves += self._windows.clearing((u, v), centres, breadth)
-            moves.append(self._windows.remedy(owner, other, (u, v), centres, breadth, age))
+            moves.append(self._windows.remedy(occupant, other, (u, v), centres, breadth, age))
         self._run(moves)
         self._shake(parties[parties != len(layout.network.nodes)].astype(np.int64))
         # Uprooted nodes are to stay where they are now, whether they went or not.
@@ -246,12 +247,12 @@ class Negotiation:
         # No move can part two things that the panel has fixed. Claims are cautious, and the
         # design rules have the last word on those.
         fixed = np.r_[layout.nodes["fixed"], np.zeros(len(layout.wires), bool)]
-        is_moot = fixed[found["owner"]] & fixed[found["other"]]
+        is_moot = fixed[found["occupant"]] & fixed[found["other"]]
         is_moot &= found["outside"] | ~(
-            self._is_body[found["owner"]] | self._is_body[found["other"]]
+            self._is_body[found["occupant"]] | self._is_body[found["other"]]
         )
         found = found[~is_moot]
-        self._suspects = np.unique(found["owner"]).astype(np.int64)
+        self._suspects = np.unique(found["occupant"]).astype(np.int64)
         self.conflicts = np.concatenate([found, self._mistimed()])
 
     def _mistimed(self) -> Records:
@@ -261,9 +262,9 @@ class Negotiation:
         wrong = (routes["lag"] - wires["shift"]) % wires["frame"] != 0
         wrong |= (routes["count"] == NONE) | (routes["flight"] < wires["least"])
         (indices,) = np.nonzero(wrong)
-        found, centres = np.zeros(len(indices), HIT), layout.centres()
+        found, centres = np.zeros(len(indices), Conflict.dtype), layout.centres()
         share = self._random.random((len(indices), 1))
         ends = centres[wires["source"][indices]], centres[wires["sink"][indices]]
         found["u"], found["v"] = (share * ends[0] + (1 - share) * ends[1]).T
-        found["owner"], found["other"] = indices + len(layout.nodes), NONE
+        found["occupant"], found["other"] = indices + len(layout.nodes), NONE
         return found

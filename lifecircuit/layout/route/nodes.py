@@ -8,8 +8,18 @@ from __future__ import annotations
 
 from lifecircuit.jit import lean_kernel
 from lifecircuit.layout.db.occupancy import draft_block, draft_lane, draw
-from lifecircuit.layout.db.records import MOST_PINS, NEVER, NEXT, NONE, NOW, Record
-from lifecircuit.layout.db.tables import node_at, variant_at, wire_at
+from lifecircuit.layout.db.records import (
+    MOST_PINS,
+    NEVER,
+    NEXT,
+    NONE,
+    NOW,
+    NodeRow,
+    Spot,
+    VariantRow,
+)
+from lifecircuit.layout.db.scratch import Ray, Scratch
+from lifecircuit.layout.db.tables import node_at, occupant_of, variant_at, wire_at
 from lifecircuit.layout.route.rays import (
     NEAR,
     TURN_COST,
@@ -42,13 +52,13 @@ _SURE = 0.6  # the share of the guessed turns that a wire can hardly avoid
 
 
 @lean_kernel
-def pull_at(scratch: Record, node: Record, block: Record, u: int, v: int) -> float:
+def pull_at(scratch: Scratch, node: NodeRow, block: VariantRow, u: int, v: int) -> float:
     off = abs(u + block.centre_u - node.target_u) + abs(v + block.centre_v - node.target_v)
     return 0.0 if node.terminal else scratch.prices.pull * max(off - _LEASH, 0)
 
 
 @lean_kernel
-def standing_cost(scratch: Record, node: Record, spot: Record) -> float:
+def standing_cost(scratch: Scratch, node: NodeRow, spot: Spot) -> float:
     """A node's cost without its tolls: its parts, its delay and its distance from its target."""
     block = variant_at(scratch, spot.variant)
     cost = block.cost + pull_at(scratch, node, block, spot.u, spot.v)
@@ -60,13 +70,13 @@ def standing_cost(scratch: Record, node: Record, spot: Record) -> float:
 
 
 @lean_kernel
-def _guess(scratch: Record, node: Record, spot: Record, pin: int) -> float:
+def _guess(scratch: Scratch, node: NodeRow, spot: Spot, pin: int) -> float:
     """What a pin's wire will cost: exactly if a ray leads here, and otherwise at least."""
-    wire, tree = wire_at(scratch, node.wires[pin]), scratch.trees[pin]
+    wire, tree = wire_at(scratch, node.wires[pin]), scratch.node.trees[pin]
     port = variant_at(scratch, spot.variant).ports[pin]
     u, v = spot.u + port.u, spot.v + port.v
-    if scratch.anchors[pin] != NONE:
-        ray = tree.rays[scratch.anchors[pin]]
+    if scratch.node.anchors[pin] != NONE:
+        ray = tree.rays[scratch.node.anchors[pin]]
         units = ahead(ray, u, v)
         return cost_at(ray, units, wire.weight) if 0 <= units <= ray.reach else NEVER
     far = node_at(scratch, wire.source if pin < node.inputs else wire.sink)
@@ -87,9 +97,9 @@ def _guess(scratch: Record, node: Record, spot: Record, pin: int) -> float:
 
 
 @lean_kernel
-def _terminal_toll(scratch: Record, terminal: Record, ray: Record, way: int) -> float:
+def _terminal_toll(scratch: Scratch, terminal: NodeRow, ray: Ray, way: int) -> float:
     """The least that a terminal pays to stand on a ray, near its start."""
-    least, drafted = 2.0 * scratch.prices.toll, scratch.drafted
+    least, drafted = 2.0 * scratch.prices.toll, scratch.draft.count
     for gap in range(0, min(ray.stops[0], _ROOM) + 1, _ROOM // 3):
         for variant in range(terminal.first_variant, terminal.last_variant):
             block = variant_at(scratch, variant)
@@ -99,34 +109,40 @@ def _terminal_toll(scratch: Record, terminal: Record, ray: Record, way: int) -> 
                 u, v = ray.u + units * ray.du - port.u, ray.v + units * ray.dv - port.v
                 time = ray.time + way * PACE * units - port.time
                 if (time - block.opens) % PERIOD < block.lasts:
-                    tolls = draft_block(scratch, variant, u, v, time, scratch.owner, least - gap)
-                    least, scratch.drafted = min(least, gap + tolls), drafted
+                    tolls = draft_block(
+                        scratch, variant, u, v, time, scratch.draft.occupant, least - gap
+                    )
+                    least, scratch.draft.count = min(least, gap + tolls), drafted
     return least
 
 
 @lean_kernel
 def _wire_up(
-    scratch: Record, node: Record, spot: Record, pin: int, most: float, numbered: bool, exact: bool
+    scratch: Scratch, node: NodeRow, spot: Spot, pin: int, most: float, numbered: bool, exact: bool
 ) -> float:
-    """Join a pin to its tree, in `scratch.trials`, or else leave it open. Returns the wire's cost.
+    """Join a pin to its tree, as a trial, or else leave it open. Returns the wire's cost.
 
     If `exact`, the wire goes into the draft, so that the node's other wires must avoid it.
     """
-    index, tree, link = node.wires[pin], scratch.trees[pin], scratch.links[pin]
-    wire, trial, anchor = wire_at(scratch, index), scratch.trials[pin], scratch.anchors[pin]
-    port, stub = variant_at(scratch, spot.variant).ports[pin], scratch.trees[MOST_PINS]
+    index, tree, joint = node.wires[pin], scratch.node.trees[pin], scratch.node.joints[pin]
+    wire, trial, anchor = (
+        wire_at(scratch, index),
+        scratch.node.trials[pin],
+        scratch.node.anchors[pin],
+    )
+    port, stub = variant_at(scratch, spot.variant).ports[pin], scratch.node.trees[MOST_PINS]
     way, other = (-1, wire.source) if pin < node.inputs else (1, wire.sink)
-    far, ray, drafted = node_at(scratch, other), stub.rays[0], scratch.drafted
-    scratch.owner, stub.way = scratch.node_count + index, way
+    far, ray, drafted = node_at(scratch, other), stub.rays[0], scratch.draft.count
+    scratch.draft.occupant, stub.way = occupant_of(scratch, index), way
     trial.count, trial.lag, trial.flight = NONE, 0, 0
     flipped = port.inverted ^ (wire.negated if way < 0 else 0)
     start_ray(ray, port, spot.u, spot.v, spot.time, flipped, way)
     unjoined = NEVER
     if anchor == NONE:
         cast(scratch, ray, way, 0, _STUB if tree.count else _ROOM)
-        unjoined = scratch.guesses[pin]
+        unjoined = scratch.node.guesses[pin]
         if far.terminal and not tree.count and not port.inverted ^ wire.negated:
-            scratch.owner = other
+            scratch.draft.occupant = other
             unjoined += _terminal_toll(scratch, far, ray, way)
         else:
             for units in range(_ROOM // 3, _ROOM + 1, _ROOM // 3):
@@ -134,36 +150,36 @@ def _wire_up(
     if tree.count:
         unjoined += _OPEN_TURNS * TURN_COST
         unjoined += _OPEN_RISK * scratch.prices.toll * (1 + wire.history)
-        link.cost, link.one = min(most, unjoined), NONE
+        joint.cost, joint.one = min(most, unjoined), NONE
         low, high = (0, tree.count) if anchor == NONE else (anchor, anchor + 1)
-        join(scratch, link, wire, tree, low, high, stub, 0, numbered)
-        if link.one != NONE:
-            write_route(trial, link, tree, stub)
+        join(scratch, joint, wire, tree, low, high, stub, 0, numbered)
+        if joint.one != NONE:
+            write_route(trial, joint, tree, stub)
             if wire.frame > 1 and not numbered:  # a node may number its slots as it likes
-                spot.time -= way * (link.lag - wire.shift) * PERIOD
+                spot.time -= way * (joint.lag - wire.shift) * PERIOD
             if not exact:
-                return link.cost
+                return joint.cost
             source, sink = (far.spots[NEXT], spot) if way < 0 else (spot, far.spots[NEXT])
             cost = draft_wire(scratch, index, trial, source, sink, min(most, unjoined))
             if cost < unjoined:
                 return cost
-            scratch.drafted, trial.count = drafted, NONE
+            scratch.draft.count, trial.count = drafted, NONE
     if exact:
         length = way * min(ray.stops[0], _ROOM) if anchor == NONE else 0
-        draft_lane(scratch, ray.heading, ray.u, ray.v, ray.time, length, scratch.owner)
+        draft_lane(scratch, ray.heading, ray.u, ray.v, ray.time, length, scratch.draft.occupant)
     return unjoined
 
 
 @lean_kernel
-def _is_taboo(scratch: Record, node: Record, spot: Record) -> bool:
+def _is_taboo(scratch: Scratch, node: NodeRow, spot: Spot) -> bool:
     """An uprooted node must change: the guess for an open wire would always favour its old spot."""
     old = node.spots[NOW]
     is_near = abs(spot.u - old.u) + abs(spot.v - old.v) < NEAR
-    return scratch.afresh and is_near and not node.fixed and not node.terminal
+    return scratch.move.afresh and is_near and not node.fixed and not node.terminal
 
 
 @lean_kernel
-def _try(scratch: Record, index: int, spot: Record) -> None:
+def _try(scratch: Scratch, index: int, spot: Spot) -> None:
     """Propose this spot if it beats the best so far. The rays that meet it are its anchors."""
     node, block = node_at(scratch, index), variant_at(scratch, spot.variant)
     scratch.work += 12
@@ -171,45 +187,53 @@ def _try(scratch: Record, index: int, spot: Record) -> None:
         return
     guessed = standing_cost(scratch, node, spot)
     for pin in range(node.pins):
-        scratch.guesses[pin] = _guess(scratch, node, spot, pin)
-        guessed += scratch.guesses[pin]
-    if guessed >= scratch.best:
+        scratch.node.guesses[pin] = _guess(scratch, node, spot, pin)
+        guessed += scratch.node.guesses[pin]
+    if guessed >= scratch.node.best:
         return
-    drafted, first = scratch.drafted, draw(scratch, node.pins)
-    most = scratch.best - guessed
+    drafted, first = scratch.draft.count, draw(scratch, node.pins)
+    most = scratch.node.best - guessed
     guessed += draft_block(scratch, spot.variant, spot.u, spot.v, spot.time, index, most)
     cost = guessed
     for exact in range(2):  # the rays knew nothing of each other, so a good spot is tried again
-        numbered, cost = False, guessed if cost < scratch.best else cost
+        numbered, cost = False, guessed if cost < scratch.node.best else cost
         for step in range(3 * node.pins):
             pin = (first + step) % node.pins
             # The wires with the least freedom go first.
-            rank = 0 if scratch.anchors[pin] != NONE else 1 if scratch.trees[pin].count else 2
-            if rank == step // node.pins and cost < scratch.best:
+            rank = (
+                0
+                if scratch.node.anchors[pin] != NONE
+                else 1
+                if scratch.node.trees[pin].count
+                else 2
+            )
+            if rank == step // node.pins and cost < scratch.node.best:
                 framed = wire_at(scratch, node.wires[pin]).frame > 1
                 if exact or rank or framed:
-                    cost -= scratch.guesses[pin]
-                    most = scratch.best - cost
+                    cost -= scratch.node.guesses[pin]
+                    most = scratch.node.best - cost
                     cost += _wire_up(scratch, node, spot, pin, most, numbered, exact == 1)
-                    numbered |= framed and scratch.trials[pin].count != NONE
-    if cost < scratch.best:
-        scratch.best, node.spots[NEXT] = cost, spot
+                    numbered |= framed and scratch.node.trials[pin].count != NONE
+    if cost < scratch.node.best:
+        scratch.node.best, node.spots[NEXT] = cost, spot
         for pin in range(node.pins):
-            wire_at(scratch, node.wires[pin]).routes[NEXT] = scratch.trials[pin]
-    scratch.drafted = drafted
+            wire_at(scratch, node.wires[pin]).routes[NEXT] = scratch.node.trials[pin]
+    scratch.draft.count = drafted
 
 
 @lean_kernel
-def _needed(scratch: Record, node: Record, pin: int, ray: Record) -> int:
+def _needed(scratch: Scratch, node: NodeRow, pin: int, ray: Ray) -> int:
     """The polarity that a port must have to meet this ray."""
     return ray.flipped ^ (wire_at(scratch, node.wires[pin]).negated if pin < node.inputs else 0)
 
 
 @lean_kernel
-def _try_meetings(scratch: Record, index: int, one: int, other: int) -> None:
-    node, spot = node_at(scratch, index), scratch.spot
-    mine, theirs = scratch.trees[one], scratch.trees[other]
-    index_variants(scratch, scratch.index, node.first_variant, node.last_variant, one, other)
+def _try_meetings(scratch: Scratch, index: int, one: int, other: int) -> None:
+    node, spot = node_at(scratch, index), scratch.node.spot
+    mine, theirs = scratch.node.trees[one], scratch.node.trees[other]
+    index_variants(
+        scratch, scratch.node.meetings, node.first_variant, node.last_variant, one, other
+    )
     scratch.work += mine.count * theirs.count + node.last_variant - node.first_variant
     for first in range(mine.count):
         a = mine.rays[first]
@@ -219,9 +243,9 @@ def _try_meetings(scratch: Record, index: int, one: int, other: int) -> None:
             run, back = ahead(a, b.u, b.v), ahead(b, a.u, a.v)
             if not (a.heading ^ b.heading) & 1 or min(run, back) < -node.reach:
                 continue
-            if a.cost + b.cost >= scratch.best:
+            if a.cost + b.cost >= scratch.node.best:
                 continue
-            variant = scratch.index.heads[
+            variant = scratch.node.meetings.heads[
                 meeting(a, b, polarity + _needed(scratch, node, other, b))
             ]
             while variant != NONE:
@@ -232,21 +256,21 @@ def _try_meetings(scratch: Record, index: int, one: int, other: int) -> None:
                 spot.u, spot.v = (b.u - q.u, a.v - p.v) if a.du else (a.u - p.u, b.v - q.v)
                 units = ahead(a, spot.u + p.u, spot.v + p.v)
                 spot.variant, spot.time = variant, a.time + mine.way * PACE * units - p.time
-                scratch.anchors[one], scratch.anchors[other] = first, second
+                scratch.node.anchors[one], scratch.node.anchors[other] = first, second
                 _try(scratch, index, spot)
-                variant = scratch.index.following[variant - node.first_variant]
-    scratch.anchors[one] = scratch.anchors[other] = NONE
+                variant = scratch.node.meetings.following[variant - node.first_variant]
+    scratch.node.anchors[one] = scratch.node.anchors[other] = NONE
 
 
 @lean_kernel
-def _try_anywhere(scratch: Record, index: int, u: int, v: int, spread: int) -> None:
+def _try_anywhere(scratch: Scratch, index: int, u: int, v: int, spread: int) -> None:
     """Try a random variant near (u, v): on a ray, if the pin that is drawn has any."""
-    node, spot, pin = node_at(scratch, index), scratch.spot, 0
+    node, spot, pin = node_at(scratch, index), scratch.node.spot, 0
     for _ in range(2 * node.pins):
         pin = draw(scratch, node.pins)
-        if scratch.trees[pin].count:
+        if scratch.node.trees[pin].count:
             break
-    tree = scratch.trees[pin]
+    tree = scratch.node.trees[pin]
     spot.variant = node.first_variant + draw(scratch, node.last_variant - node.first_variant)
     if node.spots[NOW].variant != NONE and not draw(scratch, 3):
         spot.variant = node.spots[NOW].variant
@@ -260,9 +284,12 @@ def _try_anywhere(scratch: Record, index: int, u: int, v: int, spread: int) -> N
             units = max(min(units, ray.reach) + draw(scratch, 2 * spread) - spread, 0)
             units += (ray.u + ray.v + units + port.u + port.v) & 1
             spot.u, spot.v = ray.u + units * ray.du - port.u, ray.v + units * ray.dv - port.v
-            spot.time, scratch.anchors[pin] = ray.time + tree.way * PACE * units - port.time, anchor
+            spot.time, scratch.node.anchors[pin] = (
+                ray.time + tree.way * PACE * units - port.time,
+                anchor,
+            )
             _try(scratch, index, spot)
-            scratch.anchors[pin] = NONE
+            scratch.node.anchors[pin] = NONE
             return
         spot.variant = node.first_variant + draw(scratch, node.last_variant - node.first_variant)
         block = variant_at(scratch, spot.variant)
@@ -273,19 +300,19 @@ def _try_anywhere(scratch: Record, index: int, u: int, v: int, spread: int) -> N
 
 
 @lean_kernel
-def relay(scratch: Record, index: int, breadth: int) -> None:
+def relay(scratch: Scratch, index: int, breadth: int) -> None:
     """Propose a spot for a node, and routes to those of its neighbours that stand."""
-    node, spot = node_at(scratch, index), scratch.spot
+    node, spot = node_at(scratch, index), scratch.node.spot
     old, u, v = node.spots[NOW], node.target_u, node.target_v
-    if old.variant != NONE and not node.fixed and not scratch.afresh:
+    if old.variant != NONE and not node.fixed and not scratch.move.afresh:
         block = variant_at(scratch, old.variant)
-        u = old.u + block.centre_u + draw(scratch, scratch.spread) - scratch.spread // 2
-        v = old.v + block.centre_v + draw(scratch, scratch.spread) - scratch.spread // 2
+        u = old.u + block.centre_u + draw(scratch, scratch.move.spread) - scratch.move.spread // 2
+        v = old.v + block.centre_v + draw(scratch, scratch.move.spread) - scratch.move.spread // 2
     standing = 0
     for pin in range(node.pins):
-        wire, tree = wire_at(scratch, node.wires[pin]), scratch.trees[pin]
+        wire, tree = wire_at(scratch, node.wires[pin]), scratch.node.trees[pin]
         far = node_at(scratch, wire.source if pin < node.inputs else wire.sink).spots[NEXT]
-        scratch.anchors[pin], tree.count = NONE, 0
+        scratch.node.anchors[pin], tree.count = NONE, 0
         if far.variant != NONE:
             rays = breadth
             if node.terminal:
@@ -294,10 +321,10 @@ def relay(scratch: Record, index: int, breadth: int) -> None:
                 ]
                 u, v, rays = far.u + port.u, far.v + port.v, breadth // 2
             way, spread = 1 if pin < node.inputs else -1, spread_of(scratch, wire, wire.routes[NOW])
-            scratch.owner = scratch.node_count + node.wires[pin]
+            scratch.draft.occupant = occupant_of(scratch, node.wires[pin])
             grow(scratch, tree, wire, way, u, v, spread + node.reach // 2, rays)
             standing += 1
-    scratch.best = NEVER
+    scratch.node.best = NEVER
     if node.fixed:
         start = draw(scratch, PERIOD)
         for time in range(start, start + PERIOD):
@@ -305,7 +332,7 @@ def relay(scratch: Record, index: int, breadth: int) -> None:
             _try(scratch, index, spot)
         return
     if old.variant != NONE:
-        scratch.spot = old
+        scratch.node.spot = old
         _try(scratch, index, spot)
     first, pairs = draw(scratch, node.pins * node.pins), 0
     for step in range(node.pins * node.pins):
@@ -313,9 +340,9 @@ def relay(scratch: Record, index: int, breadth: int) -> None:
         if (
             one < other
             and pairs < _PAIRS
-            and min(scratch.trees[one].count, scratch.trees[other].count)
+            and min(scratch.node.trees[one].count, scratch.node.trees[other].count)
         ):
             _try_meetings(scratch, index, one, other)
             pairs += 1
     for _ in range(breadth * (1 if standing > 1 else 4)):
-        _try_anywhere(scratch, index, u, v, scratch.spread + node.reach // 4)
+        _try_anywhere(scratch, index, u, v, scratch.move.spread + node.reach // 4)

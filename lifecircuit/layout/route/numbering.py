@@ -13,16 +13,16 @@ import networkx as nx
 import numpy as np
 
 from lifecircuit.layout.db.graph import Numbers
-from lifecircuit.layout.db.layout import Layout
 from lifecircuit.layout.db.records import NONE
-from lifecircuit.life.gliders import PERIOD
+from lifecircuit.layout.route.router import Router
 
 
 class Numbering:
     """Cycles through the `lines` do not count, as those take up what they are off by."""
 
-    def __init__(self, layout: Layout, lines: Collection[int]) -> None:
-        self._layout, graph = layout, layout.graph
+    def __init__(self, router: Router, lines: Collection[int]) -> None:
+        layout = self._layout = router.layout
+        graph, self._router = layout.graph, router
         touching = np.isin(graph.sources, list(lines)) | np.isin(graph.sinks, list(lines))
         framed: nx.MultiGraph[int] = nx.MultiGraph()
         wires: dict[frozenset[int], int] = {}
@@ -35,11 +35,11 @@ class Numbering:
         bridges = cast("list[tuple[int, int]]", list(nx.bridges(framed)))
         framed.remove_edges_from(bridges)
         self._groups = _labels(framed)  # likewise, by cycles
+        self.free = [wires[frozenset(ends)] for ends in bridges]  # wires that may have any lag
         forest: nx.Graph[int] = nx.Graph()
         for one, other in bridges:
             wire = wires[frozenset((one, other))]
             forest.add_edge(int(self._groups[one]), int(self._groups[other]), wire=wire)
-            layout.wires["frame"][wire] = 1
         self._steps = [
             (known, new, wire, 1 if self._groups[graph.sinks[wire]] == new else -1)
             for tree in nx.connected_components(forest)
@@ -56,14 +56,8 @@ class Numbering:
         for known, new, wire, way in self._steps:
             if not is_open[wire]:
                 later[new], pieces[new] = later[known] + way * offs[wire], pieces[known]
-        self.postpone(np.array(later)[self._groups])
+        self._router.postpone(np.array(later)[self._groups])
         return np.array(pieces)[self._groups]
-
-    def postpone(self, slots: Numbers) -> None:
-        """Let each node's slot 0 be so many slots later. No cell changes."""
-        layout, graph = self._layout, self._layout.graph
-        layout.nodes["spots"]["time"] += PERIOD * slots[:, None]
-        layout.wires["routes"]["lag"] += (slots[graph.sources] - slots[graph.sinks])[:, None]
 
 
 def _labels(graph: nx.MultiGraph[int]) -> Numbers:

@@ -10,8 +10,8 @@ from collections.abc import Collection
 
 import numpy as np
 
-from lifecircuit.layout.db.layout import Layout
 from lifecircuit.layout.route.numbering import Numbering
+from lifecircuit.layout.route.router import Router
 from lifecircuit.layout.timing.analysis import Timer
 from lifecircuit.life.gliders import PERIOD
 from lifecircuit.mapping.network import Role
@@ -23,8 +23,9 @@ _CRITICAL = 0.1  # the least flow through a tree whose phase is worth a search
 class Phases:
     """The trees in `taken` are numbered to suit their delay lines instead."""
 
-    def __init__(self, layout: Layout, numbering: Numbering, taken: Collection[int]) -> None:
-        self._layout, self._numbering = layout, numbering
+    def __init__(self, router: Router, numbering: Numbering, taken: Collection[int]) -> None:
+        layout = self._layout = router.layout
+        self._router, self._numbering = router, numbering
         # The loops behind a screen keep their numbering too, or all its padding would change.
         kept = Role.LOOP if layout.network.screen else None
         nodes = enumerate(layout.network.nodes)
@@ -37,7 +38,7 @@ class Phases:
         if self.slots:
             roots, later = [*self.slots], np.zeros(len(self._numbering.trees), np.int64)
             later[roots] = [*self.slots.values()] - self._layout.spots["time"][roots] // PERIOD
-            self._numbering.postpone(later[self._numbering.trees])
+            self._router.postpone(later[self._numbering.trees])
 
     def align(self, timer: Timer) -> None:
         """Give each critical tree its best phase, with a margin for wires that will yet change."""

@@ -4,16 +4,8 @@ from __future__ import annotations
 
 from lifecircuit.jit import lean_kernel
 from lifecircuit.layout.db.occupancy import draft_block, draft_lane, draw, toll
-from lifecircuit.layout.db.records import (
-    FAN_WIDTH,
-    MOST_TURNS,
-    NEVER,
-    NEXT,
-    NONE,
-    NOW,
-    PLACES,
-    Record,
-)
+from lifecircuit.layout.db.records import MOST_TURNS, NEVER, NEXT, NONE, NOW, PortRow, WireRow
+from lifecircuit.layout.db.scratch import FAN_WIDTH, PLACES, Ray, RayTree, Scratch
 from lifecircuit.layout.db.tables import node_at, variant_at
 from lifecircuit.layout.route.fans import fan_out
 from lifecircuit.life.gliders import GENERATIONS_PER_UNIT as PACE
@@ -43,7 +35,7 @@ _ANCESTORS = 3  # the turns behind a ray that it must keep clear of
 
 
 @lean_kernel
-def meeting(one: Record, other: Record, flips: int) -> int:
+def meeting(one: Ray | PortRow, other: Ray | PortRow, flips: int) -> int:
     """Number how two gliders at right angles meet: headings, polarities, parity and timing."""
     u, v = (one.u, other.v) if one.heading & 1 else (other.u, one.v)
     gap = one.time + PACE * (1 - (one.heading & 2)) * (u - one.u + v - one.v)
@@ -53,23 +45,23 @@ def meeting(one: Record, other: Record, flips: int) -> int:
 
 
 @lean_kernel
-def ahead(ray: Record, u: int, v: int) -> int:
+def ahead(ray: Ray, u: int, v: int) -> int:
     return (u - ray.u) * ray.du + (v - ray.v) * ray.dv
 
 
 @lean_kernel
-def beside(ray: Record, u: int, v: int) -> int:
+def beside(ray: Ray, u: int, v: int) -> int:
     """How far a point lies to the side on which `turned` has `left`."""
     return (v - ray.v) * ray.du - (u - ray.u) * ray.dv
 
 
 @lean_kernel
-def turned(ray: Record, left: bool) -> int:
+def turned(ray: Ray, left: bool) -> int:
     return (ray.heading + (1 if left else 3)) & 3
 
 
 @lean_kernel
-def cost_at(ray: Record, units: int, weight: float) -> float:
+def cost_at(ray: Ray, units: int, weight: float) -> float:
     """The cost of a wire from its end to this far along a ray."""
     cost = ray.cost + (weight + ray.rent) * units
     if units <= ray.stops[0]:
@@ -85,7 +77,7 @@ def turns_to(forward: int, aside: int) -> float:
 
 
 @lean_kernel
-def start_ray(ray: Record, port: Record, u: int, v: int, time: int, flipped: int, way: int) -> None:
+def start_ray(ray: Ray, port: PortRow, u: int, v: int, time: int, flipped: int, way: int) -> None:
     """Begin a ray at the port of a block that stands at (u, v)."""
     sign = way * (1 - (port.heading & 2))
     ray.heading, ray.flipped = port.heading, flipped
@@ -95,28 +87,28 @@ def start_ray(ray: Record, port: Record, u: int, v: int, time: int, flipped: int
 
 
 @lean_kernel
-def cast(scratch: Record, ray: Record, way: int, least: int, most: int) -> None:
+def cast(scratch: Scratch, ray: Ray, way: int, least: int, most: int) -> None:
     """Find a ray's tolls. Past `least` units it ends at its last stop, or outside the box."""
     box, step = scratch.prices, ray.du - ray.dv
     x, y = ray.u + ray.v, ray.u - ray.v
     room = box.right - x if ray.du + ray.dv > 0 else x - box.left
     room = min(room, box.bottom - y if step > 0 else y - box.top)
-    most, drafted = max(min(most, room + _OVERRUN), least), scratch.drafted
-    ray.reach, scratch.hit_count, scratch.rent = 0, 0, 0.0
-    while ray.reach < most and (ray.reach < least or scratch.hit_count < len(ray.stops)):
+    most, drafted = max(min(most, room + _OVERRUN), least), scratch.draft.count
+    ray.reach, scratch.draft.hit_count, scratch.draft.rent = 0, 0, 0.0
+    while ray.reach < most and (ray.reach < least or scratch.draft.hit_count < len(ray.stops)):
         units, done = min(most - ray.reach, _CAST_STEP), ray.reach
         u, v, time = ray.u + done * ray.du, ray.v + done * ray.dv, ray.time + way * PACE * done
-        lane = draft_lane(scratch, ray.heading, u, v, time, way * units, scratch.owner)
-        scratch.drafted = drafted
+        lane = draft_lane(scratch, ray.heading, u, v, time, way * units, scratch.draft.occupant)
+        scratch.draft.count = drafted
         if toll(scratch, lane, drafted, NEVER) >= NEVER:
             break
         ray.reach += units
-    ray.rent = scratch.rent / max(ray.reach, 1)
+    ray.rent = scratch.draft.rent / max(ray.reach, 1)
     start, paid, passed = ray.v if ray.dv else ray.u, 0.0, NONE
     for stop in range(len(ray.stops)):
         nearest, beyond = ray.reach, 0.0
-        for index in range(scratch.hit_count):
-            hit = scratch.hits[index]
+        for index in range(scratch.draft.hit_count):
+            hit = scratch.draft.hits[index]
             units = hit.near - 1 - start if ray.du + ray.dv > 0 else start - hit.far
             if units > passed:
                 if stop == len(ray.stops) - 1 or units == nearest:
@@ -130,15 +122,15 @@ def cast(scratch: Record, ray: Record, way: int, least: int, most: int) -> None:
 
 @lean_kernel
 def add_turn(
-    scratch: Record, tree: Record, parent: int, variant: int, units: int, most: float
+    scratch: Scratch, tree: RayTree, parent: int, variant: int, units: int, most: float
 ) -> bool:
     """Turn so far along a ray, unless the turn's tolls reach `most`. The new ray is not cast."""
     old, block, way = tree.rays[parent], variant_at(scratch, variant), tree.way
     near, far = block.ports[(1 - way) >> 1], block.ports[(1 + way) >> 1]
     u, v = old.u + units * old.du - near.u, old.v + units * old.dv - near.v
     time = old.time + way * PACE * units - near.time
-    tolls = draft_block(scratch, variant, u, v, time, scratch.owner, most)
-    if tolls - scratch.rent >= most:
+    tolls = draft_block(scratch, variant, u, v, time, scratch.draft.occupant, most)
+    if tolls - scratch.draft.rent >= most:
         return False
     ray = tree.rays[tree.count]
     start_ray(ray, far, u, v, time, old.flipped ^ block.ports[1].inverted, way)
@@ -151,7 +143,7 @@ def add_turn(
 
 
 @lean_kernel
-def _look(scratch: Record, tree: Record, u: int, v: int, least: int) -> None:
+def _look(scratch: Scratch, tree: RayTree, u: int, v: int, least: int) -> None:
     """Cast the newest ray, and score it by the cheapest way on to the aim that it promises."""
     ray = tree.rays[tree.count - 1]
     forward, aside = ahead(ray, u, v), abs(beside(ray, u, v))
@@ -168,24 +160,26 @@ def _look(scratch: Record, tree: Record, u: int, v: int, least: int) -> None:
 
 
 @lean_kernel
-def _draft_past(scratch: Record, tree: Record, index: int) -> None:
+def _draft_past(scratch: Scratch, tree: RayTree, index: int) -> None:
     ray, way = tree.rays[index], tree.way
     for _ in range(min(ray.depth, _ANCESTORS)):
         old, turn = tree.rays[ray.parent], ray.turn
         near = variant_at(scratch, turn.variant).ports[(1 - way) >> 1]
         units = ahead(old, turn.u + near.u, turn.v + near.v)
         time = old.time + way * PACE * units - near.time
-        draft_block(scratch, turn.variant, turn.u, turn.v, time, scratch.owner, 0.0)
-        draft_lane(scratch, old.heading, old.u, old.v, old.time, way * units, scratch.owner)
+        draft_block(scratch, turn.variant, turn.u, turn.v, time, scratch.draft.occupant, 0.0)
+        draft_lane(
+            scratch, old.heading, old.u, old.v, old.time, way * units, scratch.draft.occupant
+        )
         ray = old
 
 
 @lean_kernel
 def _sprout(
-    scratch: Record, tree: Record, index: int, variant: int, units: int, u: int, v: int
+    scratch: Scratch, tree: RayTree, index: int, variant: int, units: int, u: int, v: int
 ) -> None:
     """Add a turn and its ray to the tree, if the parent's allowance covers their first tolls."""
-    ray, drafted = tree.rays[index], scratch.drafted
+    ray, drafted = tree.rays[index], scratch.draft.count
     allowance = ray.allowance - (cost_at(ray, units, -ray.rent) - ray.cost)
     if units <= ray.reach and add_turn(scratch, tree, index, variant, units, allowance):
         _look(scratch, tree, u, v, 0)
@@ -193,11 +187,11 @@ def _sprout(
         tree.count -= (
             cost_at(child, min(_CORNER, child.reach), -child.rent) - child.cost >= allowance
         )
-    scratch.drafted = drafted
+    scratch.draft.count = drafted
 
 
 @lean_kernel
-def _branch_far(scratch: Record, tree: Record, index: int, u: int, v: int, last: int) -> None:
+def _branch_far(scratch: Scratch, tree: RayTree, index: int, u: int, v: int, last: int) -> None:
     """Take the best turns of a fan towards the aim, up to so far along a ray."""
     ray, cells, most, cheapest = tree.rays[index], scratch.fan.cells, tree.count + _BROOD, NEVER
     aside, last = beside(ray, u, v), last + _CORNER // 2
@@ -218,7 +212,7 @@ def _branch_far(scratch: Record, tree: Record, index: int, u: int, v: int, last:
 
 
 @lean_kernel
-def _branch(scratch: Record, tree: Record, index: int, u: int, v: int, spread: int) -> None:
+def _branch(scratch: Scratch, tree: RayTree, index: int, u: int, v: int, spread: int) -> None:
     """Try some turns from a ray, most likely near the aim or just before a toll."""
     ray, side, most, tries = tree.rays[index], (1 - tree.way) >> 1, tree.count + _BROOD, _TRIES
     forward, aside = ahead(ray, u, v), beside(ray, u, v)
@@ -236,7 +230,11 @@ def _branch(scratch: Record, tree: Record, index: int, u: int, v: int, spread: i
             back = draw(scratch, back + 1)
         leaning = max(min(aside, spread), -spread)
         heading = turned(ray, leaning + draw(scratch, 4 * spread) > 2 * spread)
-        menu = scratch.menus[heading, ray.heading] if side else scratch.menus[ray.heading, heading]
+        menu = (
+            scratch.turns.menus[heading, ray.heading]
+            if side
+            else scratch.turns.menus[ray.heading, heading]
+        )
         variant, units = menu.lots[draw(scratch, len(menu.lots))], last - draw(scratch, back + 1)
         port = variant_at(scratch, variant).ports[side]
         units += (ray.u + ray.v + units + port.u + port.v) & 1
@@ -244,7 +242,7 @@ def _branch(scratch: Record, tree: Record, index: int, u: int, v: int, spread: i
 
 
 @lean_kernel
-def _most_promising(scratch: Record, tree: Record, urge: float) -> int:
+def _most_promising(scratch: Scratch, tree: RayTree, urge: float) -> int:
     best, least = 0, NEVER
     for index in range(tree.count):
         ray = tree.rays[index]
@@ -261,7 +259,7 @@ def _most_promising(scratch: Record, tree: Record, urge: float) -> int:
 
 @lean_kernel
 def grow(
-    scratch: Record, tree: Record, wire: Record, way: int, u: int, v: int,
+    scratch: Scratch, tree: RayTree, wire: WireRow, way: int, u: int, v: int,
     spread: int, breadth: int,
 ) -> None:  # fmt: skip
     """Grow about `breadth` rays towards (u, v), best first, beside those of the present route."""
@@ -270,7 +268,7 @@ def grow(
     old, route = node.spots[state], wire.routes[state]
     port = variant_at(scratch, spot.variant).ports[wire.source_pin if way > 0 else wire.sink_pin]
     flipped = port.inverted ^ (wire.negated if way < 0 else 0)
-    tree.count, tree.way, tree.weight, drafted = 1, way, wire.weight, scratch.drafted
+    tree.count, tree.way, tree.weight, drafted = 1, way, wire.weight, scratch.draft.count
     start_ray(tree.rays[0], port, spot.u, spot.v, spot.time, flipped, way)
     stayed = spot.variant == old.variant and spot.u == old.u and spot.v == old.v
     for step in range(route.count if stayed else 0):
@@ -278,10 +276,10 @@ def grow(
         near = variant_at(scratch, turn.variant).ports[(1 - way) >> 1]
         units = ahead(ray, turn.u + near.u, turn.v + near.v)
         _look(scratch, tree, u, v, units)
-        is_clear = units <= ray.stops[0] or not scratch.afresh
-        most = scratch.prices.toll if scratch.afresh else NEVER
+        is_clear = units <= ray.stops[0] or not scratch.move.afresh
+        most = scratch.prices.toll if scratch.move.afresh else NEVER
         is_kept = is_clear and add_turn(scratch, tree, step, turn.variant, units, most)
-        scratch.drafted = drafted
+        scratch.draft.count = drafted
         if not is_kept:
             break
     _look(scratch, tree, u, v, 0)
@@ -302,7 +300,7 @@ def grow(
         urge = max(urge + (_URGE_STEP if lags else -_URGE_STEP / 2), _DODGING)
         if parent.depth < MOST_TURNS - 1:
             _branch(scratch, tree, best, u, v, spread)
-        scratch.drafted = drafted
+        scratch.draft.count = drafted
         parent.score += _REVISIT * (tree.count - before)
         if tree.count == before:
             haste = 1 + _FEW / tree.count  # a port that is shut in must break out somewhere

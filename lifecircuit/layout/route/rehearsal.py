@@ -2,14 +2,15 @@
 
 import numpy as np
 
-from lifecircuit.layout.db.records import HIT, MOVE, SCRATCH
+from lifecircuit.layout.db.records import Conflict
+from lifecircuit.layout.db.scratch import MoveRow, Scratch
 from lifecircuit.layout.route.moves import COMMIT, run_moves, survey
 
 
 def rehearse() -> None:
-    scratches = np.zeros(1, SCRATCH)
-    run_moves(scratches, np.empty(0, MOVE), 0, COMMIT)
-    survey(scratches, np.empty(0, np.int64), np.empty(0, HIT))
+    scratches = np.zeros(1, Scratch.dtype)
+    run_moves(scratches, np.empty(0, MoveRow.dtype), 0, COMMIT)
+    survey(scratches, np.empty(0, np.int64), np.empty(0, Conflict.dtype))
 
 
 if __name__ == "__main__":

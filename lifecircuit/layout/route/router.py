@@ -13,10 +13,13 @@ import numpy as np
 
 from lifecircuit.layout.db.graph import Numbers
 from lifecircuit.layout.db.layout import Layout
-from lifecircuit.layout.db.records import HIT, MENU, MENU_SIZE, MOVE, NEXT, NONE, SCRATCH, Records
+from lifecircuit.layout.db.records import NEXT, NONE, NOW, Conflict
+from lifecircuit.layout.db.scratch import MENU_SIZE, Menu, MoveRow, Scratch
+from lifecircuit.layout.db.structs import Records
 from lifecircuit.layout.db.tables import bind
 from lifecircuit.layout.route.moves import COMMIT, FORCE, INDEX_TURNS, PROPOSE, run_moves, survey
 from lifecircuit.layout.route.slides import run_slides
+from lifecircuit.life.gliders import PERIOD
 from lifecircuit.life.pattern import Box
 
 _NODES_PER_MOVE = 8  # a batch has one move for so many nodes, so that its moves seldom meet
@@ -52,7 +55,7 @@ def _pool(process: int) -> ThreadPoolExecutor:
 
 
 def _menus(turns: Records, slow: range) -> Numbers:
-    menus, ports = np.zeros((4, 4), MENU), turns["ports"]
+    menus, ports = np.zeros((4, 4), Menu.dtype), turns["ports"]
     inverts = ports["inverted"][:, 1] == 1
     is_slow = np.isin(np.arange(len(turns)), slow)
     kinds = (inverts, _INVERTERS), (is_slow, _SLOW_TURNS), (~inverts & ~is_slow, _REFLECTORS)
@@ -76,14 +79,14 @@ class Router:
         self._overhead = 0
         self._batch = min(len(layout.nodes) // _NODES_PER_MOVE + 1, _LARGEST_BATCH)
         threads = min(os.cpu_count() or 1, _MOST_THREADS, self._batch)
-        self._scratches = np.zeros(threads, SCRATCH)
-        self._scratches["menus"] = _menus(
+        self._scratches = np.zeros(threads, Scratch.dtype)
+        self._scratches["turns"]["menus"] = _menus(
             layout.board.variants[: layout.catalogue.turns], layout.catalogue.slow_turns
         )
-        self._scratches["turns"] = layout.catalogue.turns
+        self._scratches["turns"]["count"] = layout.catalogue.turns
         run_slides(self._bound(), np.empty(0, np.int64), 0, np.empty(0, bool))  # see jit.warm_up
         for thread in range(threads):
-            run_moves(self._bound()[thread:], np.empty(0, MOVE), 0, INDEX_TURNS)
+            run_moves(self._bound()[thread:], np.empty(0, MoveRow.dtype), 0, INDEX_TURNS)
         counts, wires = layout.nodes["pins"].tolist(), layout.nodes["wires"].tolist()
         self.wires_of = [pins[:count] for pins, count in zip(wires, counts, strict=True)]
         self.set_box(layout.box)
@@ -124,7 +127,7 @@ class Router:
         return list(dict.fromkeys(wire for node in move.nodes for wire in self.wires_of[node]))
 
     def _records(self, moves: Sequence[Move], wires: Sequence[list[int]]) -> Records:
-        records = np.zeros(len(moves), MOVE)
+        records = np.zeros(len(moves), MoveRow.dtype)
         for name, lists in (("node", [move.nodes for move in moves]), ("wire", wires)):
             counts = records[f"{name}_count"] = np.array([len(items) for items in lists], int)
             column = records[f"{name}s"]
@@ -137,7 +140,7 @@ class Router:
         return records
 
     def run(self, moves: Sequence[Move]) -> Numbers:
-        """Try the moves in order, and return the owners that they changed."""
+        """Try the moves in order, and return the occupants that they changed."""
         wires, board = [self._wires(move) for move in moves], self.layout.board
         records = self._records(moves, wires)
         self._overhead += _MOVE_WORK * len(moves)
@@ -147,14 +150,14 @@ class Router:
                 run_moves(self._scratches, records[first:][:_AT_A_TIME], 1, PROPOSE | COMMIT)
         for members in _batches(wires, self._batch) if self._batch > 1 else ():
             batch = records[members]
-            self._propose(batch)
+            self._share_out(batch)
             run_moves(self._scratches, batch, 1, COMMIT)
             records["kept"][members] = batch["kept"]
         changed = [[*move.nodes, *(len(board.nodes) + w for w in own)] for move, own, kept
                    in zip(moves, wires, records["kept"], strict=True) if kept]  # fmt: skip
-        return np.array([owner for owners in changed for owner in owners], np.int64)
+        return np.array([occupant for occupants in changed for occupant in occupants], np.int64)
 
-    def _propose(self, batch: Records) -> None:
+    def _share_out(self, batch: Records) -> None:
         waiting = iter(range(len(batch)))
 
         def serve(thread: int) -> None:
@@ -170,11 +173,22 @@ class Router:
         for other in others:
             other.result()
 
-    def slide(self, owners: Numbers) -> Numbers:
-        """Try the slides of some owners in order, and return the owners that they changed."""
+    def slide(self, occupants: Numbers) -> Numbers:
+        """Try the slides of some occupants in order, and return the occupants that they changed."""
         changed = np.zeros(len(self.layout.board.lifted), bool)
-        run_slides(self._bound(), owners, int(self._random.integers(1 << 62)), changed)
+        run_slides(self._bound(), occupants, int(self._random.integers(1 << 62)), changed)
         return np.flatnonzero(changed)
+
+    def postpone(self, slots: Numbers) -> None:
+        """Let each node's slot 0 be so many slots later. No cell changes."""
+        layout, graph = self.layout, self.layout.graph
+        layout.nodes["spots"]["time"] += PERIOD * slots[:, None]
+        layout.wires["routes"]["lag"] += (slots[graph.sources] - slots[graph.sinks])[:, None]
+
+    def propose(self, node: int, variant: int, later: int) -> None:
+        """Prepare another variant with the same ports, so many slots later, for `force`."""
+        spots = self.layout.nodes["spots"][node]
+        spots["variant"][NEXT], spots["time"][NEXT] = variant, spots["time"][NOW] + PERIOD * later
 
     def force(self, nodes: Iterable[int]) -> None:
         """Put these nodes and their wires on the grid as their NEXT state has them."""
@@ -183,11 +197,11 @@ class Router:
             records = self._records(moves, [self._wires(move) for move in moves])
             run_moves(self._bound(), records, 1, FORCE)
 
-    def conflicts(self, owners: Numbers) -> Records:
+    def conflicts(self, occupants: Numbers) -> Records:
         self._overhead += _REVIEW_WORK + _NODE_WORK * len(self.layout.nodes)
-        found = np.empty(4 * len(owners) + 1, HIT)
-        while (count := survey(self._bound(), owners, found)) == len(found):
-            found = np.empty(8 * len(found), HIT)
+        found = np.empty(4 * len(occupants) + 1, Conflict.dtype)
+        while (count := survey(self._bound(), occupants, found)) == len(found):
+            found = np.empty(8 * len(found), Conflict.dtype)
         return found[:count]
 
     def snapshot(self) -> Snapshot:

@@ -6,8 +6,8 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from lifecircuit.layout.db.layout import Layout
 from lifecircuit.layout.route.numbering import Numbering
+from lifecircuit.layout.route.router import Router
 from lifecircuit.layout.timing.analysis import Timer
 from lifecircuit.life.gliders import PERIOD
 
@@ -16,17 +16,17 @@ _SPARE = 3  # slots by which the clock's pulse may leave earlier than it must
 
 
 def align_stages(
-    layout: Layout, numbering: Numbering, spare: Callable[[int], int | None], settled: bool
+    router: Router, numbering: Numbering, spare: Callable[[int], int | None], settled: bool
 ) -> None:
     """Renumber slots, which changes no cell. `spare` tells what a line could then lose."""
+    layout, graph = router.layout, router.layout.graph
 
     def line_up(nodes: Sequence[int], slot: int) -> None:
         for node in nodes:
             late = int(layout.spots["time"][node]) // PERIOD - slot
-            numbering.postpone((numbering.trees == numbering.trees[node]) * -late)
+            router.postpone((numbering.trees == numbering.trees[node]) * -late)
 
     line_up(layout.network.abreast, 0)
-    graph = layout.graph
     if catching := layout.network.catching:  # slot 0 is to be the pulse that begins cycle 0
         strobe, room = catching.strobe, spare(catching.wait)
         timing, wire = Timer(layout.network).measure(layout), graph.inputs[strobe, 0]
@@ -34,10 +34,10 @@ def align_stages(
         early = int(timing.free_launch() - launch)
         early = early if room is None else min(early, room)
         if early < 0 or (early > _SPARE and not settled):
-            numbering.postpone((numbering.trees == numbering.trees[strobe]) * (early - 1))
+            router.postpone((numbering.trees == numbering.trees[strobe]) * (early - 1))
     for lines in layout.network.stages:
         sinks = graph.sinks[graph.outputs[list(lines), 0]].tolist()
         line_up(sinks, int(layout.spots["time"][sinks[0]]) // PERIOD)
         least = min((slots for line in lines if (slots := spare(line)) is not None), default=0)
         if least < 0 or (least > _SPARE + 1 and not settled):
-            numbering.postpone(np.isin(numbering.trees, numbering.trees[sinks]) * (_SLACK - least))
+            router.postpone(np.isin(numbering.trees, numbering.trees[sinks]) * (_SLACK - least))

@@ -7,7 +7,8 @@ import random
 import networkx as nx
 import numpy as np
 
-from lifecircuit.layout.db.records import BIN_SHIFT, MOST_MOVED, NONE, Records
+from lifecircuit.layout.db.records import BIN_SHIFT, MOST_MOVED, NONE
+from lifecircuit.layout.db.structs import Records
 from lifecircuit.layout.route.router import Move, Router
 from lifecircuit.layout.route.targets import Targets
 
@@ -98,14 +99,16 @@ class Windows:
         """A move for something that lies near a conflict, and may be what shuts its parties in."""
         u, v = (place + self._random.randint(-_CLOSE, _CLOSE) >> BIN_SHIFT for place in point)
         held = self._layout.board.bins[u, v]
-        owner = self._random.choice(held["items"]["owner"][: held["count"]].tolist() or [NONE])
-        if owner == NONE or (owner < len(self._heavy) and self._heavy[owner]):
+        occupant = self._random.choice(
+            held["items"]["occupant"][: held["count"]].tolist() or [NONE]
+        )
+        if occupant == NONE or (occupant < len(self._heavy) and self._heavy[occupant]):
             return []
-        return [self.remedy(owner, NONE, point, centres, breadth, 0.0)]
+        return [self.remedy(occupant, NONE, point, centres, breadth, 0.0)]
 
     def remedy(
         self,
-        owner: int,
+        occupant: int,
         other: int,
         point: tuple[int, int],
         centres: Records,
@@ -114,7 +117,7 @@ class Windows:
     ) -> Move:
         """A move for one party to a conflict. The older the conflict, the wider the move."""
         draw, count = self._random.random, len(self._neighbours)
-        line, crossing = sorted((owner, other))
+        line, crossing = sorted((occupant, other))
         is_wall = 0 <= line < count - 1 < crossing and (self._heavy[line] or self._fixed[line])
         if is_wall and draw() < min(age, 1) / 2:
             # No small detour leads out of a line or lamp that a wire runs through: aim past it.
@@ -124,9 +127,9 @@ class Windows:
                 place + self._random.choice((-reach, reach)) for place in centres[line].tolist()
             )
             return Move((), 2 * breadth, crossing - count, (u, v), afresh=True)
-        if owner < count and self._heavy[owner] and other != count - 1 and draw() < _YIELDS:
-            owner = other  # which is the same again if it sticks out of the box
-        wire = owner - count
+        if occupant < count and self._heavy[occupant] and other != count - 1 and draw() < _YIELDS:
+            occupant = other  # which is the same again if it sticks out of the box
+        wire = occupant - count
         size = 1 + int(draw() * draw() * min(1.2 + age / 2, _WIDEST))
         breadth = int(breadth * min(1 + age * draw() / 2, 2))
         is_knot = draw() < min(_UPROOTING * (age - _OLD), 0.5)
@@ -140,12 +143,14 @@ class Windows:
                 return Move((), int(_WIRE_BREADTH * breadth), wire, (u, v), afresh=True)
             if not is_knot and draw() > (1 - _WIRE_ALONE) * (1 if min(distances) < _FAR else 0.5):
                 return Move((), int(_WIRE_BREADTH * breadth), wire, point)
-            owner = self._ends[wire][side != (self._heavy[self._ends[wire][side]] and draw() < 0.9)]
-        if self._single[owner] and draw() < 0.5:
-            return Move([owner], breadth, NONE)
-        if is_knot and not self._heavy[owner]:
-            return self._uproot(self.around(owner, 1 + (draw() < 0.4), breadth), centres, age)
-        return self.around(owner, size, breadth)
+            occupant = self._ends[wire][
+                side != (self._heavy[self._ends[wire][side]] and draw() < 0.9)
+            ]
+        if self._single[occupant] and draw() < 0.5:
+            return Move([occupant], breadth, NONE)
+        if is_knot and not self._heavy[occupant]:
+            return self._uproot(self.around(occupant, 1 + (draw() < 0.4), breadth), centres, age)
+        return self.around(occupant, size, breadth)
 
     def _uproot(self, move: Move, centres: Records, age: float) -> Move:
         """Send a move's nodes to an empty place nearby, out of a knot that will not come undone."""
