@@ -47,11 +47,12 @@ class Sizer:
             size_lines(network, lambda: Floor(network, displays).placer(quick))
             return network
 
+        network = mapper.cover(blocks) if self._needed else cover()
         if mapper.source.is_sequential and not self._needed:
-            network = cover()
             delay = Floor(network, displays).placer(quick).place(0).delay
             self._needed = round(_DETOURS * delay / PERIOD) + network.frame + 1
-        period = max(self._needed, self._period)
-        network = cover(period, dividers_for(self._needed, self._period))
+        if period := max(self._needed, self._period):
+            terms = bool(self._period), network.frame, len(network.nodes)
+            network = cover(period, dividers_for(self._period or period, *terms))
         _log.info(f"mapped: {len(network.nodes):,} nodes and {len(network.wires):,} wires")
         return Floor(network, displays)

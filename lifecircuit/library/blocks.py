@@ -40,6 +40,7 @@ class _Dual(NamedTuple):
 
 _MATCHERS = [_Dual((0,), (0,)), _Dual((), (0,), state=True), _Dual((0,), (), state=True)]
 REGISTER = "register"  # inputs: a pulse, and the level that it samples
+DIVIDER = "divider"  # it passes every second pulse
 LATCH = "latch"  # inputs: clear and set
 GATED_LATCH = "gated_latch"  # inputs: keep, set and clear
 RING, LOOP = "ring", "loop"  # stored at one length; see `loops`
@@ -47,6 +48,7 @@ _DUALS: dict[str, list[_Dual]] = {  # of the blocks that are timed to the slot
     REGISTER: [_Dual((1,), (0,), state=True)],
     LATCH: [_Dual((), (0,), state=True, swaps_inputs=0)],
     GATED_LATCH: [],
+    DIVIDER: [],
     RING: [_Dual((), (0,), state=True)],
     LOOP: [_Dual((1,), (0,), state=True)],
     "serial_adder": [_Dual((), (), swaps_inputs=1)],

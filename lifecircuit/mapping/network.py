@@ -118,21 +118,18 @@ class Name(NamedTuple):
     negated: bool
 
 
-class ClockLoop(NamedTuple):
-    closing: int  # a wire
-    delay: int  # a node
-
-
 @dataclass(frozen=True, slots=True)
 class Clock:
     node: int  # where the pulse leaves the generator
     side: int  # among that node's outputs
-    ring: int  # the slots in each loop, as first built
-    loops: tuple[ClockLoop, ...]  # the ring, and then the dividers
+    ring: int  # its slots, as first built
+    closing: int  # the wire that closes the ring
+    line: int  # and the node that holds most of it
+    counters: tuple[int, ...]  # the nodes of the dividers
 
     @property
     def dividers(self) -> int:
-        return len(self.loops) - 1
+        return len(self.counters)
 
 
 class Opening(NamedTuple):

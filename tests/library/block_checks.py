@@ -8,6 +8,7 @@ from itertools import accumulate, product
 from lifecircuit.engines import create_engine, reference
 from lifecircuit.layout.db.claims import entrance, exit_of
 from lifecircuit.library.blocks import (
+    DIVIDER,
     FUNCTIONS,
     GATED_LATCH,
     LATCH,
@@ -269,7 +270,20 @@ def ring_fault(block):
     return None if held == [output[slot] for slot in range(2 * frame)] else "the output differs"
 
 
+def divider_fault(block):
+    """Pulses come as close as they may, and further apart."""
+    levels = [[slot < PULSE] for gap in (8, 8, 9, 13, 10, 8) for slot in range(gap)]
+    (passed, state), _ = run(block, levels)
+    for slot, (pulse,) in enumerate(levels):
+        before = state[slot - PULSE]
+        if (state[slot], passed[slot]) != (before != pulse, before and pulse):
+            return f"it is wrong in slot {slot}"
+    return None
+
+
 def fault(name, block):
+    if name == DIVIDER:
+        return divider_fault(block)
     if name in SERIAL:
         return serial_fault(name, block)
     if name in (RING, LOOP):

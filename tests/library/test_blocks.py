@@ -5,6 +5,7 @@ from dataclasses import replace
 import pytest
 
 from lifecircuit.library.blocks import (
+    DIVIDER,
     FUNCTIONS,
     LATCH,
     LOOP,
@@ -27,7 +28,7 @@ from tests.library.block_checks import (
     run,
 )
 
-NAMES = [*FUNCTIONS, REGISTER, LATCH, *EXACT, *MATCHERS, *SERIAL, RING, LOOP]
+NAMES = [*FUNCTIONS, REGISTER, DIVIDER, LATCH, *EXACT, *MATCHERS, *SERIAL, RING, LOOP]
 
 
 def turned(block, symmetry):
@@ -106,6 +107,7 @@ def hasty(block):
         ("port", inverted),
         ("matcher", inverted),
         (LATCH, inverted),
+        (DIVIDER, inverted),
         ("serial_adder", inverted),
         (RING, inverted),
         (LOOP, inverted),

@@ -1,28 +1,19 @@
-"""The lengths of the clock's loops, and what they hold."""
+"""The length of the clock's ring, and how often it is divided."""
 
 from itertools import pairwise
 
 import pytest
 
-from lifecircuit.mapping.clock import (
-    LONGEST_RING,
-    can_be_exact,
-    dividers_for,
-    is_pulse,
-    loop_contents,
-    ring_for,
-)
+from lifecircuit.mapping.clock import LONGEST_RING, can_be_exact, dividers_for, ring_for
 
 
-def built(needed, asked):
-    dividers = dividers_for(needed, asked)
-    return ring_for(max(needed, asked), dividers) << dividers
-
-
-@pytest.mark.parametrize("needed", [10, 70, 3000])
-def test_a_slower_clock_is_exact_if_its_odd_part_is_small(needed):
-    periods = [odd << power for odd in range(1, LONGEST_RING, 2) for power in range(14)]
-    assert [asked for asked in periods if asked >= needed and built(needed, asked) != asked] == []
+@pytest.mark.parametrize("nodes", [10, 10_000])
+def test_a_slower_clock_is_exact_if_its_odd_part_is_small(nodes):
+    periods = [odd << power for odd in range(9, LONGEST_RING, 2) for power in range(14)]
+    for asked in periods:
+        dividers = dividers_for(asked, True, 1, nodes)
+        assert ring_for(asked, dividers) << dividers == asked
+        assert ring_for(asked, dividers) <= LONGEST_RING
 
 
 def test_such_periods_lie_close_together():
@@ -31,16 +22,10 @@ def test_such_periods_lie_close_together():
 
 
 def test_slow_logic_gets_dividers_instead_of_an_endless_ring():
-    assert dividers_for(100) == 0
-    assert all(ring_for(n, dividers_for(n)) <= LONGEST_RING for n in range(100, 10**6, 997))
+    periods = range(100, 10**6, 997)
+    assert all(ring_for(n, dividers_for(n, False, 1, 10**5)) <= LONGEST_RING for n in periods)
 
 
-def test_each_divider_holds_what_its_half_adder_sent_a_lap_before():
-    ring, launch = 24, -7
-    pulse, *loops = (loop_contents(number, ring, launch) for number in range(4))
-    for slot in range(-300, 300):
-        carry = pulse(slot)
-        for brings in loops:
-            assert brings(slot + ring) == (carry != brings(slot))
-            carry = carry and brings(slot)
-        assert carry == is_pulse(slot - launch, 8 * ring)
+def test_only_a_small_design_trades_fine_steps_of_the_period_for_room():
+    assert dividers_for(200, False, 1, 10_000) == 0 < dividers_for(200, False, 1, 20)
+    assert dividers_for(200, False, 32, 10_000) > 0  # its period goes in frames anyway

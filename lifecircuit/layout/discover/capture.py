@@ -15,7 +15,7 @@ from lifecircuit.library.block import Block, Delay, Member, Port, Step
 from lifecircuit.library.tracing import End, exact_delays, inner_flights, state_probe
 from lifecircuit.life.gliders import GENERATIONS_PER_UNIT as PACE
 from lifecircuit.life.gliders import PERIOD
-from lifecircuit.mapping.network import Link
+from lifecircuit.mapping.network import Link, Role
 
 _LEAST_PROBED_RUN = 8
 _LEAST_CLEARANCE, _AMPLE_CLEARANCE = 80, 200  # units of free lane at the ends of a row
@@ -71,8 +71,10 @@ class Capture:
         block, wires, legs = self.block, self._network.wires, self._legs
         for index in (n for n, wire in enumerate(wires) if wire.link is Link.CLOSING):
             runs = {f.source: free_run(block.members, f)[1] for f in inner_flights(block)}
-            (stem,) = self._network.nodes[wires[index].source].inputs
-            around = [leg.flipped(wires[stem].negated) for leg in legs[stem]] + legs[index]
+            source = self._network.nodes[wires[index].source]
+            stems = source.inputs if source.role is Role.SPLIT else []
+            around = [leg.flipped(wires[n].negated) for n in stems for leg in legs[n]] + legs[index]
+            around = [leg.flipped(wires[index].negated and not stems) for leg in around]
             block = replace(block, state=max(around, key=lambda leg: runs[leg[:2]]))
             if max(runs[leg[:2]] for leg in around) < _LEAST_PROBED_RUN:
                 return None

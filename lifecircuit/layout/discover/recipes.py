@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 
-from lifecircuit.library.blocks import REGISTER
+from lifecircuit.library.blocks import DIVIDER, REGISTER
 from lifecircuit.mapping.builder import NetworkBuilder, Signal
 from lifecircuit.mapping.clock import PULSE
 from lifecircuit.mapping.memory import blocks as memory
@@ -43,6 +43,15 @@ def _register(builder: NetworkBuilder, pulse: Signal, level: Signal) -> tuple[Si
     return (out,)
 
 
+def _divider(builder: NetworkBuilder, pulse: Signal) -> tuple[Signal]:
+    """A half adder whose sum comes round to it again."""
+    back = builder.later()
+    adder = builder.gate(pulse, memory.exact(back, PULSE), Link.CLOSING)
+    rise, hold = (memory.exact(builder.minterm(adder, on, not on)) for on in (True, False))
+    builder.bind(back, memory.either(builder, rise, hold))
+    return (builder.minterm(adder, True, True),)
+
+
 SERIAL: dict[str, Recipe] = {recipe.__name__: recipe for recipe in serial.RECIPES}
 RECIPES: dict[str, Recipe] = {
     "full_adder": _full_adder,
@@ -50,6 +59,7 @@ RECIPES: dict[str, Recipe] = {
     "multiplexer": _multiplexer,
     "xor": _xor,
     REGISTER: _register,
+    DIVIDER: _divider,
     **{recipe.__name__: recipe for recipe in memory.RECIPES},
     **SERIAL,
 }

@@ -38,7 +38,7 @@ from lifecircuit.library.tracing import End, Flight
 from lifecircuit.life.gliders import GENERATIONS_PER_UNIT as PACE
 from lifecircuit.life.gliders import PERIOD, Glider, transform_cells
 from lifecircuit.life.pattern import Cell, Cells, Pattern, symmetric_difference
-from lifecircuit.mapping.clock import is_pulse, loop_contents
+from lifecircuit.mapping.clock import is_pulse
 from lifecircuit.mapping.network import Link, Network, Role, Stored, Tap
 from lifecircuit.netlist.nodes import Netlist
 
@@ -122,19 +122,28 @@ def _seeds(assembly: Assembly, schedule: Schedule) -> Iterator[tuple[End, Seed]]
     def repeating(bits: Sequence[bool]) -> Seed:
         return lambda slot: bits[slot % len(bits)]
 
+    def held(node: int, shows: Seed) -> tuple[End, Seed]:
+        block, first = assembly.blocks[node]
+        assert block.state is not None
+        member, number, inverted = block.state
+        return (first + member, number), lambda slot: shows(slot) != inverted
+
+    def counting(launch: int, slots: int) -> Seed:
+        return lambda slot: bool((slot - launch) // slots & 1)
+
     for index, wire in enumerate(network.wires):
         if wire.start:
             yield closing(index, repeating(wire.start))
-    for node, (block, first) in zip(network.nodes, assembly.blocks, strict=True):
-        if (state := block.state) and not node.samples:  # or else its words set and clear it
-            bits = [bit != state.inverted for bit in node.holds or [node.start]]
-            yield (first + state.member, state.number), repeating(bits)
+    for index, node in enumerate(network.nodes):
+        if assembly.blocks[index][0].state and not node.samples:  # or words set and clear it
+            yield held(index, repeating(node.holds or [node.start]))
     if clock := network.clock:
         root = layout.graph.outputs[clock.node, clock.side]
         launch = schedule.launch - int(layout.port_times("source")[root]) // PERIOD
-        for number, loop in enumerate(clock.loops):
-            ring = schedule.period >> clock.dividers
-            yield closing(loop.closing, loop_contents(number, ring, launch))
+        ring = schedule.period >> clock.dividers
+        yield closing(clock.closing, lambda slot: is_pulse(slot - launch, ring))
+        for number, counter in enumerate(clock.counters):
+            yield held(counter, counting(launch, ring << number))
         end, inverted = assembly.legs[root][0]
         yield end, lambda slot: inverted != (
             slot >= launch + schedule.period and is_pulse(slot - launch, schedule.period)

@@ -47,7 +47,7 @@ class Lines:
             for line in network.paddings
             for variant in [layout.catalogue.variants[layout.nodes["first_variant"][line]]]
         }
-        self._clock_lines = {loop.delay for loop in network.clock.loops} if network.clock else set()
+        self._clock_lines = {network.clock.line} if network.clock else set()
         self._staged = {line for lines in network.stages for line in lines}
         self._staged |= {network.catching.wait} if network.catching else set()
         lines = [n for n, node in enumerate(network.nodes) if node.role is Role.DELAY]
@@ -107,8 +107,8 @@ class Lines:
 
     def set_ring(self, length: int) -> None:
         self.ring, clock = length, self._layout.network.clock
-        for loop in clock.loops if clock else ():
-            self._layout.wires["shift"][loop.closing] = length
+        if clock:
+            self._layout.wires["shift"][clock.closing] = length
 
     def _wanted(self, line: int) -> int | None:
         """The slots with which a line would close its cycle, if all the wires of that are laid."""
