@@ -27,5 +27,5 @@ def test_slow_logic_gets_dividers_instead_of_an_endless_ring():
 
 
 def test_only_a_small_design_trades_fine_steps_of_the_period_for_room():
-    assert dividers_for(200, False, 1, 10_000) == 0 < dividers_for(200, False, 1, 20)
-    assert dividers_for(200, False, 32, 10_000) > 0  # its period goes in frames anyway
+    assert dividers_for(200, False, 1, 50_000) == 0 < dividers_for(200, False, 1, 20)
+    assert dividers_for(200, False, 32, 50_000) > 0  # its period goes in frames anyway
