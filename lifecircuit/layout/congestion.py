@@ -61,7 +61,8 @@ def failure(attempt: Attempt) -> LifeCircuitError:
     for node in np.flatnonzero(layout.spots["variant"] == NONE)[:1].tolist():
         place = layout.cell(*layout.nodes[["target_u", "target_v"]][node].tolist())
         cause = f"near {place}, {layout.describe(node)} has no room"
-    for conflict in conflicts[~conflicts["outside"]][:1]:
+    # A wire that cannot be laid in time comes first: its detours may have caused the rest.
+    for conflict in np.sort(conflicts[~conflicts["outside"]], order="other")[:1]:
         cause, occupant = layout.explain(conflict), int(conflict["occupant"])
         wire = occupant - len(layout.nodes)
         span = layout.network.nodes[layout.graph.sources[wire] if wire >= 0 else occupant].span

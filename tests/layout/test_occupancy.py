@@ -89,7 +89,7 @@ def test_lanes_cross_freely_at_safe_times_only(grid, first, second):
 def test_a_part_is_in_the_way_of_lanes_and_parts_until_it_is_ripped_up(grid):
     grid.part(FIRST)
     grid.stamp()
-    assert grid.part() > grid.lane(0) > 0
+    assert min(grid.part(), grid.lane(0)) > 0
     assert grid.part(aside=100) == grid.lane(0, aside=100) == 0
     grid.part(FIRST)
     grid.board.lifted["move"][FIRST] = grid.scratch["move"]["number"]

@@ -7,7 +7,7 @@ import numpy as np
 
 from lifecircuit.layout.db import primitives
 from lifecircuit.layout.db.bins import insert, overlapping, remove
-from lifecircuit.layout.db.records import BIN_CAPACITY, BIN_SHIFT, Bin, Item
+from lifecircuit.layout.db.records import BIN_CAPACITY, BIN_SHIFT, Bin, Item, WireRow
 from lifecircuit.layout.db.scratch import Scratch
 from lifecircuit.layout.db.tracks import LEEWAY, STRIDE, straying
 from lifecircuit.life.gliders import GENERATIONS_PER_UNIT as PACE
@@ -18,8 +18,9 @@ SIDE = 1 << BIN_SHIFT
 
 def tracks(heading):
     """As (diagonal, phase), over one period of the diagonals."""
-    scratch = np.zeros(1, Scratch.dtype)[0]
-    scratch["tables"]["node_count"], scratch["prices"]["straying"] = 1, 1
+    scratch, wires = np.zeros(1, Scratch.dtype)[0], np.zeros(1, WireRow.dtype)
+    scratch["tables"]["wires"], scratch["prices"]["straying"] = wires.ctypes.data, 1
+    wires["trunk"] = 1
     lanes = product(range(2 * STRIDE), range(PERIOD))
     return np.array([lane for lane in lanes if not straying(scratch, 0, heading, *lane)])
 

@@ -24,6 +24,7 @@ from lifecircuit.layout.db.records import (
     HALF_BAND,
     MOST_PINS,
     MOST_SIDES,
+    NEVER,
     Item,
     ShapeRow,
     VariantRow,
@@ -38,7 +39,6 @@ from lifecircuit.life.gliders import PERIOD, SYMMETRIES, Glider
 PROBE_MARGIN = HALF_BAND  # units from the start of an output's lane to the nearest probe
 _CELL_COST, _SQUARE_COST = 2.2, 0.45  # of a live cell, and of a cell of a footprint
 _PROBE_RUNS = (20, 35, 50, 70)
-_FAR = 1 << 28
 _ALL = range(len(SYMMETRIES))
 
 Piece = tuple[int, int, int, int, int, Claim | int, int]  # as `Item`, but a part names its claim
@@ -281,5 +281,5 @@ def _extent(pieces: Sequence[Piece]) -> tuple[int, ...]:
         for u, _, v, _, _, claim, _ in pieces
         if isinstance(claim, Claim)
     ]
-    left, right, top, bottom = zip(*edges or [(_FAR, -_FAR) * 2], strict=True)
+    left, right, top, bottom = zip(*edges or [(int(NEVER), -int(NEVER)) * 2], strict=True)
     return min(left), max(right), min(top), max(bottom)

@@ -22,7 +22,7 @@ from lifecircuit.life.gliders import HEADING_STEPS, Glider, transform_cells
 from lifecircuit.life.pattern import Cells
 
 _NEIGHBOURS = np.array([(dx, dy) for dx in (-1, 0, 1) for dy in (-1, 0, 1)])
-_FAR = 10_000
+_FAR = 2 * LARGEST_SHAPE  # bounds an empty row
 
 
 @dataclass(frozen=True, slots=True, eq=False)

@@ -10,6 +10,7 @@ from lifecircuit.layout.db.catalogue import Catalogue
 from lifecircuit.layout.db.graph import Graph, Numbers
 from lifecircuit.layout.db.records import (
     BIN_SHIFT,
+    LARGEST_SHAPE,
     MOST_TURNS,
     MOST_VARIANTS,
     NONE,
@@ -29,7 +30,6 @@ from lifecircuit.life.pattern import Box, Cell
 from lifecircuit.mapping.network import Network
 
 _GLIDER_CELLS = 5
-_MARGIN = 400  # units of grid round the box, for what sticks out of it
 
 
 class Layout:
@@ -45,7 +45,7 @@ class Layout:
     ) -> None:  # fmt: skip
         self.network, self.graph, self.catalogue, self.box = network, graph, catalogue, box
         widest = max(max(catalogue.sides[choice[0]]) for choice in choices)
-        half = (box.width + box.height) * 9 // 16 + widest // 2 + _MARGIN
+        half = (box.width + box.height) * 9 // 16 + widest // 2 + LARGEST_SHAPE
         count = 2 * (half >> BIN_SHIFT) + 2
         x, y = (count << BIN_SHIFT - 1) - (box.left + box.right) // 2, -(box.top + box.bottom) // 2
         self.origin: Cell = x // 2 * 2, y // 2 * 2  # moves the box to the middle of the grid

@@ -12,6 +12,7 @@ import numpy as np
 from lifecircuit.jit import lean_kernel
 from lifecircuit.layout.db.bins import insert, lowest_bit, overlapping, remove
 from lifecircuit.layout.db.records import (
+    BAND,
     BIN_SHIFT,
     HALF_BAND,
     NEVER,
@@ -21,6 +22,7 @@ from lifecircuit.layout.db.records import (
     Item,
     pair_of,
 )
+from lifecircuit.layout.db.scale import LOCAL, NEAR
 from lifecircuit.layout.db.scratch import Scratch
 from lifecircuit.layout.db.tables import (
     bin_at,
@@ -38,29 +40,25 @@ from lifecircuit.layout.db.tracks import straying
 from lifecircuit.life.gliders import GENERATIONS_PER_UNIT as PACE
 from lifecircuit.life.gliders import PERIOD, SAFE_CROSSING
 
-_PARTS_OVERLAP = 1.5  # times the toll: two parts are harder to part than a lane is to move
-_PRECISION = 1 << 20
 _FIXED_TOLL = 1500  # from the start, since nothing that is fixed will ever give way
-_USUAL_PART = 800  # square units
+_RENTED = BAND << BIN_SHIFT  # the square units for which a bin asks its price
 _FIRMNESS = 1.5  # the further tolls for a conflict with something that is hard to move
-_TRUNK_LANE = 400  # units; a shorter lane of a trunk is easier to move
-_ROOTED = 120  # so far from its ports a wire is free to go another way
-_OUTSIDE_STEP = 40  # a part so far out of the box pays one more toll
+_ROOTED = 3 * NEAR  # so far from its ports a wire is free to go another way
 
 _pair_of = lean_kernel(pair_of)
 
 
 @lean_kernel
-def draw(scratch: Scratch, count: int) -> int:
-    """A random number below `count`."""
+def chance(scratch: Scratch) -> float:
+    """A random number between 0 and 1."""
     scratch.random = scratch.random * 6364136223846793005 + 1442695040888963407
-    return ((scratch.random >> 33 & 0x7FFFFFFF) * count) >> 31
+    return (0.5 + (scratch.random >> 33 & 0x7FFFFFFF)) / 0x80000000
 
 
 @lean_kernel
-def chance(scratch: Scratch) -> float:
-    """A random number between 0 and 1."""
-    return (0.5 + draw(scratch, _PRECISION)) / _PRECISION
+def draw(scratch: Scratch, count: int) -> int:
+    """A random whole number below `count`."""
+    return int(chance(scratch) * count)
 
 
 @lean_kernel
@@ -116,7 +114,7 @@ def _hit(scratch: Scratch, item: Item, other: Item, rate: float, near: int, far:
     )
     rate *= 1 + _FIRMNESS * _firmness(scratch, other.occupant, u, v)
     if other.form < 0 and not is_node(scratch, other.occupant):
-        length = min(max(other.u1 - other.u0, other.v1 - other.v0) / _TRUNK_LANE, 1.0)
+        length = min(max(other.u1 - other.u0, other.v1 - other.v0) / LOCAL, 1.0)
         trunk = wire_of(scratch, other.occupant).trunk
         rate *= 1 + scratch.prices.trunk_toll * trunk * length
     price = rate * scratch.prices.toll * (1 + pair.history)
@@ -137,8 +135,7 @@ def _clash(scratch: Scratch, item: Item, other: Item, most: float) -> float:
         return 0.0
     if scratch.prices.toll >= most:  # no need to work out the whole toll
         return scratch.prices.toll
-    rate = _PARTS_OVERLAP if min(item.form, other.form) >= 0 else 1.0
-    return _hit(scratch, item, other, rate, near, far)
+    return _hit(scratch, item, other, 1.0, near, far)
 
 
 @lean_kernel
@@ -169,19 +166,16 @@ def _charge(scratch: Scratch, item: Item) -> float:
         for place in range(low >> BIN_SHIFT, (high >> BIN_SHIFT) + 1):
             row, column = (across >> BIN_SHIFT, place) if along_v else (place, across >> BIN_SHIFT)
             units = min(high + 1, place + 1 << BIN_SHIFT) - max(low, place << BIN_SHIFT)
-            scratch.draft.rent += (
-                rent_at(scratch, row * scratch.tables.side + column).price
-                * units
-                / (1 << BIN_SHIFT)
-            )
+            price = rent_at(scratch, row * scratch.tables.side + column).price
+            scratch.draft.rent += price * units * BAND / _RENTED
     else:
         middle = (u0 + u1 >> BIN_SHIFT + 1) * scratch.tables.side + (v0 + v1 >> BIN_SHIFT + 1)
-        scratch.draft.rent += rent_at(scratch, middle).price * (u1 - u0) * (v1 - v0) / _USUAL_PART
+        scratch.draft.rent += rent_at(scratch, middle).price * (u1 - u0) * (v1 - v0) / _RENTED
         shape, box = shape_at(scratch, item.form), scratch.prices
         excess = max(box.left - u0 - v0 - shape.left, u0 + v0 + shape.right - box.right, 0)
         excess += max(box.top - u0 + v0 - shape.top, u0 - v0 + shape.bottom - box.bottom, 0)
         if excess:
-            return _hit(scratch, item, item, 1 + excess / _OUTSIDE_STEP, NONE, NONE)
+            return _hit(scratch, item, item, 1 + excess / NEAR, NONE, NONE)
     return 0.0
 
 

@@ -8,37 +8,33 @@ from functools import cache
 from itertools import product
 
 from lifecircuit.layout.db.claims import band, claim_of, entrance, exit_of
+from lifecircuit.layout.db.scale import NEAR
 from lifecircuit.library.block import Block, Delay, Member, Port
 from lifecircuit.library.catalogue import parts
 from lifecircuit.library.part import Kind, Part
-from lifecircuit.life.gliders import SYMMETRIES, Glider
+from lifecircuit.life.gliders import GENERATIONS_PER_UNIT as PACE
+from lifecircuit.life.gliders import PERIOD, SYMMETRIES, Glider
 from lifecircuit.life.pattern import Cells
 
 Blocks = tuple[Block, ...]
 End = tuple[Glider, int]  # where a lane leaves a claim, and whether forwards (1) or backwards (-1)
 
-_LONGEST_GAP = 40  # between a part and its gun or eater
-_CLEAR_RUN = 60  # that they leave free on its other lanes
-_SWITCH_GAPS = (
-    0,
-    1,
-    30,
-    31,
-)  # a switch has a glider in it half the time, so some stand further out
-_ROW = 1 << 16
+_CLEAR_RUN = 60  # that a part's gun and eaters leave free on its other lanes
+# A switch has a glider in it half the time, so some stand half a slot further out.
+_SWITCH_GAPS = [start + odd for start in (0, PERIOD // PACE // 2) for odd in range(2)]
 
 
-def keys_of(squares: Cells) -> set[int]:
-    return set((squares[:, 0] * _ROW + squares[:, 1]).tolist())
+def keys_of(squares: Cells) -> set[complex]:
+    return set((squares[:, 0] + 1j * squares[:, 1]).tolist())
 
 
 @cache
-def _claimed(name: str, symmetry: int) -> set[int]:
+def _claimed(name: str, symmetry: int) -> set[complex]:
     return keys_of(claim_of(name, symmetry).squares)
 
 
-def squares_of(member: Member) -> set[int]:
-    shift = (member.x + member.y) * _ROW + member.x - member.y
+def squares_of(member: Member) -> set[complex]:
+    shift = complex(member.x + member.y, member.x - member.y)
     return {key + shift for key in _claimed(*member[:2])}
 
 
@@ -51,11 +47,11 @@ def _fitted(name: str, glider: Glider, way: int) -> Iterator[Member]:
             yield Member(name, symmetry, (di + dj) // 2, (di - dj) // 2, glider.time - own.time)
 
 
-def _terminals(end: End, taken: set[int]) -> list[Member]:
+def _terminals(end: End, taken: set[complex]) -> list[Member]:
     """The nearest eater or gun for a lane, in each of its two mirror images."""
     glider, way = end
     found: dict[int, Member] = {}
-    for gap in range(_LONGEST_GAP):
+    for gap in range(NEAR):
         for member in _fitted("eater" if way > 0 else "gun", glider.ahead(way * gap), way):
             if member.symmetry not in found and taken.isdisjoint(squares_of(member)):
                 found[member.symmetry] = member

@@ -17,17 +17,18 @@ Record = Any
 BAND = 8  # a lane claims the diagonals that its gliders' halos sweep
 HALF_BAND = BAND // 2
 BIN_SHIFT = 6  # a bin of the occupancy grid is 64 units square
-BIN_CAPACITY, ROW_BYTES = 53, 64
+ROW_BYTES = np.iinfo(np.int64).bits  # one for each bit of a mask of items
+BIN_CAPACITY = 53  # fills whole lines of the cache
 LARGEST_SHAPE = 400
 MOST_SIDES = 4  # inputs of a block, and outputs too
-MOST_PINS = 7
+MOST_PINS = 2 * MOST_SIDES
 MOST_TURNS = 80  # of one wire
 MOST_VARIANTS = 1 << 13  # of one node
-MOST_MOVED = 10  # nodes in one move
-STEP_BITS = 8
+MOST_MOVED = 2 * MOST_PINS  # nodes in one move
+STEP_BITS = (2 * MOST_TURNS).bit_length()
 STEPS = (1 << STEP_BITS) - 1
 NONE = -1
-NOW, NEXT = 0, 1  # what is on the grid, and what a move proposes
+NOW, NEXT = range(2)  # what is on the grid, and what a move proposes
 NEVER = 1e12  # the cost of the impossible
 
 
@@ -75,7 +76,7 @@ class Bin(Struct):
 
 
 class Rent(Struct):
-    price: float  # in a bin, of a usual part or of a lane right across it, in conflict or not
+    price: float  # in a bin, of as much room as a lane right across it takes, in conflict or not
 
 
 class PairHistory(Struct):

@@ -14,15 +14,14 @@ from lifecircuit.layout.db.records import (
     Spot,
     Turn,
 )
+from lifecircuit.layout.db.scale import CORNER, LOCAL
 from lifecircuit.layout.db.structs import Address, Double, Long, Struct
 from lifecircuit.life.gliders import PERIOD
 
 MOST_RAYS = 1500
 MEETINGS = 4 * 2 * 2 * 2 * 2 * PERIOD  # see `route.rays.meeting`
-MENU_SIZE = 256
-PLACES = 1 << 10  # that a search tells apart
-MOST_CARRIED = MOST_HELD = 48  # items in one slide; and its nodes, turns and lanes
-FAN_WIDTH, FAN_CELL = 192, 12  # units
+MOST_HELD = 48  # nodes, turns and lanes in one slide
+FAN_WIDTH, FAN_CELL = LOCAL, CORNER // 2
 _STOPS = 3
 
 
@@ -39,6 +38,7 @@ class MoveRow(Struct):
     spread: int
     seed: Long
     afresh: bool  # keep nothing of a route beyond its first conflict; aim nodes at their targets
+    forced: bool  # it is kept, whatever it costs
     kept: bool
 
 
@@ -66,7 +66,6 @@ class Prices(Struct):
     pull: float
     heat: float
     straying: float
-    trunk_straying: float
     trunk_toll: float
     left: int
     right: int
@@ -80,7 +79,7 @@ class Menu(Struct):
     plain: int  # so many come first, and the rest invert
     count: int
     variants: Annotated[list[int], 64]
-    lots: Annotated[list[int], MENU_SIZE]  # each as often as it is worth trying
+    lots: Annotated[list[int], 256]  # each as often as it is worth trying
 
 
 class Meetings(Struct):
@@ -233,7 +232,7 @@ class SlideGroup(Struct):
     held_count: int
     held: Annotated[list[Long], MOST_HELD]  # the keys of all that moves or stretches
     carried: int
-    items: Annotated[list[Item], MOST_CARRIED]
+    items: Annotated[list[Item], MOST_HELD]
     count: int
     ties: Annotated[list[Tie], MOST_HELD]
 
@@ -242,13 +241,13 @@ class Scratch(Struct):
     tables: Tables  # db.tables
     prices: Prices  # route.router
     move: Underway  # route.moves
-    random: Long  # `occupancy.draw`, once seeded
+    random: Long  # `occupancy.chance`, once seeded
     work: Long  # every search adds its steps
     overflow: bool  # `occupancy.stamp`
     draft: Draft  # db.occupancy pushes items, and whoever asked for them pops them
     group: SlideGroup  # route.groups
     turns: Turns  # route.router
     fan: Fan  # route.fans
-    visits: Annotated[list[int], PLACES]  # route.rays
+    visits: Annotated[list[int], MOST_RAYS]  # route.rays
     node: NodeSearch  # route.nodes
     wire: WireSearch  # route.bridges

@@ -24,5 +24,6 @@ def straying(scratch: Scratch, occupant: int, heading: int, across: int, phase: 
     phase += (heading & 1) * PERIOD // 2 + LEEWAY
     off = int((phase + PACE * across) % PERIOD > 2 * LEEWAY)
     off += int((phase - PACE * across) % PERIOD > 2 * LEEWAY)
-    trunk = wire_of(scratch, occupant).trunk if not is_node(scratch, occupant) else 0
-    return off * (scratch.prices.straying + scratch.prices.trunk_straying * trunk)
+    if is_node(scratch, occupant):
+        return 0.0
+    return off * scratch.prices.straying * wire_of(scratch, occupant).trunk

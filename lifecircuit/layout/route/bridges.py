@@ -7,13 +7,13 @@ from __future__ import annotations
 
 from lifecircuit.jit import lean_kernel
 from lifecircuit.layout.db.occupancy import draw
-from lifecircuit.layout.db.records import MOST_TURNS, NEVER, NEXT, NONE, WireRow
+from lifecircuit.layout.db.records import BAND, MOST_TURNS, NEVER, NEXT, NONE, WireRow
+from lifecircuit.layout.db.scale import SAMPLES, TURN_COST
 from lifecircuit.layout.db.scratch import Bridge, Ray, Scratch
 from lifecircuit.layout.db.tables import node_at, occupant_of, variant_at, wire_at
 from lifecircuit.layout.db.tracks import STRIDE
 from lifecircuit.layout.route.fans import pick
 from lifecircuit.layout.route.rays import (
-    TURN_COST,
     add_turn,
     ahead,
     beside,
@@ -28,12 +28,7 @@ from lifecircuit.layout.route.wires import draft_wire, join, timing_toll, write_
 from lifecircuit.life.gliders import GENERATIONS_PER_UNIT as PACE
 from lifecircuit.life.gliders import PERIOD
 
-_PLACES = 6  # that are tried for one pair of turns
-_RAYS, _BRIDGES = 0.35, 0.4  # for each unit of breadth
-_RISK = 1.5  # the tolls to expect on each unit of a bridge
-_CRAMPED = 2000  # what tells against a short stretch to choose from, over its length
-_INVERTERS = 6  # that are tried as the first turn
-_LEAD = 7  # the least units from a turn's port to its corner
+_LEAD = BAND - 1  # the least units from a turn's port to its corner
 
 
 @lean_kernel
@@ -131,7 +126,7 @@ def _span(scratch: Scratch, index: int, bridge: Bridge) -> None:
     menu = scratch.turns.menus[a.heading, turned(a, beside(a, b.u, b.v) > 0)]
     child, flips = forwards.rays[forwards.count], a.flipped ^ b.flipped
     stride = 2 if a.heading == b.heading else STRIDE
-    for number in range(menu.plain + flips * _INVERTERS):
+    for number in range(menu.plain + flips * SAMPLES):
         variant = pick(scratch, menu, number)
         block = variant_at(scratch, variant)
         near, far = block.ports[0], block.ports[1]
@@ -144,8 +139,8 @@ def _span(scratch: Scratch, index: int, bridge: Bridge) -> None:
             second = scratch.turns.meetings.heads[meeting(child, b, flips ^ far.inverted)]
             scratch.work += 4
             count = 0 if second == NONE else (last - start) // stride + 1
-            for place in range(min(count, _PLACES)):
-                units = start + stride * (place if count <= _PLACES else draw(scratch, count))
+            for place in range(min(count, SAMPLES)):
+                units = start + stride * (place if count <= SAMPLES else draw(scratch, count))
                 least = _least_cost(wire, a, b, units + lead) + block.cost
                 least += variant_at(scratch, second).cost
                 least += _lateness(scratch, wire, a, b, units + lead)
@@ -174,7 +169,8 @@ def _rank_bridges(scratch: Scratch, wire: WireRow, most: int) -> int:
             low, high, cost = _corners(scratch, wire, a, b)
             cost += TURN_COST * (a.flipped ^ b.flipped)
             if cost < scratch.wire.best:
-                rank, place = cost + _RISK * width + _CRAMPED / (_LEAD + high - low), count
+                # A wide bridge meets more, and on a short stretch none may have the phase.
+                rank, place = cost + width + TURN_COST * STRIDE / (_LEAD + high - low), count
                 while place and bridges[place - 1].rank > rank:
                     bridges[place], place = bridges[place - 1], place - 1
                 bridge, count = bridges[place], min(count + 1, most)
@@ -187,15 +183,18 @@ def _rank_bridges(scratch: Scratch, wire: WireRow, most: int) -> int:
 def reroute(
     scratch: Scratch, index: int, u: int, v: int, spread: int, breadth: int, best: float
 ) -> None:
-    """Propose a route that costs less than `best`, searching around (u, v) from both ends."""
-    wire, rays = wire_at(scratch, index), int(_RAYS * breadth)
+    """Propose a route that costs less than `best`, searching around (u, v) from both ends.
+
+    The two trees and the bridges between them share the `breadth`.
+    """
+    wire, rays = wire_at(scratch, index), breadth // 3
     scratch.draft.occupant, scratch.wire.best = occupant_of(scratch, index), best
     for side in range(2):
         grow(scratch, scratch.wire.trees[side], wire, 1 - 2 * side, u, v, spread, rays)
     for other in range(scratch.wire.trees[1].count):
         if _join(scratch, index, 0, other):
             _take(scratch, index)
-    most = min(int(_BRIDGES * breadth), len(scratch.wire.bridges) - 1)
+    most = min(rays, len(scratch.wire.bridges) - 1)
     for place in range(_rank_bridges(scratch, wire, most)):
         if scratch.wire.bridges[place].cost < scratch.wire.best:
             _span(scratch, index, scratch.wire.bridges[place])

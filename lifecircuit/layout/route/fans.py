@@ -8,21 +8,15 @@ from __future__ import annotations
 from lifecircuit.jit import lean_kernel
 from lifecircuit.layout.db.bins import lowest_bit, overlapping
 from lifecircuit.layout.db.occupancy import draw, is_lifted
-from lifecircuit.layout.db.records import BIN_SHIFT, HALF_BAND, NEVER
+from lifecircuit.layout.db.records import BAND, BIN_SHIFT, HALF_BAND, NEVER
+from lifecircuit.layout.db.scale import DODGE, NEAR
 from lifecircuit.layout.db.scratch import FAN_CELL, Menu, Ray, Scratch
 from lifecircuit.layout.db.tables import bin_at, variant_at
 from lifecircuit.layout.db.tracks import straying
 from lifecircuit.life.gliders import GENERATIONS_PER_UNIT as PACE
 from lifecircuit.life.gliders import PERIOD, SAFE_CROSSING
 
-_TOLLS, _DODGE = 1.5, 250  # what an obstacle costs, and at most what it costs to go round it
 _ASIDE = 0.3  # for each unit by which a lane misses the aim
-_INVERTER = 200  # less than it costs, since the wire may need one anyway
-_WORTHWHILE = 300  # a lane that is dearer than the best by more is not looked into
-_INVERTERS = 2  # that are tried
-_NOISE = 40  # so that a second look finds other turns
-_CLOSE = 50  # units; an obstacle so near counts double
-_CLEAR = 8  # units from the ray at which its turns end
 
 
 @lean_kernel
@@ -43,7 +37,7 @@ def _look_across(scratch: Scratch, axis: int, low: int, high: int, start: int, e
     for place in range(high - low + 2):
         fan.prices[place] = 0.0
     fan.crossing_count, last = 0, scratch.tables.side - 1
-    usual = min(_TOLLS * scratch.prices.toll, _DODGE)
+    usual = min(scratch.prices.toll, DODGE)
     for row in range(max(u0 >> BIN_SHIFT, 0), min(u1 >> BIN_SHIFT, last) + 1):
         for column in range(max(v0 >> BIN_SHIFT, 0), min(v1 >> BIN_SHIFT, last) + 1):
             held = bin_at(scratch, row * scratch.tables.side + column)
@@ -55,7 +49,7 @@ def _look_across(scratch: Scratch, axis: int, low: int, high: int, start: int, e
                     continue
                 left, right = (item.u0, item.u1) if axis else (item.v0, item.v1)
                 front, back = (item.v0, item.v1) if axis else (item.u0, item.u1)
-                price = usual * (1 + 2 * _CLOSE / (_CLOSE + max(front - start, start - back, 0)))
+                price = usual * (1 + 2 * NEAR / (NEAR + max(front - start, start - back, 0)))
                 left, right = (
                     max(left - HALF_BAND, low) - low,
                     min(right + HALF_BAND - 1, high) - low,
@@ -84,7 +78,7 @@ def fan_out(
     sign, step = 1 - (heading & 2), ray.du + ray.dv
     origin, level = (ray.u, ray.v) if axis else (ray.v, ray.u)
     low = origin + min(step * first, step * last)
-    start = level + way * sign * _CLEAR
+    start = level + way * sign * BAND
     _look_across(scratch, axis, low, low + last - first, start, start + way * sign * run)
     cells = (last - first) // FAN_CELL + 1
     for cell in range(cells):
@@ -95,17 +89,17 @@ def fan_out(
         fan.prices[origin + step * units - low] += slope
         cheapest = min(cheapest, fan.prices[origin + step * units - low])
     for units in range(first, last + 1):
-        if fan.prices[origin + step * units - low] < cheapest + _WORTHWHILE:
+        if fan.prices[origin + step * units - low] < cheapest + DODGE:
             fan.corners[count], count = units, count + 1
     before, after = (heading, ray.heading) if side else (ray.heading, heading)
     menu = scratch.turns.menus[before, after]
-    for number in range(menu.plain + _INVERTERS):
+    for number in range(menu.plain + 1):
         variant = pick(scratch, menu, number)
         block = variant_at(scratch, variant)
         near, far = block.ports[side], block.ports[1 - side]
         lead = step * (far.u - near.u if axis else far.v - near.v)
         beyond = level + (far.v - near.v if axis else far.u - near.u)
-        cost = block.cost if number < menu.plain else _INVERTER
+        cost = block.cost if number < menu.plain else DODGE  # the wire may need an inverter anyway
         scratch.work += 4 * count
         for corner in range(count):
             units = fan.corners[corner] - lead
@@ -115,7 +109,9 @@ def fan_out(
                 origin + step * (units + lead),
                 fan.cells[(units + lead - first) // FAN_CELL],
             )
-            price = cost + fan.prices[across - low] + draw(scratch, _NOISE)
+            price = (
+                cost + fan.prices[across - low] + draw(scratch, NEAR)
+            )  # differs at a second look
             if price >= best.price:
                 continue
             phase = ray.time + way * PACE * units - near.time + far.time - PACE * sign * beyond

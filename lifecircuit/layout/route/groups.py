@@ -8,7 +8,7 @@ from __future__ import annotations
 from lifecircuit.jit import lean_kernel
 from lifecircuit.layout.db.occupancy import draft_block, draft_lane, is_held
 from lifecircuit.layout.db.records import MOST_PINS, NONE, NOW, STEP_BITS, STEPS
-from lifecircuit.layout.db.scratch import MOST_CARRIED, MOST_HELD, Scratch
+from lifecircuit.layout.db.scratch import MOST_HELD, Scratch
 from lifecircuit.layout.db.tables import is_node, node_at, occupant_of, variant_at, wire_at, wire_of
 from lifecircuit.layout.db.tracks import STRIDE
 from lifecircuit.life.gliders import GENERATIONS_PER_UNIT as PACE
@@ -97,10 +97,7 @@ def gather(scratch: Scratch, seed: int, axis: int, slack: int) -> bool:
     while done < scratch.group.held_count:
         key, done = scratch.group.held[done], done + 1
         occupant = key >> STEP_BITS
-        if (
-            scratch.draft.count > MOST_CARRIED
-            or scratch.group.held_count > MOST_HELD - 2 * MOST_PINS
-        ):
+        if scratch.draft.count > MOST_HELD or scratch.group.held_count > MOST_HELD - 2 * MOST_PINS:
             return False
         if is_node(scratch, occupant):
             node = node_at(scratch, occupant)
@@ -119,7 +116,7 @@ def gather(scratch: Scratch, seed: int, axis: int, slack: int) -> bool:
             _draft_step(scratch, key)
             _meet(scratch, key - 1, -1, axis, slack)
             _meet(scratch, key + 1, 1, axis, slack)
-    if scratch.draft.count > MOST_CARRIED:
+    if scratch.draft.count > MOST_HELD:
         return False
     scratch.group.carried = scratch.draft.count
     for index in range(scratch.draft.count):

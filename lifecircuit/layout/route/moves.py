@@ -11,6 +11,7 @@ from math import log
 from lifecircuit.jit import lean_kernel
 from lifecircuit.layout.db.occupancy import chance, draft_block, draft_lane, draw, stamp, toll
 from lifecircuit.layout.db.records import NEVER, NEXT, NONE, NOW, Spot
+from lifecircuit.layout.db.scale import CORNER, NEAR, TURN_COST
 from lifecircuit.layout.db.scratch import MoveRow, Scratch
 from lifecircuit.layout.db.structs import Records
 from lifecircuit.layout.db.tables import (
@@ -23,13 +24,9 @@ from lifecircuit.layout.db.tables import (
 )
 from lifecircuit.layout.route.bridges import reroute
 from lifecircuit.layout.route.nodes import relay, standing_cost
-from lifecircuit.layout.route.rays import TURN_COST
 from lifecircuit.layout.route.wires import draft_wire, index_variants, slots_off, spread_of
 
-INDEX_TURNS, PROPOSE, COMMIT, FORCE = 0, 1, 2, 4
-_OPEN_TOLLS, _OPEN_UNITS = 30, 20  # what an open wire pays, and the span for each toll more
-_HOPE = 3  # times the heat: a proposal that is worse by more is not worth mending
-_RESERVED = 60  # units
+_OPEN_TOLLS = 30  # what an open wire pays, if it is short
 
 
 @lean_kernel
@@ -44,7 +41,7 @@ def _reserve(scratch: Scratch, index: int, spot: Spot, pin: int, way: int) -> fl
         spot.time + port.time,
         occupant_of(scratch, index),
     )
-    lane = draft_lane(scratch, port.heading, u, v, time, way * _RESERVED, occupant)
+    lane = draft_lane(scratch, port.heading, u, v, time, way * NEAR, occupant)
     return toll(scratch, lane, drafted, NEVER)
 
 
@@ -80,7 +77,7 @@ def _draft_all(scratch: Scratch, move: MoveRow, state: int, but: int) -> float:
         cost += _reserve(scratch, index, sink, wire.sink_pin, -1)
         if source.variant != NONE and sink.variant != NONE:
             distance = abs(source.u - sink.u) + abs(source.v - sink.v)
-            tolls = _OPEN_TOLLS + distance / _OPEN_UNITS
+            tolls = _OPEN_TOLLS + distance / CORNER
             cost += tolls * (TURN_COST + scratch.prices.toll * (1 + wire.history))
             cost += 2 * wire.weight * distance
     return cost
@@ -121,7 +118,7 @@ def _mend(scratch: Scratch, move: MoveRow, index: int, u: int, v: int) -> None:
 def _propose(scratch: Scratch, move: MoveRow) -> None:
     scratch.random, scratch.move.spread, u, v = move.seed, move.spread, move.u, move.v
     scratch.move.afresh = move.afresh
-    old = _draft_all(scratch, move, NOW, NONE) + _HOPE * scratch.prices.heat
+    old = _draft_all(scratch, move, NOW, NONE) + NEAR  # a far worse one is not worth mending
     new, scratch.draft.count = 0.0, 0
     for step in range(move.node_count):
         node_at(scratch, move.nodes[step]).spots[NEXT].variant = NONE
@@ -151,13 +148,13 @@ def _propose(scratch: Scratch, move: MoveRow) -> None:
 
 
 @lean_kernel
-def _commit(scratch: Scratch, move: MoveRow, forced: bool) -> bool:
+def _commit(scratch: Scratch, move: MoveRow) -> bool:
     scratch.random = ~move.seed
     leeway = -scratch.prices.heat * log(chance(scratch))
     new = _draft_all(scratch, move, NEXT, NONE)
     scratch.move.afresh = move.afresh
     old = _draft_all(scratch, move, NOW, NONE)
-    kept = forced or new < min(old + leeway, NEVER)
+    kept = move.forced or new < min(old + leeway, NEVER)
     if kept:
         stamp(scratch, False)
         _draft_all(scratch, move, NEXT, NONE)
@@ -173,21 +170,25 @@ def _commit(scratch: Scratch, move: MoveRow, forced: bool) -> bool:
 
 
 @lean_kernel
-def run_moves(scratches: Records, moves: Records, first: int, steps: int) -> None:
-    """Take the `steps` for each move in turn. Moves are numbered from `first`."""
-    scratch = scratches[0]
-    if steps == INDEX_TURNS:
+def index_turns(scratches: Records) -> None:
+    for thread in range(len(scratches)):
+        scratch = scratches[thread]
         index_variants(scratch, scratch.turns.meetings, 0, scratch.turns.count, 0, 1)
+
+
+@lean_kernel
+def run_moves(scratches: Records, moves: Records, first: int, committing: bool) -> None:
+    """Propose each move in turn, or commit each if it pays. Moves are numbered from `first`."""
+    scratch = scratches[0]
     for number in range(len(moves)):
         move = moves[number]
         scratch.move.number = first + number
-        if steps != COMMIT:
-            _lift(scratch, move, scratch.move.number)
-        if steps & PROPOSE:
-            _propose(scratch, move)
-        if steps & (COMMIT | FORCE):
-            move.kept = _commit(scratch, move, steps == FORCE)
+        _lift(scratch, move, scratch.move.number)
+        if committing:
+            move.kept = _commit(scratch, move)
             _lift(scratch, move, 0)
+        else:
+            _propose(scratch, move)
 
 
 @lean_kernel

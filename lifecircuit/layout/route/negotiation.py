@@ -8,6 +8,7 @@ import numpy as np
 
 from lifecircuit.layout.db.graph import Numbers, Reals
 from lifecircuit.layout.db.records import BIN_SHIFT, NONE, Conflict, pair_of
+from lifecircuit.layout.db.scale import LONG
 from lifecircuit.layout.db.structs import Records
 from lifecircuit.layout.panel import Panel
 from lifecircuit.layout.route.lines import Lines
@@ -24,7 +25,6 @@ class RouteSettings:
 
     # Pairs hold a setting for the sweeps, and for the endgame that follows them.
     breadth: tuple[int, int] = 50, 80  # rays grown from each end of a wire
-    spread: tuple[int, int] = 22, 36  # the least distance from its aim at which a search looks
     urgency: float = 1.0  # what the longest delay weighs against the length of all wires
     heaviest: float = 3.0  # weight of a wire
     haste: tuple[float, float] = 1.0, 2.0  # scales both, since high tolls invite detours
@@ -36,8 +36,7 @@ class RouteSettings:
     last_toll: float = 600.0
     ramp: float = 0.75  # the progress at which it is reached
     heat: float = 15.0  # about how much worse a move may be and still be kept
-    straying: float = 0.1  # of each unit of lane off the tracks, for each wrong phase
-    trunk_straying: float = 0.5  # the same in addition, for a trunk
+    straying: float = 0.75  # of each unit of a trunk off the tracks, for each wrong phase
     trunk_toll: float = 3.0  # the further tolls for getting in the way of a trunk
     sweep: float = 0.5  # the share of all nodes that the first round lays again
     last_sweep: float = 0.7  # the progress by which that has dwindled to nothing
@@ -51,7 +50,6 @@ class RouteSettings:
     fading: float = 0.98  # of all history, in each round
 
 
-_TRUNK, _MOST_TRUNKS = 1000, 1.5  # a wire that spans so many units counts as one trunk
 _ENDGAME = 0.9  # the progress from which its settings hold in full
 _TILE, _CACHED = 256, 2000  # units; and so many occupants fit in the cache all at once
 _BODY_CHANCE = 0.15  # scales how often a block of a body is laid again, since it cannot move
@@ -83,7 +81,7 @@ class Negotiation:
         self._is_body[: len(nodes)] &= self.layout.nodes["fixed"][:-1]
         self._history = np.zeros(self.layout.board.bins.shape)
         router.set_prices(pull=settings.pull, heat=settings.heat, straying=settings.straying)
-        router.set_prices(trunk_straying=settings.trunk_straying, trunk_toll=settings.trunk_toll)
+        router.set_prices(trunk_toll=settings.trunk_toll)
         self.set_progress(0)
 
     def _everything(self) -> Numbers:
@@ -98,7 +96,7 @@ class Negotiation:
         """Lay every node once, near its target. Returns whether each found some spot."""
         settings, layout = self._settings, self.layout
         layout.wires["weight"] = np.minimum(weights, settings.heaviest)
-        layout.wires["trunk"] = np.minimum(layout.spans() / _TRUNK, _MOST_TRUNKS)
+        layout.wires["trunk"] = np.minimum(layout.spans() / LONG, 1)
         moves = self._windows.first_moves(self._breadth)
         for _ in range(8):
             self._run(moves)
@@ -119,7 +117,6 @@ class Negotiation:
         self._firmness = min(progress / settings.ramp, 1)
         rise = (settings.last_toll / settings.first_toll) ** self._firmness
         self.router.set_prices(toll=settings.first_toll * rise * max(progress, 1))
-        self.router.spread = self._now(settings.spread)
         self._breadth = round(self._now(settings.breadth))
 
     def _now(self, pair: tuple[float, float]) -> float:

@@ -18,11 +18,11 @@ from lifecircuit.layout.db.records import (
     Spot,
     VariantRow,
 )
+from lifecircuit.layout.db.scale import DODGE, LOCAL, NEAR, TURN_COST
 from lifecircuit.layout.db.scratch import Ray, Scratch
 from lifecircuit.layout.db.tables import node_at, occupant_of, variant_at, wire_at
+from lifecircuit.layout.db.tracks import STRIDE
 from lifecircuit.layout.route.rays import (
-    NEAR,
-    TURN_COST,
     ahead,
     cast,
     cost_at,
@@ -41,20 +41,13 @@ from lifecircuit.layout.route.wires import (
 from lifecircuit.life.gliders import GENERATIONS_PER_UNIT as PACE
 from lifecircuit.life.gliders import PERIOD
 
-# What a wire that is left for a search from both ends will probably take, in turns and in tolls.
-_OPEN_TURNS, _OPEN_RISK = 4, 0.7
-_STUB = 260  # how far from a node its wire may make the joining turn
-_ASTRAY = 1e7  # what a fixed node pays once the panel wants it elsewhere
-_LEASH = 15  # units from its target within which nothing pulls a node
-_ROOM = 60  # that a port needs if its neighbour is yet to be laid
-_PAIRS = 3  # of ports that are tried as the meeting
 _SURE = 0.6  # the share of the guessed turns that a wire can hardly avoid
 
 
 @lean_kernel
 def pull_at(scratch: Scratch, node: NodeRow, block: VariantRow, u: int, v: int) -> float:
     off = abs(u + block.centre_u - node.target_u) + abs(v + block.centre_v - node.target_v)
-    return 0.0 if node.terminal else scratch.prices.pull * max(off - _LEASH, 0)
+    return 0.0 if node.terminal else scratch.prices.pull * max(off - STRIDE, 0)
 
 
 @lean_kernel
@@ -63,7 +56,7 @@ def standing_cost(scratch: Scratch, node: NodeRow, spot: Spot) -> float:
     block = variant_at(scratch, spot.variant)
     cost = block.cost + pull_at(scratch, node, block, spot.u, spot.v)
     if node.fixed and (spot.u != node.target_u or spot.v != node.target_v):
-        cost += _ASTRAY
+        cost += NEVER  # the panel wants it elsewhere
     for pin in range(node.pins):
         cost += (wire_at(scratch, node.wires[pin]).weight - 1) * block.ports[pin].latency
     return cost
@@ -100,7 +93,7 @@ def _guess(scratch: Scratch, node: NodeRow, spot: Spot, pin: int) -> float:
 def _terminal_toll(scratch: Scratch, terminal: NodeRow, ray: Ray, way: int) -> float:
     """The least that a terminal pays to stand on a ray, near its start."""
     least, drafted = 2.0 * scratch.prices.toll, scratch.draft.count
-    for gap in range(0, min(ray.stops[0], _ROOM) + 1, _ROOM // 3):
+    for gap in range(0, min(ray.stops[0], NEAR) + 1, NEAR // 3):
         for variant in range(terminal.first_variant, terminal.last_variant):
             block = variant_at(scratch, variant)
             port = block.ports[0]
@@ -139,17 +132,16 @@ def _wire_up(
     start_ray(ray, port, spot.u, spot.v, spot.time, flipped, way)
     unjoined = NEVER
     if anchor == NONE:
-        cast(scratch, ray, way, 0, _STUB if tree.count else _ROOM)
+        cast(scratch, ray, way, 0, LOCAL if tree.count else NEAR)
         unjoined = scratch.node.guesses[pin]
         if far.terminal and not tree.count and not port.inverted ^ wire.negated:
             scratch.draft.occupant = other
             unjoined += _terminal_toll(scratch, far, ray, way)
         else:
-            for units in range(_ROOM // 3, _ROOM + 1, _ROOM // 3):
+            for units in range(NEAR // 3, NEAR + 1, NEAR // 3):
                 unjoined += cost_at(ray, min(units, ray.reach), 0.0) / 2
-    if tree.count:
-        unjoined += _OPEN_TURNS * TURN_COST
-        unjoined += _OPEN_RISK * scratch.prices.toll * (1 + wire.history)
+    if tree.count:  # a search from both ends will probably take that much
+        unjoined += 2 * DODGE + scratch.prices.toll * (1 + wire.history)
         joint.cost, joint.one = min(most, unjoined), NONE
         low, high = (0, tree.count) if anchor == NONE else (anchor, anchor + 1)
         join(scratch, joint, wire, tree, low, high, stub, 0, numbered)
@@ -165,7 +157,7 @@ def _wire_up(
                 return cost
             scratch.draft.count, trial.count = drafted, NONE
     if exact:
-        length = way * min(ray.stops[0], _ROOM) if anchor == NONE else 0
+        length = way * min(ray.stops[0], NEAR) if anchor == NONE else 0
         draft_lane(scratch, ray.heading, ray.u, ray.v, ray.time, length, scratch.draft.occupant)
     return unjoined
 
@@ -339,7 +331,7 @@ def relay(scratch: Scratch, index: int, breadth: int) -> None:
         one, other = divmod((first + step) % (node.pins * node.pins), node.pins)
         if (
             one < other
-            and pairs < _PAIRS
+            and pairs < node.pins
             and min(scratch.node.trees[one].count, scratch.node.trees[other].count)
         ):
             _try_meetings(scratch, index, one, other)

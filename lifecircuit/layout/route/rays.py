@@ -4,34 +4,29 @@ from __future__ import annotations
 
 from lifecircuit.jit import lean_kernel
 from lifecircuit.layout.db.occupancy import draft_block, draft_lane, draw, toll
-from lifecircuit.layout.db.records import MOST_TURNS, NEVER, NEXT, NONE, NOW, PortRow, WireRow
-from lifecircuit.layout.db.scratch import FAN_WIDTH, PLACES, Ray, RayTree, Scratch
+from lifecircuit.layout.db.records import (
+    BIN_SHIFT,
+    MOST_TURNS,
+    NEVER,
+    NEXT,
+    NONE,
+    NOW,
+    PortRow,
+    WireRow,
+)
+from lifecircuit.layout.db.scale import CORNER, DODGE, LOCAL, LONG, NEAR, SAMPLES, TURN_COST
+from lifecircuit.layout.db.scratch import FAN_WIDTH, Ray, RayTree, Scratch
 from lifecircuit.layout.db.tables import node_at, variant_at
 from lifecircuit.layout.route.fans import fan_out
 from lifecircuit.life.gliders import GENERATIONS_PER_UNIT as PACE
-from lifecircuit.life.gliders import PERIOD
+from lifecircuit.life.gliders import HEADING_STEPS, PERIOD
 
-TURN_COST = 110.0  # of a usual reflector
-NEAR = 45  # a point so close to a ray is as good as on it
-_OVERRUN = 130  # how far a ray looks past its aim
-_CAST_STEP = 320
 _GREED = 1.7  # the search overrates the distance that is left, so that long wires arrive
-_DODGING = 1.0  # the least that turns and tolls add to each unit, beyond the last few
-_LOCAL = 200
-_REVISIT = 10.0  # what each child adds to the score of its parent
-# Shares of the toll that a round without a child adds to a ray's allowance, and to its score.
-_YIELDING, _BARREN = 0.25, 0.3
-_BROOD, _TRIES = 4, 12  # children of a ray, and turns tried, in one round
-_UNITS_PER_RAY = 24  # a search with no route to start from gets more rays the further it must go
-_LONGEST_FAN = 1000  # units
-_RUNNER_UP = 200  # how much dearer than the best of a fan a child may be
-_URGE_STEP = 0.12
-_PLACE_SHIFT = 5
-_VISIT = 9.0  # a place grows dearer with each visit, so that no search floods a dead end
-_SPARE_ROUNDS = 20
-_FEW = 4  # rays
-_CORNER = 22  # the least free run on which a turn fits
-_ANCESTORS = 3  # the turns behind a ray that it must keep clear of
+_URGE_STEP = 0.12  # by which it grows greedier, while it is running out of rays
+_VISIT = 9.0  # a ray grows dearer with each child and each visit, so that no dead end is flooded
+_YIELDING = 0.27  # the share of the toll by which a ray that had no child may pay more
+_BROOD = 4  # children of a ray in one round
+_OVERRUN = 3 * NEAR  # how far a ray looks past its aim
 
 
 @lean_kernel
@@ -96,7 +91,7 @@ def cast(scratch: Scratch, ray: Ray, way: int, least: int, most: int) -> None:
     most, drafted = max(min(most, room + _OVERRUN), least), scratch.draft.count
     ray.reach, scratch.draft.hit_count, scratch.draft.rent = 0, 0, 0.0
     while ray.reach < most and (ray.reach < least or scratch.draft.hit_count < len(ray.stops)):
-        units, done = min(most - ray.reach, _CAST_STEP), ray.reach
+        units, done = min(most - ray.reach, 2 * LOCAL), ray.reach
         u, v, time = ray.u + done * ray.du, ray.v + done * ray.dv, ray.time + way * PACE * done
         lane = draft_lane(scratch, ray.heading, u, v, time, way * units, scratch.draft.occupant)
         scratch.draft.count = drafted
@@ -150,11 +145,11 @@ def _look(scratch: Scratch, tree: RayTree, u: int, v: int, least: int) -> None:
     cast(scratch, ray, tree.way, least, max(forward, 0) + _OVERRUN)
     units = max(min(ray.stops[0] - NEAR, forward), 0)  # as far as it can go and still turn
     left = forward - units
-    tip = (ray.u + units * ray.du >> _PLACE_SHIFT) * 37 + (ray.v + units * ray.dv >> _PLACE_SHIFT)
-    ray.place, ray.visits = (4 * tip + ray.heading) % PLACES, 0
+    tip = (ray.u + units * ray.du >> BIN_SHIFT - 1) * 37 + (ray.v + units * ray.dv >> BIN_SHIFT - 1)
+    ray.place, ray.visits = (4 * tip + ray.heading) % len(scratch.visits), 0
     ray.score = cost_at(ray, units, tree.weight) + TURN_COST * turns_to(left + NEAR // 2, aside)
     ray.score += _GREED * tree.weight * max(abs(left) + aside - NEAR, 0)
-    ray.far = max(abs(left) + aside - _LOCAL, 0)
+    ray.far = max(abs(left) + aside - LOCAL, 0)
     if ray.stops[0] < min(forward + NEAR, ray.reach):  # it must get round what stops it
         ray.score += TURN_COST * (1 + (ray.stops[0] < NEAR))
 
@@ -162,7 +157,7 @@ def _look(scratch: Scratch, tree: RayTree, u: int, v: int, least: int) -> None:
 @lean_kernel
 def _draft_past(scratch: Scratch, tree: RayTree, index: int) -> None:
     ray, way = tree.rays[index], tree.way
-    for _ in range(min(ray.depth, _ANCESTORS)):
+    for _ in range(min(ray.depth, len(HEADING_STEPS) - 1)):  # a full circle brings it back
         old, turn = tree.rays[ray.parent], ray.turn
         near = variant_at(scratch, turn.variant).ports[(1 - way) >> 1]
         units = ahead(old, turn.u + near.u, turn.v + near.v)
@@ -185,7 +180,7 @@ def _sprout(
         _look(scratch, tree, u, v, 0)
         child = tree.rays[tree.count - 1]
         tree.count -= (
-            cost_at(child, min(_CORNER, child.reach), -child.rent) - child.cost >= allowance
+            cost_at(child, min(CORNER, child.reach), -child.rent) - child.cost >= allowance
         )
     scratch.draft.count = drafted
 
@@ -194,8 +189,8 @@ def _sprout(
 def _branch_far(scratch: Scratch, tree: RayTree, index: int, u: int, v: int, last: int) -> None:
     """Take the best turns of a fan towards the aim, up to so far along a ray."""
     ray, cells, most, cheapest = tree.rays[index], scratch.fan.cells, tree.count + _BROOD, NEVER
-    aside, last = beside(ray, u, v), last + _CORNER // 2
-    first, run = max(last - FAN_WIDTH, 0) + 1, min(abs(aside), _LONGEST_FAN)
+    aside, last = beside(ray, u, v), last + CORNER // 2
+    first, run = max(last - FAN_WIDTH, 0) + 1, min(abs(aside), LONG)
     heading, aim = turned(ray, aside > 0), ahead(ray, u, v)
     count = fan_out(scratch, ray, tree.way, heading, first, last, aim, run, tree.weight)
     while tree.count < most:
@@ -203,7 +198,7 @@ def _branch_far(scratch: Scratch, tree: RayTree, index: int, u: int, v: int, las
         for cell in range(count):
             if cells[cell].price < best.price:
                 best = cells[cell]
-        if best.price >= min(NEVER / 2, cheapest + _RUNNER_UP):
+        if best.price >= min(NEVER / 2, cheapest + DODGE):
             break
         _sprout(scratch, tree, index, best.variant, best.units, u, v)
         if tree.count > before:
@@ -214,19 +209,19 @@ def _branch_far(scratch: Scratch, tree: RayTree, index: int, u: int, v: int, las
 @lean_kernel
 def _branch(scratch: Scratch, tree: RayTree, index: int, u: int, v: int, spread: int) -> None:
     """Try some turns from a ray, most likely near the aim or just before a toll."""
-    ray, side, most, tries = tree.rays[index], (1 - tree.way) >> 1, tree.count + _BROOD, _TRIES
+    ray, side, most, tries = tree.rays[index], (1 - tree.way) >> 1, tree.count + _BROOD, SAMPLES
     forward, aside = ahead(ray, u, v), beside(ray, u, v)
     last = min(max(forward, spread // 2) + spread, ray.reach)
     for stop in range(len(ray.stops)):
         if ray.tolls[stop] >= ray.allowance:
-            last = min(last, ray.stops[stop] - _CORNER)
+            last = min(last, ray.stops[stop] - CORNER)
             break
-    if abs(aside) > _LOCAL and last > _CORNER:
+    if abs(aside) > LOCAL and last > CORNER:
         _branch_far(scratch, tree, index, u, v, last)
-        tries, most = _TRIES // 2, min(tree.count + _BROOD // 2, most)
+        tries, most = SAMPLES // 2, min(tree.count + _BROOD // 2, most)
     while tries and last >= 0 and tree.count < most:
         back, tries = min(last, 2 * spread) if draw(scratch, 4) else last, tries - 1
-        if forward > last + _LOCAL:  # with far to go, turn late
+        if forward > last + LOCAL:  # with far to go, turn late
             back = draw(scratch, back + 1)
         leaning = max(min(aside, spread), -spread)
         heading = turned(ray, leaning + draw(scratch, 4 * spread) > 2 * spread)
@@ -283,26 +278,26 @@ def grow(
         if not is_kept:
             break
     _look(scratch, tree, u, v, 0)
-    last, breadth_near, urge = tree.rays[tree.count - 1], breadth // 2, _DODGING
+    last, breadth_near, urge = tree.rays[tree.count - 1], breadth // 2, 1.0
     if not stayed or route.count == NONE or tree.count <= route.count:
-        breadth += (abs(u - last.u) + abs(v - last.v)) // _UNITS_PER_RAY
+        breadth += (abs(u - last.u) + abs(v - last.v)) // CORNER
     wanted = min(tree.count + breadth, len(tree.rays) - 2 * _BROOD)
-    for place in range(PLACES):
+    for place in range(len(scratch.visits)):
         scratch.visits[place] = 0
-    for _ in range(breadth + _SPARE_ROUNDS):
+    for _ in range(2 * breadth):
         if tree.count >= wanted:
             break
         best = _most_promising(scratch, tree, urge)
         parent, before = tree.rays[best], tree.count
         _draft_past(scratch, tree, best)
         # A search that is running out of rays for the way that is left grows greedier.
-        lags = parent.far > _UNITS_PER_RAY * (wanted - tree.count - breadth_near)
-        urge = max(urge + (_URGE_STEP if lags else -_URGE_STEP / 2), _DODGING)
+        lags = parent.far > CORNER * (wanted - tree.count - breadth_near)
+        urge = max(urge + (_URGE_STEP if lags else -_URGE_STEP / 2), 1.0)
         if parent.depth < MOST_TURNS - 1:
             _branch(scratch, tree, best, u, v, spread)
         scratch.draft.count = drafted
-        parent.score += _REVISIT * (tree.count - before)
+        parent.score += _VISIT * (tree.count - before)
         if tree.count == before:
-            haste = 1 + _FEW / tree.count  # a port that is shut in must break out somewhere
+            haste = 1 + _BROOD / tree.count  # a port that is shut in must break out somewhere
             parent.allowance += haste * _YIELDING * (scratch.prices.toll + parent.allowance)
-            parent.score += _BARREN * (scratch.prices.toll + parent.allowance)
+            parent.score += _YIELDING * (scratch.prices.toll + parent.allowance)

@@ -4,12 +4,13 @@ import numpy as np
 
 from lifecircuit.layout.db.records import Conflict
 from lifecircuit.layout.db.scratch import MoveRow, Scratch
-from lifecircuit.layout.route.moves import COMMIT, run_moves, survey
+from lifecircuit.layout.route.moves import index_turns, run_moves, survey
 
 
 def rehearse() -> None:
     scratches = np.zeros(1, Scratch.dtype)
-    run_moves(scratches, np.empty(0, MoveRow.dtype), 0, COMMIT)
+    index_turns(scratches)
+    run_moves(scratches, np.empty(0, MoveRow.dtype), 0, True)
     survey(scratches, np.empty(0, np.int64), np.empty(0, Conflict.dtype))
 
 

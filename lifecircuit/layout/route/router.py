@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cache
+from math import isqrt
 from typing import NamedTuple
 
 import numpy as np
@@ -14,22 +15,19 @@ import numpy as np
 from lifecircuit.layout.db.graph import Numbers
 from lifecircuit.layout.db.layout import Layout
 from lifecircuit.layout.db.records import NEXT, NONE, NOW, Conflict
-from lifecircuit.layout.db.scratch import MENU_SIZE, Menu, MoveRow, Scratch
+from lifecircuit.layout.db.scale import CORNER, NEAR
+from lifecircuit.layout.db.scratch import Menu, MoveRow, Scratch
 from lifecircuit.layout.db.structs import Records
 from lifecircuit.layout.db.tables import bind
-from lifecircuit.layout.route.moves import COMMIT, FORCE, INDEX_TURNS, PROPOSE, run_moves, survey
+from lifecircuit.layout.route.moves import index_turns, run_moves, survey
 from lifecircuit.layout.route.slides import run_slides
 from lifecircuit.life.gliders import PERIOD
 from lifecircuit.life.pattern import Box
 
-_NODES_PER_MOVE = 8  # a batch has one move for so many nodes, so that its moves seldom meet
-_LARGEST_BATCH = 96
-_AT_A_TIME = 64  # moves between looks at the keyboard
 _MOST_THREADS = 8
-_WIDEST = 4  # times the least spread
+_WIDEST = 3 * NEAR / CORNER  # how far from its aim a search may look, over the least
 # What Python spends outside the kernels on a move and on a look for conflicts, in steps of search.
-_MOVE_WORK, _REVIEW_WORK, _NODE_WORK = 15_000, 300_000, 300
-_REFLECTORS, _INVERTERS, _SLOW_TURNS = 0.68, 0.27, 0.05  # of the turns that a search tries
+_MOVE_WORK, _REVIEW_WORK = 15_000, 300_000
 
 
 class Move(NamedTuple):
@@ -58,15 +56,16 @@ def _menus(turns: Records, slow: range) -> Numbers:
     menus, ports = np.zeros((4, 4), Menu.dtype), turns["ports"]
     inverts = ports["inverted"][:, 1] == 1
     is_slow = np.isin(np.arange(len(turns)), slow)
-    kinds = (inverts, _INVERTERS), (is_slow, _SLOW_TURNS), (~inverts & ~is_slow, _REFLECTORS)
+    # Reflectors, inverters and slow turns are tried by their costs, however many there are.
+    kinds = 2 * inverts + is_slow
+    odds = 1 / (turns["cost"] * np.bincount(kinds)[kinds])
     for before, after in {(a, b) for a, b in ports["heading"][:, :2].tolist()}:
-        chances = (ports["heading"][:, :2] == (before, after)).all(axis=1) / turns["cost"] ** 3
-        for kind, share in kinds:
-            chances[kind] *= share / chances[kind].sum()
+        chances = (ports["heading"][:, :2] == (before, after)).all(axis=1) * odds / turns["cost"]
         menu, (variants,) = menus[before, after], np.nonzero(chances)
         menu["count"], menu["plain"] = len(variants), np.count_nonzero(~inverts[variants])
         menu["variants"][: len(variants)] = variants
-        menu["lots"] = np.searchsorted(chances.cumsum(), (np.arange(MENU_SIZE) + 0.5) / MENU_SIZE)
+        shares = (np.arange(len(menu["lots"])) + 0.5) / len(menu["lots"])
+        menu["lots"] = np.searchsorted(chances.cumsum(), shares * chances.sum())
     return menus
 
 
@@ -75,18 +74,16 @@ class Router:
 
     def __init__(self, layout: Layout, seed: int) -> None:
         self.layout, self._random = layout, np.random.default_rng(seed)
-        self.spread = 30.0  # the least distance from its aim at which a search looks for turns
         self._overhead = 0
-        self._batch = min(len(layout.nodes) // _NODES_PER_MOVE + 1, _LARGEST_BATCH)
-        threads = min(os.cpu_count() or 1, _MOST_THREADS, self._batch)
+        self.batch = isqrt(len(layout.nodes))  # so few moves seldom meet
+        threads = min(os.cpu_count() or 1, _MOST_THREADS, self.batch)
         self._scratches = np.zeros(threads, Scratch.dtype)
         self._scratches["turns"]["menus"] = _menus(
             layout.board.variants[: layout.catalogue.turns], layout.catalogue.slow_turns
         )
         self._scratches["turns"]["count"] = layout.catalogue.turns
         run_slides(self._bound(), np.empty(0, np.int64), 0, np.empty(0, bool))  # see jit.warm_up
-        for thread in range(threads):
-            run_moves(self._bound()[thread:], np.empty(0, MoveRow.dtype), 0, INDEX_TURNS)
+        index_turns(self._scratches)
         counts, wires = layout.nodes["pins"].tolist(), layout.nodes["wires"].tolist()
         self.wires_of = [pins[:count] for pins, count in zip(wires, counts, strict=True)]
         self.set_box(layout.box)
@@ -135,7 +132,7 @@ class Router:
         records["afresh"] = [move.afresh for move in moves]
         records["breadth"] = [move.breadth for move in moves]
         records["u"], records["v"] = np.array([move.around for move in moves]).reshape(-1, 2).T
-        records["spread"] = self.spread * np.float_power(_WIDEST, self._random.random(len(moves)))
+        records["spread"] = CORNER * np.float_power(_WIDEST, self._random.random(len(moves)))
         records["seed"] = self._random.integers(1 << 62, size=len(moves))
         return records
 
@@ -145,13 +142,10 @@ class Router:
         records = self._records(moves, wires)
         self._overhead += _MOVE_WORK * len(moves)
         self._bound()
-        if self._batch == 1:
-            for first in range(0, len(records), _AT_A_TIME):
-                run_moves(self._scratches, records[first:][:_AT_A_TIME], 1, PROPOSE | COMMIT)
-        for members in _batches(wires, self._batch) if self._batch > 1 else ():
+        for members in _batches(wires, self.batch):
             batch = records[members]
             self._share_out(batch)
-            run_moves(self._scratches, batch, 1, COMMIT)
+            run_moves(self._scratches, batch, 1, True)
             records["kept"][members] = batch["kept"]
         changed = [[*move.nodes, *(len(board.nodes) + w for w in own)] for move, own, kept
                    in zip(moves, wires, records["kept"], strict=True) if kept]  # fmt: skip
@@ -163,7 +157,7 @@ class Router:
         def serve(thread: int) -> None:
             for number in waiting:
                 move = batch[number : number + 1]
-                run_moves(self._scratches[thread:], move, 1 + number, PROPOSE)
+                run_moves(self._scratches[thread:], move, 1 + number, False)
 
         others = [
             _pool(os.getpid()).submit(serve, n)
@@ -192,13 +186,16 @@ class Router:
 
     def force(self, nodes: Iterable[int]) -> None:
         """Put these nodes and their wires on the grid as their NEXT state has them."""
-        moves = [Move([node], 0) for node in nodes]
+        self._force([Move([node], 0) for node in nodes])
+
+    def _force(self, moves: Sequence[Move]) -> None:
         if moves:
             records = self._records(moves, [self._wires(move) for move in moves])
-            run_moves(self._bound(), records, 1, FORCE)
+            records["forced"] = True
+            run_moves(self._bound(), records, 1, True)
 
     def conflicts(self, occupants: Numbers) -> Records:
-        self._overhead += _REVIEW_WORK + _NODE_WORK * len(self.layout.nodes)
+        self._overhead += max(_REVIEW_WORK, _MOVE_WORK * self.batch)
         found = np.empty(4 * len(occupants) + 1, Conflict.dtype)
         while (count := survey(self._bound(), occupants, found)) == len(found):
             found = np.empty(8 * len(found), Conflict.dtype)
@@ -219,9 +216,7 @@ class Router:
         )
         self.force(range(len(layout.nodes)))
         layout.wires["routes"][:, NEXT] = snapshot.routes
-        moves = [Move((), 0, wire) for wire in range(len(layout.wires))]
-        records = self._records(moves, [[move.wire] for move in moves])
-        run_moves(self._bound(), records, 1, FORCE)
+        self._force([Move((), 0, wire) for wire in range(len(layout.wires))])
 
 
 def _batches(wires: Sequence[list[int]], size: int) -> list[list[int]]:

@@ -10,7 +10,8 @@ from math import log
 
 from lifecircuit.jit import lean_kernel
 from lifecircuit.layout.db.occupancy import chance, draw, is_held, stamp, toll
-from lifecircuit.layout.db.records import BAND, NEVER, NOW, STEP_BITS, STEPS
+from lifecircuit.layout.db.records import BAND, BIN_SHIFT, NEVER, NOW, STEP_BITS, STEPS
+from lifecircuit.layout.db.scale import SAMPLES
 from lifecircuit.layout.db.scratch import Scratch
 from lifecircuit.layout.db.structs import Records
 from lifecircuit.layout.db.tables import is_node, node_at, variant_at, wire_of
@@ -20,10 +21,6 @@ from lifecircuit.layout.route.nodes import pull_at
 from lifecircuit.layout.route.wires import timing_toll
 from lifecircuit.life.gliders import GENERATIONS_PER_UNIT as PACE
 from lifecircuit.life.gliders import PERIOD
-
-_COOLING = 0.5  # the heat of slides, over that of other moves
-_TRIES = 10  # distances, where any will do
-_WHOLE = 1 << 24  # units, longer than any tie
 
 
 @lean_kernel
@@ -126,9 +123,10 @@ def _cost(scratch: Scratch, axis: int, units: int, most: float) -> float:
 @lean_kernel
 def _apply(scratch: Scratch, axis: int, units: int, changed: Records) -> None:
     du, dv, later = units * (1 - axis), units * axis, _later(scratch, units)
-    _draft_moved(scratch, axis, 0, 0.0, _WHOLE)
+    whole = scratch.tables.side << BIN_SHIFT
+    _draft_moved(scratch, axis, 0, 0.0, whole)
     stamp(scratch, False)
-    _draft_moved(scratch, axis, units, 0.0, _WHOLE)
+    _draft_moved(scratch, axis, units, 0.0, whole)
     stamp(scratch, True)
     _stretch_wires(scratch, units, True)
     for index in range(scratch.group.held_count):
@@ -145,8 +143,8 @@ def _apply(scratch: Scratch, axis: int, units: int, changed: Records) -> None:
 
 @lean_kernel
 def _luck(scratch: Scratch) -> float:
-    """The least of some costs with this added is a fair draw from them at the heat."""
-    return _COOLING * scratch.prices.heat * log(-log(chance(scratch)))
+    """The least of some costs with this added is a fair draw from them, at half the heat."""
+    return scratch.prices.heat / 2 * log(-log(chance(scratch)))
 
 
 @lean_kernel
@@ -158,7 +156,7 @@ def _slide(scratch: Scratch, seed: int, axis: int, changed: Records) -> None:
     for index in range(group.count):
         signs += group.ties[index].sign
     best, least = 0, _cost(scratch, axis, 0, NEVER) + _luck(scratch)
-    for attempt in range(_TRIES if abs(signs) == group.count else 2 * REACH // STRIDE):
+    for attempt in range(SAMPLES if abs(signs) == group.count else 2 * REACH // STRIDE):
         units = STRIDE * (1 + (attempt >> 1))
         if abs(signs) == group.count:
             units = 2 + 2 * draw(scratch, 1 + draw(scratch, REACH // 2))

@@ -8,13 +8,13 @@ import numpy as np
 
 from lifecircuit.layout.db.graph import Numbers, Reals
 from lifecircuit.layout.db.layout import Layout
-from lifecircuit.layout.db.records import NONE, Records
+from lifecircuit.layout.db.records import NONE
+from lifecircuit.layout.db.scale import NEAR
+from lifecircuit.layout.db.structs import Records
 from lifecircuit.layout.powers import exp
 from lifecircuit.life.pattern import Box, Cell
 
-_SQUARE = 40  # cells, the side of a square of the map
-_MOST_SQUARES = 128  # along one side
-_BLUR = 60  # cells
+_MOST_SQUARES = 128  # along one side of the map
 
 
 def _sample(grid: Reals, places: Reals) -> Reals:
@@ -32,14 +32,14 @@ def outflow(size: Reals, conflicts: Reals, places: Reals) -> Reals:
 
     All of them are in cells, from the box's corner. The fluid drains evenly everywhere.
     """
-    counts = np.clip(size // _SQUARE, 1, _MOST_SQUARES).astype(int)
+    counts = np.clip(size // NEAR, 1, _MOST_SQUARES).astype(int)
     pitch, ranges = size / counts, [(0, side) for side in size]
     density = np.histogramdd(np.clip(conflicts, 0, size - 1), counts, ranges)[0]
     # With its mirror images the map is periodic, and nothing flows over the edges of the box.
     density = np.pad(density / density.mean(), [(0, count) for count in counts], "symmetric")
     waves = np.meshgrid(*map(np.fft.fftfreq, density.shape, pitch / (2 * np.pi)), indexing="ij")
     square = waves[0] ** 2 + waves[1] ** 2
-    spectrum = np.fft.fft2(density - 1) * exp(-square * _BLUR**2 / 2) / np.maximum(square, 1e-30)
+    spectrum = np.fft.fft2(density - 1) * exp(-square * NEAR**2) / np.maximum(square, 1e-30)
     flows = [np.fft.ifft2(-1j * wave * spectrum).real for wave in waves]
     return np.stack([_sample(flow, places / pitch) for flow in flows], axis=1)
 

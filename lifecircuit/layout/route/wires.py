@@ -5,14 +5,12 @@ from __future__ import annotations
 from lifecircuit.jit import lean_kernel
 from lifecircuit.layout.db.occupancy import draft_block, draft_lane, toll
 from lifecircuit.layout.db.records import MOST_TURNS, NONE, Route, Spot, WireRow
+from lifecircuit.layout.db.scale import LONG
 from lifecircuit.layout.db.scratch import Joint, Meetings, RayTree, Scratch
 from lifecircuit.layout.db.tables import occupant_of, variant_at, wire_at
 from lifecircuit.layout.route.rays import ahead, cost_at, meeting
 from lifecircuit.life.gliders import GENERATIONS_PER_UNIT as PACE
 from lifecircuit.life.gliders import PERIOD
-
-_DETOUR = 25  # how much further a search looks for each slot that a wire is off its time
-_LONGEST_DETOUR = 40  # slots
 
 
 @lean_kernel
@@ -30,8 +28,9 @@ def timing_toll(scratch: Scratch, wire: WireRow, lag: int, flight: int, framed: 
 
 @lean_kernel
 def spread_of(scratch: Scratch, wire: WireRow, route: Route) -> int:
+    """A search looks far enough aside for a way out and back to make up the slots."""
     off = slots_off(wire, route.lag, route.flight, True) if route.count >= 0 else 0
-    return scratch.move.spread + _DETOUR * min(off, _LONGEST_DETOUR)
+    return scratch.move.spread + min(off * PERIOD // PACE // 2, LONG)
 
 
 @lean_kernel
