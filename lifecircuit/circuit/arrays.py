@@ -2,6 +2,9 @@
 
 A word's select passes the loops in turn, a slot later at each. So loop j has the bit of the word
 that is due j slots after the place: with a frame of f, place p holds bit (p + j) % f.
+
+A bank whose select comes late stores its words rotated by as many slots. Its results are then in
+step with those of the other banks, and none of them has to wait.
 """
 
 from __future__ import annotations
@@ -22,15 +25,17 @@ class Spread(NamedTuple):
 
     frame: int
     loops: int
+    shift: int = 0
 
     def word(self, place: Place) -> Place:
         return place // self.frame * self.loops + place % self.loops
 
     def bit(self, loop: int, place: Place) -> Place:
-        return (place + loop) % self.frame
+        return (place + loop + self.shift) % self.frame
 
     def find(self, word: int, bit: int) -> tuple[int, int]:
         """A bit's loop and place."""
+        bit -= self.shift
         loop = (bit - word) % self.loops
         return loop, word // self.loops * self.frame + (bit - loop) % self.frame
 

@@ -48,6 +48,7 @@ class _Memory(Record):
     markers: list[_Probe]
     shown: Number
     frame: Count = 0
+    shifts: tuple[Count, ...] = ()
 
 
 class _Edge(Record):
@@ -160,6 +161,8 @@ def decode_ports(data: Any) -> PortMap:
     def memory(entry: _Memory) -> MemoryMap:
         if entry.bank_words & entry.bank_words - 1 or entry.bank_words > entry.lap // PERIOD:
             raise ValueError("a memory's banks have an impossible length")
+        if len(entry.shifts) not in (0, len(entry.banks)):
+            raise ValueError("a memory has not one shift for each bank")
         banks = tuple(tuple(probe(bit, entry.lap) for bit in bank.bits) for bank in entry.banks)
         markers = tuple(probe(bit, entry.lap) for bit in entry.markers)
         return recast(entry, MemoryMap, banks=banks, markers=markers)

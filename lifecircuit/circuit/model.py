@@ -51,6 +51,10 @@ class MemoryMap:
     markers: tuple[Probe, ...]  # on the rings that tell the ports where each word is
     shown: int = 0  # the lap from generation k * clock + shown has the contents after k edges
     frame: int = 0  # in slots
+    shifts: tuple[int, ...] = ()  # of each bank of an array; before format 1.3, all were 0
+
+    def spread(self, bank: int) -> Spread:
+        return Spread(self.frame, len(self.banks[bank]), self.shifts[bank] if self.shifts else 0)
 
     def word(self, address: int) -> tuple[Probe, ...]:
         """A probe for each bit, whose phase counts from generation 0, modulo the lap.
@@ -58,7 +62,7 @@ class MemoryMap:
         An array has one for each slot of the frame. Those past the word's width show 0.
         """
         bank, index = divmod(address, self.bank_words)
-        probes, spread = self.banks[bank], Spread(self.frame, len(self.banks[bank]))
+        probes, spread = self.banks[bank], self.spread(bank)
         places = [spread.find(index, bit) for bit in range(self.frame)]
         return tuple(
             replace(probes[loop], phase=(probes[loop].phase + PERIOD * place) % self.lap)

@@ -1,6 +1,6 @@
 """A compiled circuit inside the comments of its pattern.
 
-The comments open with a few lines for people, closed by `lc:format 1.2`. Three sections follow,
+The comments open with a few lines for people, closed by `lc:format 1.3`. Three sections follow,
 each a run of `lc:NAME TEXT` lines: the port map, the netlist and the blueprint. Joined up, a
 section is JSON, or the base 64 of compressed JSON after `z` for zlib or `b` for bzip2. Any other
 comment is kept and ignored. `upgrade` tells how older formats differ.

@@ -16,7 +16,7 @@ from lifecircuit.diagnostics import Span
 from lifecircuit.life.gliders import HEADING_STEPS, Glider
 from lifecircuit.schemas import Count, Number, Record, checked
 
-FORMATS = "1", "1.1", "1.2"  # the last is the one written
+FORMATS = "1", "1.1", "1.2", "1.3"  # the last is the one written
 _STATE_ROLE = re.compile(r"(register|memory) (.+?)(?:\[\d+\])?", re.DOTALL)
 
 

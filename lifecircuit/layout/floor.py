@@ -73,7 +73,7 @@ class Floor:
         panel = self._panel(1, 1)
         placer.rooms[list(panel.fixtures)] = [panel.rooms.get(node, 0) for node in panel.fixtures]
         # Paths are measured between centres, but a bank has its centre among its pins.
-        placer.delays[[bool(node.bank) for node in self.network.nodes]] *= 2
+        placer.delays[[node.is_beside for node in self.network.nodes]] *= 2
         return placer
 
     def _add(self, node: int, block: Block, symmetry: int) -> range:

@@ -127,12 +127,13 @@ class Sides:
     def __init__(self, network: Network, least_width: int) -> None:
         squares = []
         for stored in network.memories.values():
-            shapes = {n: shape for n, *_ in stored.lines if (shape := network.nodes[n].bank)}
+            banks = ((n, network.nodes[n].bank) for n, *_ in stored.lines)
+            shapes = {n: shape for n, shape in banks if shape and not shape.flat}
             for shape in dict.fromkeys(shapes.values()):
                 nodes = [node for node in shapes if shapes[node] == shape]
                 pairs = (nodes[first : first + 2] for first in range(0, len(nodes), 2))
                 squares += [(square_of(shape, len(pair)), pair) for pair in pairs]
-        laps = [node.bank.lap for node in network.nodes if node.bank]
+        laps = [node.bank.lap for node in network.nodes if node.bank and node.is_beside]
         self.least_width = core_width(max(laps), len(laps)) if laps else 0
         least_width = max(least_width, self.least_width)
         core = NODE_AREA * len(network.nodes) + SLOT_AREA * sum(n.slots for n in network.nodes)

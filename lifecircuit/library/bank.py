@@ -2,6 +2,7 @@
 right-angled triangle, so a bank and its mirror image make a square.
 
 The inputs are those of a port. Each result begins at a gun, and comes back along the long side.
+A flat bank is a rectangle instead, and its results leave at the far end of the row.
 """
 
 from __future__ import annotations
@@ -31,6 +32,7 @@ class BankShape(NamedTuple):
     kind: PortKind
     loops: int
     lap: int
+    flat: bool = False
 
 
 class Bank(NamedTuple):
@@ -60,10 +62,11 @@ def _depth(kind: PortKind) -> int:
 
 def _fits(shape: BankShape, height: int) -> bool:
     port = loop_port(shape.kind)
-    chains = Chains(port, _depth(shape.kind), shape.lap, height)
+    chains = Chains(port, _depth(shape.kind), shape.lap, height, shape.flat)
     least, before = chains.first_column(), None
     for _ in range(shape.loops):
-        if not (chain := chains.plan(least, before)):
+        chain = chains.plan(least, before)
+        if not chain or (shape.flat and chain[0].column > least + _WIDER):
             return False
         least, before = chain[0].column + port.pitch, _widened(chain[-1], chain[-1].right + _WIDER)
     return True
@@ -76,7 +79,7 @@ def _widened(spiral: Spiral, right: int) -> Spiral:
 def _loops(shape: BankShape, height: int) -> list[tuple[list[Member], list[Member]]] | None:
     """The members of each port and of its loop, from the far end of the row."""
     port, built = loop_port(shape.kind), []
-    chains = Chains(port, _depth(shape.kind), shape.lap, height)
+    chains = Chains(port, _depth(shape.kind), shape.lap, height, shape.flat)
     least, before = chains.first_column(), None
     for _ in range(shape.loops):
         if not (chain := chains.plan(least, before)):
@@ -94,7 +97,8 @@ def bank(shape: BankShape) -> Bank:
     """The one in the lowest triangle."""
     heights = range(0, _TALLEST, _STEP)
     lowest = bisect_left(heights, True, key=lambda height: _fits(shape, height))
-    loops = next(filter(None, (_loops(shape, height) for height in heights[lowest - 2 :])))
+    tried = heights[lowest if shape.flat else lowest - 2 :]
+    loops = next(filter(None, (_loops(shape, height) for height in tried)))
     port, kind = loop_port(shape.kind), shape.kind
     members, firsts = list[Member](), []
     for own, turns in reversed(loops):
@@ -118,6 +122,9 @@ def bank(shape: BankShape) -> Bank:
     rows = [members[entry.member].input(entry.number).i for entry in entries]
     for reader in range(kind.readers):
         members.append(_gun(beyond(0, entries[pins + reader], 1, _GUN), rows))
+        if shape.flat:
+            outputs.append(of_port(-1, ends[pins + reader]))
+            continue
         turning = beyond(-1, ends[pins + reader], 0, _TURN * (kind.readers - reader))
         path = Path(turning)
         path.turn(turning.j, MINUS_U)

@@ -50,9 +50,11 @@ class Spiral(NamedTuple):
 
 
 class Chains:
-    """For ports that stand `depth` from the long side of a triangle of this `height`."""
+    """For ports that stand `depth` from the long side of a triangle of this `height`, or of a
+    rectangle if it is `flat`."""
 
-    def __init__(self, port: LoopPort, depth: int, lap: int, height: int) -> None:
+    def __init__(self, port: LoopPort, depth: int, lap: int, height: int, flat: bool) -> None:
+        self._flat = flat
         block, self._lap, self._height, self._pitch = port.block, lap, height, port.pitch
         entry, leaving = block.inputs[-1], block.outputs[-1]
         self._up = block.members[entry.member].input(entry.number)
@@ -120,7 +122,8 @@ class Chains:
                 top = max(top, self._link + _BODIES + _NEXT_CORNER * (windings <= _LEAST_BETWEEN))
             top += lower + (top + lower + column + 1) % 2
             left -= shape.flight + PACE * (2 * (top - self._link) + shape.right)
-            room = min(column, 2 * self._height - column - 15) - _BODY - top - shape.reach
+            edge = self._height if self._flat else min(column, 2 * self._height - column - 15)
+            room = edge - _BODY - top - shape.reach
             most, wanted = room // PITCH * windings, left // PERIOD
             if most < 0 or wanted < _RESERVE:
                 continue

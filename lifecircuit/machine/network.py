@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 import networkx as nx
 
+from lifecircuit.circuit.arrays import Spread
 from lifecircuit.circuit.model import Probe
 from lifecircuit.life.pattern import Cell
 
@@ -77,6 +78,7 @@ class StoredMemory:
     banks: tuple[tuple[Watch, ...], ...]
     markers: tuple[Watch, ...]
     frame: int = 0  # of an array, whose banks have loops instead of bits
+    spreads: tuple[Spread, ...] = ()  # of each of those banks
 
     def watches(self) -> list[Watch]:
         return [*(watch for bank in self.banks for watch in bank), *self.markers]

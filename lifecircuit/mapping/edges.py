@@ -85,7 +85,7 @@ class OpenMapper(Mapper):
 
 def _list_openings(network: Network, streams: Sequence[Stream]) -> None:
     """In the order of the design's ports. By default they keep away from banks and screens."""
-    banked = network.screen or any(node.bank for node in network.nodes)
+    banked = network.screen or any(node.is_beside for node in network.nodes)
     sides = ("top", "bottom") if banked else ("left", "right")
     for ports, usual in zip((network.inputs, network.outputs), sides, strict=True):
         for name, nodes in ports.items():

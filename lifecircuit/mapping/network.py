@@ -29,7 +29,7 @@ class Role(Enum):
     LAMP = auto()  # dark while its input is on
     DROP = auto()  # an eater for a signal that nothing reads
     DELAY = auto()  # a folded lane, which holds most of the length of a long framed path
-    BANK = auto()  # loops of a memory, with their ports; it stands beside the core
+    BANK = auto()  # loops of a memory, with their ports
     REGISTER = auto()  # inputs: a pulse and a sampled level; the output holds that level
     RING = auto()  # no input; the output repeats what it `holds`
     LOOP = auto()  # the same, but its inputs are a window, and a word that it then takes instead
@@ -81,6 +81,11 @@ class Node:
     bank: BankShape | None = None
     loose: bool = False  # a splitter that the placer may move within its fan-out tree
 
+    @property
+    def is_beside(self) -> bool:
+        """Whether it is a bank outside the core."""
+        return bool(self.bank and not self.bank.flat)
+
     def __str__(self) -> str:
         kind = self.block.replace("_", " ") or _KINDS.get(self.role, self.role.name.lower())
         name = self.name.removeprefix(f"{kind} ")
@@ -105,6 +110,7 @@ class Stored(NamedTuple):
     lines: tuple[tuple[int, ...], ...]  # by bank and bit; in an array, just the node of each bank
     markers: tuple[int, ...]  # the line or the matcher that holds each of its rings
     frame: int = 0  # of an array
+    selects: tuple[int, ...] = ()  # a wire to each of its banks, whose lag is that of their words
 
 
 class Screen(NamedTuple):

@@ -38,6 +38,7 @@ class Array:
     frame: int
     loops: int
     lap: int
+    flat: bool = False  # its banks lie in the core
 
     @property
     def bank_words(self) -> int:

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Hashable, Iterable, Mapping, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any, Generic, TypeVar
 
 from lifecircuit.circuit.critical import rest_of_the_time
@@ -170,7 +170,7 @@ def _memory(compiled: Compiled, memory: Memory, probes: _Probes) -> dict[str, An
     if stored := ports.memories.get(memory.name):
         first_copy = stored.banks[: -(-depth // stored.bank_words)]
         return described | {
-            **_placing(stored, memory.width),
+            **_placing(stored),
             "banks": [probes.word(loops, stored.lap) for loops in first_copy],
             "opens": stored.shown,
         }
@@ -184,19 +184,21 @@ def _memory(compiled: Compiled, memory: Memory, probes: _Probes) -> dict[str, An
     return described | placing | {"banks": banks, "opens": ports.settle}
 
 
-def _placing(stored: MemoryMap, width: int) -> dict[str, Any]:
-    """A loop and a delay for each bit of the first words, until they repeat `stride` later."""
+def _placing(stored: MemoryMap) -> dict[str, Any]:
+    """A loop and a delay for each bit of the first words, until they repeat `stride` later.
+    Each bank rotates those bits by its shift."""
+    shifts, stored = stored.shifts, replace(stored, shifts=())
     loops = {probe.cells: (number, probe.phase) for number, probe in enumerate(stored.banks[0])}
     group: list[list[tuple[int, int]]] = []
     stride = 0
     for address in range(stored.bank_words):
-        bits = stored.word(address)[:width]
+        bits = stored.word(address)
         word = [(loops[bit.cells][0], bit.phase - loops[bit.cells][1]) for bit in bits]
         if group and word[0][0] == group[0][0][0]:
             stride = word[0][1] - group[0][0][1]
             break
         group.append(word)
-    return {"bankWords": stored.bank_words, "group": group, "stride": stride}
+    return {"bankWords": stored.bank_words, "group": group, "stride": stride, "shifts": shifts}
 
 
 def _overlay(compiled: Compiled, scene: Scene, probes: _Probes) -> dict[str, Any]:

@@ -122,7 +122,7 @@ def test_a_blueprint_of_format_1_opens():
         "spans": [["a.hdl", 3, 5, "y = a;"]],
     }
     pattern = with_section("blueprint", json.dumps(rows))
-    comments = tuple(line.replace("lc:format 1.2", "lc:format 1") for line in pattern.comments)
+    comments = tuple(line.replace("lc:format 1.3", "lc:format 1") for line in pattern.comments)
     assert storage.from_pattern(replace(pattern, comments=comments)).blueprint == Blueprint(
         (
             PlacedPart("gun", 7, -4, 9, 119, "clock", Span("a.hdl", 3, 5), Owner("clock", "clock")),

@@ -14,6 +14,7 @@ from lifecircuit.layout.db import primitives
 from lifecircuit.layout.db.claims import (
     Claim,
     claim_of,
+    claim_of_diamond,
     claim_of_rectangle,
     entrance,
     exit_of,
@@ -22,6 +23,7 @@ from lifecircuit.layout.db.claims import (
 from lifecircuit.layout.db.records import (
     BAND,
     HALF_BAND,
+    LARGEST_SHAPE,
     MOST_PINS,
     MOST_SIDES,
     NEVER,
@@ -38,6 +40,7 @@ from lifecircuit.life.gliders import PERIOD, SYMMETRIES, Glider
 
 PROBE_MARGIN = HALF_BAND  # units from the start of an output's lane to the nearest probe
 _CELL_COST, _SQUARE_COST = 2.2, 0.45  # of a live cell, and of a cell of a footprint
+_TILE = LARGEST_SHAPE - 2 * BAND
 _PROBE_RUNS = (20, 35, 50, 70)
 _ALL = range(len(SYMMETRIES))
 
@@ -60,6 +63,9 @@ class _Geometry(NamedTuple):
     centre: tuple[int, int]
     sides: tuple[int, int]
     area: int = 0
+
+
+_NO_ROOM = _Geometry([], [], 0.0, (0, 0), (0, 0))
 
 
 def _lane(start: Glider, length: int) -> Piece:
@@ -96,6 +102,19 @@ def _geometry(members: tuple[Member, ...], ports: frozenset[End], symmetry: int)
     area = sum((piece[1] - piece[0]) * (piece[3] - piece[2]) for piece in pieces)
     centre, sides = ((u0 + u1) // 2, (v0 + v1) // 2), (u1 - u0, v1 - v0)
     return _Geometry(turned, pieces, cost, centre, sides, area)
+
+
+def _solid(members: Sequence[Member]) -> _Geometry:
+    """The rectangle round some parts, as tiles."""
+    bounds = np.array([_part(claim_of(*m[:2]), m.x, m.y)[:4] for m in members])
+    low, high = bounds[:, ::2].min(axis=0) // 2 * 2, bounds[:, 1::2].max(axis=0) + 1
+    counts = (high - low) // _TILE + 1
+    tile = -((low - high) // (2 * counts)) * 2
+    claim, sides = claim_of_diamond(*tile.tolist()), tile * counts
+    corners = (low + tile * np.mgrid[: counts[0], : counts[1]].reshape(2, -1).T).tolist()
+    pieces = [_part(claim, (u + v) // 2, (u - v) // 2) for u, v in corners]
+    centre = tuple((low + sides // 2).tolist())
+    return _Geometry([*members], pieces, 0.0, centre, tuple(sides.tolist()), int(sides.prod()))
 
 
 def _latencies(block: Block) -> list[float]:
@@ -142,12 +161,30 @@ class Catalogue:
             self._add(block, symmetries, (1 - enters, PERIOD - (leaves - enters)))
         return range(first, len(self.variants))
 
-    def add_pins(self, block: Block, runs: Sequence[int], symmetry: int) -> range:
-        """A block off the grid. Wires meet the lanes of its ports, so many units from them."""
+    def add_solid(self, block: Block) -> range:
+        """A block that takes all of a rectangle along u and v, with its ports at the edges."""
+        first, count = len(self.variants), len(block.inputs)
+        for symmetry in _ALL:
+            geometry = _solid(tuple(member.transformed(symmetry) for member in block.members))
+            runs = []
+            for pin, (member, number, _) in enumerate((*block.inputs, *block.outputs)):
+                own = geometry.members[member]
+                glider = own.input(number) if pin < count else own.output(number)
+                axis, is_rising = glider.heading & 1, (glider.heading < 2) != (pin < count)
+                inside = (glider.i, glider.j)[axis] - geometry.centre[axis]
+                runs.append(geometry.sides[axis] // 2 + BAND + (-inside if is_rising else inside))
+            self.add_pins(block, runs, symmetry, geometry)
+        return range(first, len(self.variants))
+
+    def add_pins(
+        self, block: Block, runs: Sequence[int], symmetry: int, geometry: _Geometry = _NO_ROOM
+    ) -> range:
+        """A block whose parts are not on the grid. Wires meet the lanes of its ports, so many units
+        from them."""
         turned = {p.member: block.members[p.member].transformed(symmetry) for p in block.inputs}
         turned |= {p.member: block.members[p.member].transformed(symmetry) for p in block.outputs}
         count, table = len(block.inputs), _delay_table(replace(block, delays=()))
-        pieces, ports = [], []
+        pieces, ports = [*geometry.pieces], []
         pins = zip((*block.inputs, *block.outputs), runs, _latencies(block), strict=True)
         for pin, ((member, number, inverted), run, share) in enumerate(pins):
             if pin < count:
@@ -159,8 +196,7 @@ class Catalogue:
             ports.append((glider.heading, inverted, glider.i, glider.j, glider.time, share + run))
         for pin, side, *times in block.delays:
             table[:, pin, side] = np.add(times, PACE * (runs[pin] + runs[count + side]))
-        geometry = _Geometry([], pieces, 0.0, (0, 0), (0, 0))
-        self._append(Variant(block, symmetry), geometry, ports, (0, PERIOD))
+        self._append(Variant(block, symmetry), geometry._replace(pieces=pieces), ports, (0, PERIOD))
         self._delays.append(table)
         return range(len(self.variants) - 1, len(self.variants))
 
@@ -193,7 +229,7 @@ class Catalogue:
     def add_obstacles(self, boxes: Iterable[tuple[int, int, int, int]]) -> range:
         """One variant that is only room: rectangles of cells, as x, y, width and height."""
         pieces = [_part(claim_of_rectangle(width, height), x, y) for x, y, width, height in boxes]
-        geometry = _Geometry([], pieces, 0.0, (0, 0), (0, 0))
+        geometry = _NO_ROOM._replace(pieces=pieces)
         self._append(Variant(Block((), (), ()), 0), geometry, [], (0, PERIOD))
         self._delays.append(_delay_table(Block((), (), ())))
         return range(len(self.variants) - 1, len(self.variants))

@@ -6,6 +6,7 @@ from collections.abc import Hashable
 
 from lifecircuit.layout.db import primitives
 from lifecircuit.layout.db.catalogue import Catalogue
+from lifecircuit.library.bank import bank
 from lifecircuit.library.blocks import library_blocks
 from lifecircuit.library.delay import delay_line, shortest_delay
 from lifecircuit.library.loops import loops, padding, padding_slots, rings
@@ -13,12 +14,12 @@ from lifecircuit.mapping.network import Network, Node, Role
 
 
 def choose_blocks(network: Network, catalogue: Catalogue) -> list[range]:
-    """The variants of each node. A lamp has none until the panel gives it one."""
+    """The variants of each node. What stands outside the core has none until it is set out."""
     known: dict[Hashable, range] = {}
     choices = []
     for node in network.nodes:
         kind: tuple[Hashable, ...] = node.role, node.block, node.slots, tuple(sorted(node.outputs))
-        kind += len(node.holds), node.role is Role.RING and _is_full(node)
+        kind += len(node.holds), node.role is Role.RING and _is_full(node), node.bank
         if kind not in known:
             known[kind] = _add(catalogue, node)
         choices.append(known[kind])
@@ -57,6 +58,8 @@ def _add(catalogue: Catalogue, node: Node) -> range:
             return catalogue.add(rings(len(node.holds), inverted=_is_full(node)))
         case Role.LOOP:
             return catalogue.add(loops(len(node.holds)))
+        case Role.BANK if node.bank and node.bank.flat:
+            return catalogue.add_solid(bank(node.bank).block)
         case Role.BLOCK | Role.REGISTER:
             return catalogue.add(library_blocks(node.block))
     return range(0)

@@ -106,6 +106,12 @@ def claim_of_rectangle(width: int, height: int) -> Claim:
     return _measured(_halo(cells), cells)
 
 
+@cache
+def claim_of_diamond(along_u: int, along_v: int) -> Claim:
+    squares = np.mgrid[:along_u, :along_v].reshape(2, -1).T
+    return _measured(squares, squares @ [[1, 1], [1, -1]] // 2)
+
+
 def entrance(member: Member, number: int) -> Glider:
     """An input's glider, where it enters the claim."""
     return member.input(number).ahead(-claim_of(*member[:2]).input_reaches[number])

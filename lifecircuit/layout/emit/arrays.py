@@ -14,6 +14,7 @@ from lifecircuit.layout.timing.paths import LEAST
 from lifecircuit.library.bank import Bank, bank
 from lifecircuit.library.tracing import End
 from lifecircuit.life.gliders import PERIOD, Glider
+from lifecircuit.mapping.network import Stored
 from lifecircuit.netlist.nodes import Netlist
 
 _PROBE_UNITS = 20  # after the last turn of a loop
@@ -26,6 +27,11 @@ def _bank(layout: Layout, node: int) -> Bank:
     return bank(shape)
 
 
+def select_lags(layout: Layout, stored: Stored) -> list[int]:
+    """Each bank numbers its slots by bit. Its first word comes so many slots after slot 0."""
+    return [int(layout.routes["lag"][wire]) % stored.lap for wire in stored.selects]
+
+
 def array_seeds(assembly: Assembly, netlist: Netlist) -> Iterator[tuple[End, Seed]]:
     def repeating(bits: list[bool], later: int) -> Seed:
         return lambda slot: bits[(slot - later) % len(bits)]
@@ -35,19 +41,20 @@ def array_seeds(assembly: Assembly, netlist: Netlist) -> Iterator[tuple[End, See
         if not stored or not stored.frame:
             continue
         bits, places = bits_of(memory, stored.bank_words, stored.frame), np.arange(stored.lap)
-        for number, (node,) in enumerate(stored.lines):
+        lags = select_lags(assembly.layout, stored)
+        for number, ((node,), lag) in enumerate(zip(stored.lines, lags, strict=True)):
             exits, first = _bank(assembly.layout, node).exits, assembly.blocks[node][1]
-            spread, own = Spread(stored.frame, len(exits)), bits[number % len(bits)]
+            spread, own = Spread(stored.frame, len(exits), lag), bits[number % len(bits)]
             for loop, port in enumerate(exits):
                 held = own[spread.word(places), spread.bit(loop, places)].tolist()
-                yield (first + port.member, port.number), repeating(held, loop)
+                yield (first + port.member, port.number), repeating(held, lag + loop)
 
 
-def first_places(assembly: Assembly, node: int) -> Iterator[Glider]:
+def first_places(assembly: Assembly, node: int, lag: int) -> Iterator[Glider]:
     """The glider of each loop's first place, at the end of its way round."""
     for loop, port in enumerate(_bank(assembly.layout, node).ends):
         member = assembly.members[assembly.blocks[node][1] + port.member]
-        yield member.output().ahead(_PROBE_UNITS).delayed(PERIOD * loop)
+        yield member.output().ahead(_PROBE_UNITS).delayed(PERIOD * (lag + loop))
 
 
 def probe_lead(layout: Layout, node: int) -> float:

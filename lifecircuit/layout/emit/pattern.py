@@ -23,7 +23,7 @@ from lifecircuit.circuit.model import (
 from lifecircuit.layout.db.catalogue import PROBE_MARGIN
 from lifecircuit.layout.db.claims import free_run
 from lifecircuit.layout.db.layout import Layout
-from lifecircuit.layout.emit.arrays import array_seeds, first_places, probe_lead
+from lifecircuit.layout.emit.arrays import array_seeds, first_places, probe_lead, select_lags
 from lifecircuit.layout.emit.assembly import Assembly
 from lifecircuit.layout.emit.edges import with_edges
 from lifecircuit.layout.emit.frames import age_at_start, frame
@@ -210,16 +210,16 @@ class _Probes:
             cells = self._moved(glider.cells(glider.time))
             return Probe(cells, watched.inverted, glider.time % lap)
 
-        def in_bank(node: int) -> Iterator[Probe]:
-            for glider in first_places(self._assembly, node):
+        def in_bank(bank: tuple[int, ...], lag: int) -> Iterator[Probe]:
+            for glider in first_places(self._assembly, bank[0], lag):
                 yield Probe(self._moved(glider.cells(glider.time)), False, glider.time % lap)
 
-        lap = PERIOD * stored.lap
-        banks = tuple(
-            tuple(in_bank(*bank) if stored.frame else map(on_line, bank)) for bank in stored.lines
-        )
+        lap, lags = PERIOD * stored.lap, select_lags(self._assembly.layout, stored)
+        loops = (map(on_line, bank) for bank in stored.lines)
+        banks = tuple(map(tuple, map(in_bank, stored.lines, lags) if stored.frame else loops))
+        shifts = tuple(lag % stored.frame for lag in lags)
         markers = tuple(map(on_line, stored.markers))
-        return MemoryMap(lap, stored.bank_words, banks, markers, shown, stored.frame)
+        return MemoryMap(lap, stored.bank_words, banks, markers, shown, stored.frame, shifts)
 
     def tap(self, tap: Tap | None) -> Probe | None:
         """In the middle of the longest free run of its wire."""

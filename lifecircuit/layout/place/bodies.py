@@ -1,4 +1,5 @@
-"""Long, rigid things in a placement: rows of blocks that abut, rings, loops, padding and adders.
+"""Long, rigid things in a placement: rows of blocks that abut, rings, loops, padding, adders
+and flat banks.
 
 All lie along u, so that they can be packed side by side. The placer chooses which way round, and
 parts them as rectangles. The router never moves them.
@@ -98,7 +99,9 @@ def find_bodies(
         bodies.append(_body(nodes[row[0]].block, row, terminals, catalogue, choices[row[0]]))
     in_rows, singles = {index for row in network.rows for index in row}, [*network.paddings]
     for index, node in enumerate(nodes):
-        if index in coiled or (node.samples and index not in in_rows):
+        if node.bank and node.bank.flat:
+            singles.append(index)
+        elif index in coiled or (node.samples and index not in in_rows):
             longest = max(catalogue.sides[choices[index].start])
             singles += [index] * (longest > (_LONG if index in coiled else _BULKY))
     return bodies + [_body(nodes[n].block, [n], {}, catalogue, choices[n]) for n in singles]

@@ -101,6 +101,7 @@ def network_of(found: Extraction, ports: PortMap) -> Network:
             tuple(watches(bank, name) for bank in memory.banks),
             watches(memory.markers, name),
             memory.frame,
+            tuple(map(memory.spread, range(len(memory.banks)))),
         )
         for name, memory in ports.memories.items()
     }

@@ -36,24 +36,28 @@ def build_array(
     reads.sort(key=lambda address: not write or address != write.address)
     size = 1 if write and write.mask else MOST_READERS  # a node has only so many inputs
     banks, markers, words = list[tuple[int, ...]](), list[int](), dict[Address, Signal]()
+    leads: list[int] = []
     for first in range(0, len(reads), size):
         own = reads[first : first + size]
         addresses = dict.fromkeys([*own, *([write.address] if write else [])])
         selects = [_selects(builder, array, address, markers) for address in addresses]
-        if array.banks > 1:
+        if len(selects) == 1:  # it may come at any time: see `Spread`
+            selects = [[select.framed(1) for select in selects[0]]]
+        elif array.banks > 1:
             selects[1:] = [
                 [builder.delay(select.framed(array.lap), _STEP_LINE) for select in by_bank]
                 for by_bank in selects[1:]
             ]
         nodes = [
-            _bank(builder, array, dict(zip(addresses, theirs, strict=True)), own, write)
+            _bank(builder, array, dict(zip(addresses, theirs, strict=True)), own, write, leads)
             for theirs in zip(*selects, strict=True)
         ]
         banks += [(node,) for node in nodes]
         for side, address in enumerate(own):
             results = [builder.output_of(node, side).framed(array.frame) for node in nodes]
             words[address] = _steady(builder, array, _merged(builder, results, array.frame))
-    return Stored(array.lap, array.bank_words, tuple(banks), tuple(markers), array.frame), words
+    built = tuple(banks), tuple(markers), array.frame, tuple(leads)
+    return Stored(array.lap, array.bank_words, *built), words
 
 
 def _selects(
@@ -69,12 +73,14 @@ def _selects(
 
 def _bank(
     builder: NetworkBuilder, array: Array, selects: dict[Address, Signal], reads: list[Address],
-    write: WordWrite | None,
+    write: WordWrite | None, leads: list[int],
 ) -> int:  # fmt: skip
-    inputs = []
+    """Adds to `leads` the wire that brings its first select."""
+    inputs, is_shared = [], write and write.address in reads
+    lead = len(builder.network.wires)
     if write:
         select = selects[write.address]
-        if write.address in reads:
+        if is_shared:
             selects[write.address], select = map(exact, builder.split(select))
         gate = builder.gate(write.window.framed(1), select, Link.SAMPLED)
         # The last port takes its bits so much later than the first.
@@ -84,9 +90,10 @@ def _bank(
         inputs += [(word, Link.SAMPLED) for word in words]
     node = builder.node(Role.BANK)
     kind = PortKind(len(reads), bool(write), bool(write and write.mask))
-    builder.network.nodes[node].bank = BankShape(kind, array.loops, array.lap)
+    builder.network.nodes[node].bank = BankShape(kind, array.loops, array.lap, array.flat)
     for signal, link in (*inputs, *((selects[address], Link.PLAIN) for address in reads)):
         builder.connect(signal, node, link)
+    leads.append(lead if is_shared else builder.network.nodes[node].inputs[-len(reads)])
     return node
 
 
@@ -103,4 +110,7 @@ def _steady(builder: NetworkBuilder, array: Array, word: Signal) -> Signal:
         slots = array.frame << fold
         now, later = map(exact, builder.split(word))
         word = either(builder, now, exact(builder.delay(later, slots), slots)).framed(array.frame)
+        # The line takes up the flight of its own wires, so only the short way decides the delay.
+        line, merge = builder.network.nodes[-2:]
+        line.detours, merge.detours = {(0, 0): (0, -slots)}, {(0, 0): (0, slots)}
     return word

@@ -29,11 +29,14 @@ export function readWords(plane, words, from) {
 }
 
 /** The probes of a memory's word, or null if it is not in the cells. */
-export function probesOfWord({ bankWords, banks, group, stride }, probes, address) {
-  const [loops, index] = [banks[Math.floor(address / bankWords)], address % bankWords];
+export function probesOfWord(memory, probes, address) {
+  const { width, bankWords, banks, group, stride, shifts } = memory;
+  const [bank, index] = [Math.floor(address / bankWords), address % bankWords];
+  const [loops, bits] = [banks[bank], group[index % group.length]];
   if (!loops) return null;
   const later = stride * Math.floor(index / group.length);
-  return group[index % group.length].map(([loop, delay]) => {
+  return Array.from({ length: width }, (_, bit) => {
+    const [loop, delay] = bits.at(bit - (shifts?.[bank] ?? 0));
     const probe = probes[loops[loop]];
     return { ...probe, phase: probe.phase + delay + later };
   });

@@ -14,7 +14,6 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from lifecircuit.circuit.arrays import Spread
 from lifecircuit.machine.network import Feed, StoredMemory
 from lifecircuit.prove.memory.selects import Flags, Select
 from lifecircuit.prove.memory.wiring import Strobe, Wiring
@@ -55,8 +54,9 @@ def find_result(wiring: Wiring, memories: Mapping[str, StoredMemory], node: int)
         if not strobe or not (tap := strobe.tap) or tap.negated:
             return None
         loop, stored = tap.loop, memories[tap.loop.memory]
-        # Its place p comes out in slot p + late, and is bit p + its number of the word.
-        late = (strobe.lag + lag - tap.turn - loop.bit) % loop.lap
+        # Its place p comes out in slot p + first + late, and is bit p + first of the word.
+        first = stored.spreads[loop.bank].bit(loop.bit, 0)
+        late = (strobe.lag + lag - tap.turn - first) % loop.lap
         lags[loop.bank, loop.bit].append(late)
         guards.setdefault(loop.bank, set()).add(frozenset(feed for feed, _ in strobe.guards))
         common.add((loop.memory, strobe.select, tap.turn, late % stored.frame))
@@ -75,7 +75,7 @@ def aim(select: Select, turn: int, stored: StoredMemory) -> tuple[Flags, NDArray
     """For each value of its levels: if a select is on in just one word's places, and which's."""
     words = (np.arange(stored.lap) + turn) % stored.lap
     if stored.frame:
-        words = Spread(stored.frame, len(stored.banks[0])).word(words)
+        words = stored.spreads[0].word(words)
     first = words[select.table.argmax(axis=1)]
     return (select.table == (words == first[:, None])).all(axis=1), first
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lifecircuit.circuit.arrays import Spread, bits_of
+from lifecircuit.circuit.arrays import bits_of
 from lifecircuit.life.pattern import Cell
 from lifecircuit.machine.network import CONSTANT, Feed, Gate, StoredMemory, Watch
 from lifecircuit.netlist.nodes import Memory
@@ -71,8 +71,8 @@ def _loops_of_array(
 ) -> list[WordLoop]:
     """Their spare places must hold 0."""
     loops, start = [], bits_of(memory, stored.bank_words, stored.frame)
-    spread, places = Spread(stored.frame, len(stored.banks[0])), np.arange(stored.lap)
-    for bank, watches in enumerate(stored.banks):
+    places = np.arange(stored.lap)
+    for bank, (watches, spread) in enumerate(zip(stored.banks, stored.spreads, strict=True)):
         for number, watch in enumerate(watches):
             loops.append(_follow(gates, watch, stored.lap, memory, bank, number))
             wanted = start[bank % len(start), spread.word(places), spread.bit(number, places)]

@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lifecircuit.circuit.arrays import Spread
 from lifecircuit.machine.network import Feed, Network, StoredMemory
 from lifecircuit.machine.state import Held, Home
 from lifecircuit.netlist.nodes import Memory
@@ -29,7 +28,7 @@ def _held(loop: WordLoop, memory: Memory, stored: StoredMemory) -> Held:
     first = loop.bank % -(-depth // stored.bank_words) * stored.bank_words
     words, bits = places, np.full(stored.lap, loop.bit)
     if stored.frame:
-        spread = Spread(stored.frame, len(stored.banks[0]))
+        spread = stored.spreads[loop.bank]
         words, bits = spread.word(places), spread.bit(loop.bit, places)
     used = (words < min(stored.bank_words, depth - first)) & (bits < memory.width)
     bits += (first + words) * memory.width

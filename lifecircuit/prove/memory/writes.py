@@ -109,8 +109,9 @@ class Writes(MemoryCycle):
                 raise fail(f"its {'hold' if lost else 'setup'} time is not met")
             if len(shown[0]) == 1:
                 condition = self._functions.both(condition, shown[0][0][0])
-            else:  # bit i of a word has the places i - the loop's number
-                guarding.append(later(shown[0], lag + loop.bit - stop.offset))
+            else:  # bit i of a word has the places i - first
+                first = memories.stored[loop.memory].spreads[loop.bank].bit(loop.bit, 0)
+                guarding.append(later(shown[0], lag + first - stop.offset))
         turn = (strobe.lag - stop.offset) % loop.lap
         hits = self._hits(strobe.select, turn, loop.memory, loop.bank, words.address)
         if not self._implies(condition, hits):
