@@ -41,6 +41,7 @@ from lifecircuit.life.gliders import PERIOD, SYMMETRIES, Glider
 PROBE_MARGIN = HALF_BAND  # units from the start of an output's lane to the nearest probe
 _CELL_COST, _SQUARE_COST = 2.2, 0.45  # of a live cell, and of a cell of a footprint
 _TILE = LARGEST_SHAPE - 2 * BAND
+_BYPASS = 60  # units
 _PROBE_RUNS = (20, 35, 50, 70)
 _ALL = range(len(SYMMETRIES))
 
@@ -173,7 +174,9 @@ class Catalogue:
                 axis, is_rising = glider.heading & 1, (glider.heading < 2) != (pin < count)
                 inside = (glider.i, glider.j)[axis] - geometry.centre[axis]
                 runs.append(geometry.sides[axis] // 2 + BAND + (-inside if is_rising else inside))
-            self.add_pins(block, runs, symmetry, geometry)
+            # No wire can cross it, so its neighbours must leave them a way along it.
+            sides = geometry.sides[0] + 2 * _BYPASS, geometry.sides[1] + 2 * _BYPASS
+            self.add_pins(block, runs, symmetry, geometry._replace(sides=sides))
         return range(first, len(self.variants))
 
     def add_pins(
