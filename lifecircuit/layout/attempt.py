@@ -3,47 +3,53 @@
 from __future__ import annotations
 
 import logging
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from math import inf
 
 import numpy as np
 
+from lifecircuit.layout.db.tracks import STRIDE
 from lifecircuit.layout.floor import Floor
 from lifecircuit.layout.panel import Panel
 from lifecircuit.layout.place.placer import Placement
 from lifecircuit.layout.route.lines import Lines
-from lifecircuit.layout.route.negotiation import Negotiation, RouteSettings
+from lifecircuit.layout.route.negotiation import SETTINGS as ROUTING
+from lifecircuit.layout.route.negotiation import Negotiation, rise
 from lifecircuit.layout.route.router import Router, Snapshot
 from lifecircuit.life.gliders import PERIOD
 from lifecircuit.life.pattern import Box
 from lifecircuit.options import Progress, no_progress
 
 _log = logging.getLogger(__name__)
-_PERCENT, _STAGES = 100, 10
-# Conflicts for each wire, by progress, in large layouts that just end in time.
-_USUAL = {0.0: 2.0, 0.1: 1.25, 0.3: 0.65, 0.5: 0.3, 0.7: 0.14, 0.9: 0.06, 1.0: 0.03, 2.0: 0.005}
-_SETTLED = 0.75  # the progress from which delay lines keep their lengths
-_FIRST_LOOK = 0.1
-_EXPLAINED, _LATE = 3, 1.3  # conflicts that are named in each report, from this progress
-_FEW = 8  # conflicts, which are always usual
+_STAGES = 10  # of the schedule
+# The conflicts of a layout that just ends in time: a few, and so many for each wire at the first
+# toll. Those fall as the toll rises.
+_FEW, _USUAL = 8, 2.2
 
 
 @dataclass(frozen=True, slots=True)
 class AttemptSettings:
-    route: RouteSettings = field(default_factory=RouteSettings)
+    # The progress at which it is given up: with no layout to fall back on, and with one.
+    overtime: tuple[float, float] = 3.0, 2.0
+    crowded: float = 1.3  # the excess of conflicts at which a large design starts again at once
+    hopeless: float = 6.0  # the same for any design in its endgame; and the most that one slows
+    step: float = 0.03  # of the box's side, in compaction; overtime widens it by a third of that
+    reheat: float = 0.3  # the progress to which a step of compaction goes back
+
+
+_SETTINGS = AttemptSettings()
+
+
+@dataclass(frozen=True, slots=True)
+class Terms:
+    """What the search asks of an attempt."""
+
+    work: float  # the steps of search in which it should be legal
     haste: float = 1.0  # the power of the delay in the score
-    work: float = 1e8  # the steps of search in which it should be legal
-    overtime: float = 3.0  # times that, after which it is given up
-    widening: float = 0.1  # of the box's side, for each unit of overtime
-    # It is slowed down by its excess of conflicts, and given up at a first look or later on.
-    most_drag: float = 1.0
-    crowded: float = inf
-    hopeless: float = 8.0
-    squeeze: float = 0.03  # of the box's side, in one step of compaction
-    longest_step: int = 30  # cells, of widening or of compaction
-    reheating: tuple[float, ...] = 0.3, 0.4, 0.5, 0.6, 0.7  # a step's rounds, by their progress
-    polishing: float = 3.0  # the progress of its one round, if there is no time for those
-    patience: float = 2.0  # the work that may end its conflicts, over that of its rounds
+    has_fallback: bool = False
+    # Of a large design, which would lose the most by starting again late: the failures before it.
+    # It takes a first look at its conflicts, and later slows down by their excess.
+    failures: int | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,18 +71,18 @@ def _inset(box: Box, across: int, down: int) -> Box:
 
 class Attempt:
     def __init__(
-        self, floor: Floor, placement: Placement, settings: AttemptSettings, least_period: int,
+        self, floor: Floor, placement: Placement, terms: Terms, least_period: int,
         seed: int, progress: Progress = no_progress,
     ) -> None:  # fmt: skip
         self.layout, self.panel = floor.layout(placement)
-        self._placement, self._settings, self._progress = placement, settings, progress
+        self._placement, self._terms, self._progress = placement, terms, progress
         self.router = Router(self.layout, seed)
         self.lines = Lines(self.router, least_period)
-        self.negotiation = Negotiation(self.router, floor.timer, self.lines, settings.route, seed)
+        self.negotiation = Negotiation(self.router, floor.timer, self.lines, terms.haste, seed)
         self._fewest = inf  # conflicts so far; a line that changes its length makes a burst of them
         self.best: Legal | None = None
         self._floor, self._height = floor, placement.size[1]
-        self._squeeze, self._step, self._looked = settings.squeeze, 0, False
+        self._squeeze, self._step = _SETTINGS.step, 0
 
     def _delay(self) -> int:
         return PERIOD * (self.lines.period or self.negotiation.timing.schedule().settle)
@@ -92,26 +98,32 @@ class Attempt:
 
     def legalise(self) -> bool:
         """Find a first layout without conflicts. If the box is too tight, it gives way."""
-        settings, negotiation = self._settings, self.negotiation
-        self._progress("routing", 0, _PERCENT)
+        terms, negotiation = self._terms, self.negotiation
+        self._progress("routing", 0, round(terms.work))
         if not negotiation.construct(self._placement.weights):
             return False
         self._report("laid")
-        done, progress = self.router.work, self.router.work / settings.work
-        settled = False
-        while progress < settings.overtime:
-            self._progress("routing", int(_PERCENT * min(progress, 1)), _PERCENT)
-            if progress > _SETTLED and not settled:
+        done, progress = self.router.work, self.router.work / terms.work
+        settled = looked = False
+        while progress < _SETTINGS.overtime[terms.has_fallback]:
+            self._progress("routing", round(terms.work * min(progress, 1)), round(terms.work))
+            if progress > ROUTING.endgame and not settled:
                 self.lines.settle(settled := True)
             negotiation.advance(progress)
-            if progress > settings.route.last_sweep and self._keep():
+            if settled and self._keep():
                 break
             self._fewest = min(self._fewest, len(negotiation.conflicts))
-            excess = self._excess(progress)
-            if (self.best and progress > 1) or self._is_hopeless(progress, excess):
+            excess, stage = self._excess(progress), int(_STAGES * progress)
+            if (self.best and progress > 1) or self.router.overflowed:
                 break
-            stage, drag = int(_STAGES * progress), min(max(excess, 1) ** 2, settings.most_drag)
-            progress += (self.router.work - done) / settings.work / (drag if progress < 1 else 1)
+            if settled and excess > _SETTINGS.hopeless:
+                break
+            drag = 1.0
+            if terms.failures is not None and progress < 1:
+                if stage and not looked and excess > _SETTINGS.crowded ** (1 + terms.failures):
+                    break
+                looked, drag = bool(stage), min(max(excess, 1) ** 2, _SETTINGS.hopeless)
+            progress += (self.router.work - done) / terms.work / drag
             done = self.router.work
             if int(_STAGES * progress) > stage:
                 self._end_stage(progress)
@@ -123,28 +135,20 @@ class Attempt:
         if progress < 1:
             self.lines.phases.align(self._floor.timer)
         conflicts, box = self.negotiation.conflicts, self.layout.box
-        for conflict in conflicts[~conflicts["outside"]][: _EXPLAINED * (progress > _LATE)]:
-            _log.info(f"  {self.layout.explain(conflict)}")
         if progress > 1 + 1 / _STAGES:
+            for conflict in conflicts[~conflicts["outside"]][:1]:
+                _log.info(f"  {self.layout.explain(conflict)}")
+            self.negotiation.give_way()
             self._resize(box, self._widened(box))
 
     def _excess(self, progress: float) -> float:
         """The conflicts, over those of an attempt that ends in time."""
-        usual = np.interp(progress, [*_USUAL], [*_USUAL.values()]) * len(self.layout.wires)
-        return self._fewest / (_FEW + float(usual))
-
-    def _is_hopeless(self, progress: float, excess: float) -> bool:
-        settings, is_first_look = self._settings, progress > _FIRST_LOOK and not self._looked
-        self._looked |= is_first_look
-        if is_first_look and excess > settings.crowded:
-            return True
-        return self.router.overflowed or (
-            progress > settings.route.ramp and excess > settings.hopeless
-        )
+        return self._fewest / (_FEW + _USUAL * len(self.layout.wires) / rise(progress))
 
     def _step_of(self, share: float, side: int) -> int:
-        """The cells by which each edge moves. Only the rim of a large layout feels its box."""
-        return round(min(share * side, self._settings.longest_step) / 2)
+        """The cells by which each edge moves. Only the rim of a large layout feels its box,
+        so a step is at most the room for one more track."""
+        return round(min(share * side, 2 * STRIDE) / 2)
 
     def _resize(self, old: Box, new: Box) -> None:
         self.router.set_box(new)
@@ -159,7 +163,7 @@ class Attempt:
 
     def _widened(self, box: Box) -> Box:
         """Room round a panel is of little use to a flat core, so its lamps move down instead."""
-        share = self._settings.widening / _STAGES
+        share = _SETTINGS.step / 3
         across, down = (self._step_of(share, side) for side in (box.width, box.height))
         if self._placement.size[0] > 2 * self._height and self._move_lamps(4 * down):
             return box._replace(bottom=box.bottom + 4 * down)
@@ -193,7 +197,7 @@ class Attempt:
         if not self.negotiation.is_legal:
             return False
         box = self.layout.extent()
-        score = box.area * self.layout.population() * self._delay() ** self._settings.haste
+        score = box.area * self.layout.population() * self._delay() ** self._terms.haste
         if not self.best or score < self.best.score:
             lines = self.lines.ring, self.lines.phases.slots.copy()
             self.best = Legal(score, self.router.snapshot(), box, *lines, self.panel, self._height)
@@ -201,8 +205,9 @@ class Attempt:
 
     def improve(self, reheat: bool = True) -> None:
         """Compaction: lay the nodes again in a smaller box, and go back if conflicts remain."""
-        settings, negotiation, before = self._settings, self.negotiation, self.router.work
-        rounds, box = settings.reheating if reheat else (settings.polishing,), self.layout.extent()
+        negotiation, before, box = self.negotiation, self.router.work, self.layout.extent()
+        rounds = np.arange(_SETTINGS.reheat, ROUTING.endgame, 1 / _STAGES).tolist()
+        rounds = rounds if reheat else [max(_SETTINGS.overtime)]  # one, in which nothing conflicts
         self.lines.tight = True
         self.lines.phases.align(self._floor.timer)
         self.lines.settle(False)
@@ -214,12 +219,12 @@ class Attempt:
             negotiation.negotiate()
         negotiation.set_progress(max(progress, 1))
         self.lines.settle(True)
-        limit = self.router.work + settings.patience * (self.router.work - before)
+        limit = self.router.work + min(_SETTINGS.overtime) * (self.router.work - before)
         while not self._keep() and self.router.work < limit and not self.router.overflowed:
             negotiation.negotiate()
         self._report("compacted")
         if negotiation.is_legal:
-            self._squeeze = min(1.1 * self._squeeze, settings.squeeze)
+            self._squeeze = min(1.1 * self._squeeze, _SETTINGS.step)
         else:
             self._squeeze *= 0.7
             self.go_back()

@@ -15,6 +15,8 @@ from lifecircuit.mapping.network import Role
 from lifecircuit.optimise.addresses import untangle_addresses
 from lifecircuit.optimise.anneal import Places, Schedule, anneal
 from lifecircuit.optimise.origins import reconcile
+from lifecircuit.optimise.prices import JUNCTION
+from lifecircuit.optimise.synthesis import COLD, DELAY_WEIGHT
 from lifecircuit.options import HASTE, Progress, no_progress
 
 _log = logging.getLogger(__name__)
@@ -22,23 +24,16 @@ _log = logging.getLogger(__name__)
 
 @dataclass(frozen=True, slots=True)
 class ResynthesisSettings:
-    """Prices and heat are in the units of `optimise.prices.JUNCTION`."""
+    """Prices are in the units of `optimise.prices.JUNCTION`."""
 
     fewest_gates: int = 30  # outside blocks; with fewer, all wires are short anyway
     least_share: float = 0.25  # of the nodes of a serial design; its words cannot be rewired
     most_ands: int = 8000  # with more, the placements take minutes, and each AND gets few moves
     most_rounds: int = 5
-    fewest_rounds: int = 2
-    round_nodes: int = 6000  # in the placements of all rounds
     moves_per_gate: int = 300  # in each round; blocks add none, since few of them change
     most_moves: int = 300_000
-    step: float = 35.0  # the units that a glider flies in a quarter of a junction's delay
+    step: float = 30.0  # the units that a glider flies in a quarter of a junction's delay
     wire_price: float = 18.0  # of a step
-    hottest: float = 90.0
-    coolest: float = 8.0
-    delay_weight: float = 0.6
-    node_length: float = 1200.0  # the units of wire that have as many cells as a node and its turns
-    spread: float = 1.4
 
 
 _SETTINGS = ResynthesisSettings()
@@ -64,13 +59,10 @@ def shorten_wires(mapper: Mapper, progress: Progress = no_progress) -> Mapper:
         return mapper
     if mapper.prepared.serial and ands < settings.least_share * len(nodes):
         return mapper
-    rounds = max(
-        min(settings.round_nodes // len(nodes), settings.most_rounds), settings.fewest_rounds
-    )
-    schedule = Schedule(
-        min(settings.moves_per_gate * gates, settings.most_moves), settings.hottest,
-        settings.coolest, settings.delay_weight * HASTE[options.goal], 0, settings.wire_price,
-    )  # fmt: skip
+    rounds = min(1 + settings.most_ands // len(nodes), settings.most_rounds)
+    moves = min(settings.moves_per_gate * gates, settings.most_moves)
+    weight = DELAY_WEIGHT["area"] * HASTE[options.goal]
+    schedule = Schedule(moves, JUNCTION, COLD, weight, 0, settings.wire_price)
     source = from_netlist(logic)
     progress(_STAGE, 0, rounds + 1)
     first = best = latest = _place(mapper, options.seed)
@@ -89,10 +81,9 @@ def shorten_wires(mapper: Mapper, progress: Progress = no_progress) -> Mapper:
 def _place(mapper: Mapper, seed: int) -> _Placed:
     network, haste = mapper.cover(FUNCTIONS), HASTE[mapper.options.goal]
     floor = Floor(network, None if mapper.options.bare else mapper.source.displays)
-    settings = PlaceSettings(spread=_SETTINGS.spread, urgency=PlaceSettings().urgency * haste)
+    settings = PlaceSettings(urgency=PlaceSettings().urgency * haste)
     placement = floor.placer(settings).place(seed % 2**31)
     area, points = placement.size[0] * placement.size[1], placement.points()
     places = Places(points[network.hosts], points[network.readers], sqrt(2 * area) / _SETTINGS.step)
     aig = replace(mapper.aig, places=dict(enumerate(map(tuple, places.nodes.tolist()))))
-    cells = placement.length + _SETTINGS.node_length * len(network.nodes)
-    return _Placed(aig, places, placement.length, area * cells * placement.delay**haste)
+    return _Placed(aig, places, placement.length, area * placement.length * placement.delay**haste)

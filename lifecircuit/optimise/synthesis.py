@@ -19,11 +19,11 @@ from lifecircuit.optimise.restructure import starting_points
 from lifecircuit.options import Options, Progress, no_progress
 
 _STAGE = "optimising"
-_DELAY_WEIGHT = {"area": 0.6, "speed": 2.5}
+DELAY_WEIGHT = {"area": 0.6, "speed": 2.5}
 _MOST_GROWTH = {"area": 1.15, "speed": math.inf}  # of area, for the sake of delay
 _CARELESS = 0.05  # a delay weight
 _EFFORT = {"low": 0.1, "normal": 1.0, "high": 5.0}
-_HOT, _WARM, _COLD = 55.0, 48.0, 8.0
+_HOT, _WARM, COLD = 55.0, 48.0, 8.0
 _TRIAL_SHARE = 0.3  # of the moves, spent on trying the starting points
 # ANDs. In more, annealing saves few gates, and scatters a regular design so that its wires grow.
 _MOST_TO_ANNEAL = 20_000
@@ -47,20 +47,20 @@ def improve(source: Aig, options: Options, progress: Progress = no_progress) -> 
         smallest = min(starts, key=lambda start: measure(start).area)
         return reconcile(source, smallest) or source
     moves = _EFFORT[options.effort] * _normal_moves(size)
-    runs, weight = _Runs(int(moves), progress), _DELAY_WEIGHT[options.goal]
+    runs, weight = _Runs(int(moves), progress), DELAY_WEIGHT[options.goal]
     small = size <= _MOST_FOR_TWO_RUNS
 
     trials = [(start, weight) for start in starts]
     if small and options.goal == "area":
         # Some savings, such as a decoder's tree, pay for their delay only when all are made.
         trials.append((starts[0], _CARELESS))
-    trial = Schedule(int(moves * _TRIAL_SHARE / len(trials)), _HOT, _COLD, weight, options.seed)
+    trial = Schedule(int(moves * _TRIAL_SHARE / len(trials)), _HOT, COLD, weight, options.seed)
     found = runs.anneal([(start, replace(trial, delay_weight=own)) for start, own in trials])
     found = _best_first(found, options)
 
     seeds = [2 * options.seed + 1 + run for run in range(2 if small else 1)]
     length = int(moves * (1 - _TRIAL_SHARE) / len(seeds))
-    final = [(found[0], Schedule(length, _WARM, _COLD, weight, seed)) for seed in seeds]
+    final = [(found[0], Schedule(length, _WARM, COLD, weight, seed)) for seed in seeds]
     for candidate in _best_first([*runs.anneal(final), *found], options):
         if proved := reconcile(source, candidate):
             return proved
@@ -74,7 +74,7 @@ def _normal_moves(ands: int) -> int:
 def _best_first(graphs: list[Aig], options: Options) -> list[Aig]:
     costs = [measure(graph) for graph in graphs]
     most = _MOST_GROWTH[options.goal] * max(min(cost.area for cost in costs), 1)
-    weight = _DELAY_WEIGHT[options.goal]
+    weight = DELAY_WEIGHT[options.goal]
     ranks = [(cost.area > most, score(cost.area, cost.delay, weight)) for cost in costs]
     return [graphs[index] for index in sorted(range(len(graphs)), key=ranks.__getitem__)]
 

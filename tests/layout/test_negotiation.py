@@ -3,11 +3,14 @@
 import numpy as np
 import pytest
 
-from lifecircuit.layout.attempt import Attempt, AttemptSettings
-from lifecircuit.layout.db.records import BIN_CAPACITY, NEXT, NONE
+from lifecircuit.layout.attempt import Attempt, Terms
+from lifecircuit.layout.db.records import BIN_CAPACITY, NEXT, NONE, Conflict
+from lifecircuit.layout.db.scale import CORNER
 from lifecircuit.layout.place.placer import PlaceSettings
+from lifecircuit.layout.route.remedies import Remedy
 from lifecircuit.layout.route.router import Move
 from lifecircuit.layout.route.targets import outflow
+from lifecircuit.library.blocks import FUNCTIONS
 from lifecircuit.life.gliders import PERIOD
 from lifecircuit.mapping.network import Role
 
@@ -18,7 +21,7 @@ DESIGN = "module m(a, b, c) -> (y, z) { y = a & b; z = b | c; }"
 def legal(floor):
     small = floor(DESIGN)
     placement = small.placer(PlaceSettings(spread=2.0)).place(0)
-    attempt = Attempt(small, placement, AttemptSettings(), 0, 0)
+    attempt = Attempt(small, placement, Terms(1e8), 0, 0)
     assert attempt.legalise()
     return attempt
 
@@ -93,7 +96,7 @@ def test_moves_keep_the_grid_in_step_with_the_layout(attempt):
 def test_slides_move_much_and_keep_every_phase_and_the_grid(floor, seed):
     clocked = floor("module m(a) -> (y) { reg r[2] = 0; r <= r + a; y = r[1]; }")
     placement = clocked.placer(PlaceSettings(spread=2.0)).place(seed)
-    attempt = Attempt(clocked, placement, AttemptSettings(), 0, seed)
+    attempt = Attempt(clocked, placement, Terms(1e8), 0, seed)
     layout, router = attempt.layout, attempt.router
     assert attempt.negotiation.construct(placement.weights)
     occupants = np.delete(np.arange(len(layout.board.lifted)), len(layout.nodes) - 1)
@@ -110,7 +113,7 @@ def test_slides_move_much_and_keep_every_phase_and_the_grid(floor, seed):
 def test_overtime_moves_the_lamps_of_a_flat_panel_down_and_keeps_its_width(floor):
     flat = floor("module m(a[8]) -> (y[8]) { y = a; }", bare=False)
     placement = flat.placer(PlaceSettings()).place(0)
-    attempt = Attempt(flat, placement, AttemptSettings(), 0, 0)
+    attempt = Attempt(flat, placement, Terms(1e8), 0, 0)
     assert attempt.negotiation.construct(placement.weights)
     lamps, box = flat.network.lamps["y"], attempt.layout.box
     before = [attempt.panel.fixtures[lamp].y for lamp in lamps]
@@ -119,6 +122,26 @@ def test_overtime_moves_the_lamps_of_a_flat_panel_down_and_keeps_its_width(floor
     assert down > 0
     assert attempt.layout.box == box._replace(bottom=box.bottom + down)
     assert [attempt.panel.fixtures[lamp].y - down for lamp in lamps] == before
+
+
+def test_no_remedy_is_an_alias_of_another():
+    """Members of an enum with the same weights would be one member."""
+    assert len(Remedy) == len(Remedy.__members__)
+
+
+def test_in_overtime_a_body_backs_away_from_a_conflict(floor):
+    adder = floor("module m(a, b) -> (y[2]) { y = a + b; }", FUNCTIONS)
+    placement = adder.placer(PlaceSettings(spread=2.0)).place(0)
+    attempt = Attempt(adder, placement, Terms(1e8), 0, 0)
+    assert attempt.negotiation.construct(placement.weights)
+    layout, negotiation = attempt.layout, attempt.negotiation
+    (body,) = (n for n, node in enumerate(adder.network.nodes) if node.block)
+    layout.nodes["fixed"][body] = negotiation._windows.is_body[body] = True
+    layout.choose(body, range(variant := layout.spots["variant"][body], variant + 1))
+    u, v = layout.centres()[body]
+    negotiation.conflicts = np.array([(body, 0, u + 40, v, 0, 0, 0, False)], Conflict.dtype)
+    negotiation.give_way()
+    assert layout.centres()[body].tolist() == [u - CORNER, v]
 
 
 def test_a_bridge_takes_a_wire_the_long_way_round_for_its_hold_time(attempt):

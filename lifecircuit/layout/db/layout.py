@@ -108,11 +108,19 @@ class Layout:
         spans: Numbers = np.abs(targets[self.graph.sources] - targets[self.graph.sinks]).sum(axis=1)
         return spans
 
-    def port_times(self, end: str) -> Numbers:
-        """When slot 0 passes each wire's port, at its "source" or its "sink"."""
+    def _ports(self, end: str) -> tuple[Records, Records]:
+        """Each wire's port at its "source" or its "sink", and the spot that it is measured from."""
         spots = self.spots[self.wires[end]]
-        times = self.board.variants["ports"]["time"][spots["variant"], self.wires[f"{end}_pin"]]
-        return times.astype(np.int64) + spots["time"]
+        return self.board.variants["ports"][spots["variant"], self.wires[f"{end}_pin"]], spots
+
+    def port_times(self, end: str) -> Numbers:
+        """When slot 0 passes each wire's port at one end."""
+        ports, spots = self._ports(end)
+        return ports["time"].astype(np.int64) + spots["time"]
+
+    def port_points(self, end: str) -> Numbers:
+        ports, spots = self._ports(end)
+        return np.stack([ports[axis] + spots[axis] for axis in "uv"], axis=1)
 
     def _blocks(self) -> tuple[Numbers, Numbers, Numbers]:
         """The variant, u and v of every node and every turn."""

@@ -63,7 +63,6 @@ class Prices(Struct):
     """What the negotiation charges now. The box bounds u + v and u - v."""
 
     toll: float
-    pull: float
     heat: float
     straying: float
     trunk_toll: float

@@ -45,16 +45,17 @@ _SURE = 0.6  # the share of the guessed turns that a wire can hardly avoid
 
 
 @lean_kernel
-def pull_at(scratch: Scratch, node: NodeRow, block: VariantRow, u: int, v: int) -> float:
+def pull_at(node: NodeRow, block: VariantRow, u: int, v: int) -> float:
+    """A node's target draws it as a wire would, until it is within one slide."""
     off = abs(u + block.centre_u - node.target_u) + abs(v + block.centre_v - node.target_v)
-    return 0.0 if node.terminal else scratch.prices.pull * max(off - STRIDE, 0)
+    return 0.0 if node.terminal else float(max(off - STRIDE, 0))
 
 
 @lean_kernel
 def standing_cost(scratch: Scratch, node: NodeRow, spot: Spot) -> float:
     """A node's cost without its tolls: its parts, its delay and its distance from its target."""
     block = variant_at(scratch, spot.variant)
-    cost = block.cost + pull_at(scratch, node, block, spot.u, spot.v)
+    cost = block.cost + pull_at(node, block, spot.u, spot.v)
     if node.fixed and (spot.u != node.target_u or spot.v != node.target_v):
         cost += NEVER  # the panel wants it elsewhere
     for pin in range(node.pins):

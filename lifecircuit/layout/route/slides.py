@@ -110,9 +110,7 @@ def _cost(scratch: Scratch, axis: int, units: int, most: float) -> float:
             block = variant_at(scratch, spot.variant)
             if (spot.time + later - block.opens) % PERIOD >= block.lasts:
                 return NEVER
-            cost += pull_at(
-                scratch, node, block, spot.u + units * (1 - axis), spot.v + units * axis
-            )
+            cost += pull_at(node, block, spot.u + units * (1 - axis), spot.v + units * axis)
     return (
         cost + _draft_moved(scratch, axis, units, most - cost, REACH + BAND)
         if cost < most
