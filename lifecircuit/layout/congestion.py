@@ -10,9 +10,9 @@ from PIL import Image, ImageDraw
 from lifecircuit.diagnostics import LifeCircuitError
 from lifecircuit.layout.attempt import Attempt
 from lifecircuit.layout.db.records import BIN_CAPACITY, BIN_SHIFT, NONE
+from lifecircuit.layout.db.scale import NEAR
 
 _SIDE = 1400  # pixels
-_BORDER = 60  # cells
 _NODE, _TURN, _LANE, _BOX, _CONFLICT = "#28508c", "#78a0d2", "#c8c8c8", "#000000", "#e00000"
 _HOTTEST = np.array([255, 150, 40])
 _RING = 7  # pixels
@@ -22,14 +22,14 @@ def congestion_picture(attempt: Attempt) -> bytes:
     """A PNG: nodes dark, turns light, past conflicts in orange and present ones ringed in red."""
     layout, conflicts = attempt.layout, attempt.negotiation.conflicts
     box, bins = layout.box, layout.board.bins
-    scale = _SIDE / (max(box.width, box.height) + 2 * _BORDER)
-    size = round(scale * (box.width + 2 * _BORDER)), round(scale * (box.height + 2 * _BORDER))
+    scale = _SIDE / (max(box.width, box.height) + 2 * NEAR)
+    size = round(scale * (box.width + 2 * NEAR)), round(scale * (box.height + 2 * NEAR))
     image = Image.new("RGB", size, "white")
     pen = ImageDraw.Draw(image)
 
     def pixel(u: float, v: float) -> tuple[float, float]:
         x, y = (u + v) / 2 - layout.origin[0], (u - v) / 2 - layout.origin[1]
-        return scale * (x - box.left + _BORDER), scale * (y - box.top + _BORDER)
+        return scale * (x - box.left + NEAR), scale * (y - box.top + NEAR)
 
     history, step = layout.board.rents["price"], 1 << BIN_SHIFT
     for row, column in np.argwhere(history > 0).tolist():

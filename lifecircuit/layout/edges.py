@@ -7,19 +7,20 @@ from dataclasses import replace
 
 from lifecircuit.circuit.edges import OUTWARDS, way_of
 from lifecircuit.layout.db.catalogue import Catalogue
+from lifecircuit.layout.db.records import BAND, BIN_SHIFT
+from lifecircuit.layout.db.scale import NEAR
 from lifecircuit.layout.panel import Fixture, Panel
 from lifecircuit.library.block import Block
 from lifecircuit.library.rigs import catcher, feeder
+from lifecircuit.life.gliders import SYMMETRIES
 from lifecircuit.life.pattern import Box
 from lifecircuit.mapping.network import Network, Opening
 
 PITCH = 48  # cells between neighbouring lanes, the same in every pattern so that buses join
-_HALF_TURN = 2  # the symmetry that heads a rig north-west
+_HALF_TURN = SYMMETRIES.index((-1, 0, 0, -1))  # the symmetry that heads a rig north-west
 _RUNS = {feeder(): 30, catcher(): 64}  # units of lane that bring a rig's port to the box
 _OUTSIDE = 28  # cells from the box to an entry or a probe
-_WALL = 8, 8  # its distance from the box, and its thickness
-_BRICK, _OVERHANG = 64, 64
-_CHANNEL = 40  # at each such side, in which wires can turn
+_BRICK = 1 << BIN_SHIFT
 
 
 class Edges:
@@ -40,7 +41,7 @@ class Edges:
 
     def attach(self, panel: Panel, width: int, height: int) -> Panel:
         """Add the rigs to the panel of a core of this size, amid each side."""
-        room = {side: _CHANNEL * sum(OUTWARDS[side]) for side in self._sides}
+        room = {side: NEAR * sum(OUTWARDS[side]) for side in self._sides}  # for wires to turn
         box = panel.box._replace(**{side: getattr(panel.box, side) + room[side] for side in room})
         for side, lanes in self._sides.items():
             upright, outwards = side in ("left", "right"), sum(OUTWARDS[side])
@@ -57,10 +58,10 @@ class Edges:
 
 
 def wall(box: Box, side: str) -> Iterator[tuple[int, int, int, int]]:
-    """Obstacles a little beyond one side of a box."""
-    (distance, thickness), upright = _WALL, side in ("left", "right")
+    """Obstacles as thick as a lane, and as far beyond one side of a box."""
+    upright = side in ("left", "right")
     edge = getattr(box, side)
-    across = edge + distance if sum(OUTWARDS[side]) > 0 else edge - distance - thickness + 1
+    across = edge + BAND if sum(OUTWARDS[side]) > 0 else edge - 2 * BAND + 1
     low, high = (box.top, box.bottom) if upright else (box.left, box.right)
-    for along in range(low - _OVERHANG, high + _OVERHANG, _BRICK):
-        yield (across, along, thickness, _BRICK) if upright else (along, across, _BRICK, thickness)
+    for along in range(low - _BRICK, high + _BRICK, _BRICK):
+        yield (across, along, BAND, _BRICK) if upright else (along, across, _BRICK, BAND)

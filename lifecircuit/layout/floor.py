@@ -9,6 +9,7 @@ import numpy as np
 from lifecircuit.layout.db.catalogue import Catalogue
 from lifecircuit.layout.db.choices import choose_blocks
 from lifecircuit.layout.db.layout import Layout
+from lifecircuit.layout.db.scale import NEAR
 from lifecircuit.layout.edges import Edges
 from lifecircuit.layout.panel import Panel, build_panel, least_height, least_width
 from lifecircuit.layout.place.bodies import stations
@@ -20,8 +21,6 @@ from lifecircuit.library.block import Block
 from lifecircuit.life.pattern import Box, Cell
 from lifecircuit.mapping.network import Network, Role
 from lifecircuit.netlist.nodes import Display
-
-_LOWEST = 40  # cells, of a core
 
 
 class Floor:
@@ -56,7 +55,7 @@ class Floor:
         """The panel for another height, if nothing but its lamps and lettering has to move."""
         if self._displays is None or self._sides.span or self._edges.nodes or self.network.screen:
             return None
-        fits = height > max(least_height(self.network, self._displays), _LOWEST)
+        fits = height > max(least_height(self.network, self._displays), NEAR)
         return self._panel(width, height) if fits else None
 
     def _pins(self, width: int, height: int) -> dict[int, Cell]:

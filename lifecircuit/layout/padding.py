@@ -11,14 +11,15 @@ from math import ceil
 
 import numpy as np
 
+from lifecircuit.layout.db.scale import DETOURS, SPARE
 from lifecircuit.layout.place.placer import Placement, Placer
 from lifecircuit.life.gliders import GENERATIONS_PER_UNIT, PERIOD
 from lifecircuit.mapping.network import EXACT_FRAME, Network
 
 _TRIALS = 3
-_DETOURS = 1.2  # a routed wire, over the distance between its ends
-_SPARE = 5  # slots of a line that its stage does not need, and so the least that one has
-_ROOM = 6  # more, for the placer alone: a line that grows into its neighbours upsets its stage
+# The slots of a line that its stage does not need; and as many again for the placer alone, since a
+# line that grows into its neighbours upsets its stage.
+_ROOM = 2 * SPARE
 
 
 def size_lines(network: Network, placer: Callable[[], Placer]) -> None:
@@ -33,7 +34,7 @@ def size_lines(network: Network, placer: Callable[[], Placer]) -> None:
 def _fit(network: Network, placer: Placer, placement: Placement) -> None:
     graph, nodes = placement.graph, network.nodes
     x, y = (placement.cells[graph.sinks] - placement.cells[graph.sources]).T
-    flights = _DETOURS * GENERATIONS_PER_UNIT * (np.abs(x + y) + np.abs(x - y))
+    flights = DETOURS * GENERATIONS_PER_UNIT * (np.abs(x + y) + np.abs(x - y))
     stage_of = {line: lines for lines in network.stages for line in lines}
 
     def through(wire: int) -> float:
@@ -54,8 +55,8 @@ def _fit(network: Network, placer: Placer, placement: Placement) -> None:
     for lines in network.stages:
         latest = max(map(unpadded, lines))
         for line in lines:
-            nodes[line].slots = _SPARE + _ROOM + ceil(latest - unpadded(line))
+            nodes[line].slots = 2 * _ROOM + ceil(latest - unpadded(line))
     if catching := network.catching:
         timing = placer.timer.estimate(graph, flights, placer.delays)
         waits = -timing.free_launch() - timing.arrival(graph.inputs[catching.wait, 0]) / PERIOD
-        nodes[catching.wait].slots = _SPARE + _ROOM + max(ceil(waits), 0)
+        nodes[catching.wait].slots = 2 * _ROOM + max(ceil(waits), 0)

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -15,34 +15,33 @@ import numpy as np
 from lifecircuit.circuit.model import Label
 from lifecircuit.diagnostics import LifeCircuitError
 from lifecircuit.layout.db.primitives import lamp, switches
+from lifecircuit.layout.db.records import BIN_SHIFT
 from lifecircuit.library.block import Block
+from lifecircuit.library.catalogue import parts
 from lifecircuit.library.font import LINE_HEIGHT, lettering
 from lifecircuit.library.lamps import DIGIT
+from lifecircuit.life.gliders import SYMMETRIES
 from lifecircuit.life.pattern import Box, Cell, Cells, bounding_box
 from lifecircuit.mapping.network import Network
 from lifecircuit.netlist.nodes import Display
 
 MAX_WIDTH = 30_000
-_SWITCH_PITCH = 46
-_SWITCH_Y = -24  # of its gun, from the top of the core
-_SOUTH_EAST, _SOUTH_WEST = 0, 7  # the symmetries that send its stream so
-_SWITCH_HEIGHT = 44  # a gun and its eater
-_STACKED_TILE = 92, 36  # of two rows of switches; the upper streams pass between the lower guns
-_LAMP_PITCH = 96
-_LAMP_HEIGHT = 84
-_FROM_LEFT, _FROM_RIGHT = 5, 2  # the symmetries of a lamp whose stream comes down from that side
-_LAMP_OFFSET = 4  # of its middle, from the middle of its tile
+_SWITCH = 46  # the side of the tile of a gun and its eater
+_STACK = 36  # from one row of switches to the next; the upper streams pass between the lower guns
+# The symmetries that send a switch's stream so, and that take a lamp's down from that side.
+_SOUTH_EAST, _SOUTH_WEST = (SYMMETRIES.index((right, 0, 0, 1)) for right in (1, -1))
+_FROM_LEFT, _FROM_RIGHT = (SYMMETRIES.index((right, 0, 0, -1)) for right in (1, -1))
 _MOST_ROWS_BELOW = 3  # of a grid that stays below the core
 _PIXEL_PITCH = 150  # leaves channels for the streams of the inner pixels
 _ROOM_OF_CELL = 2.4  # square units: two, and a margin that keeps logic from among the pixels
 _DIGIT_SIZE = 400, 720  # leaves such channels too
 _MOST_APART = {"segments": 1.5}  # times that width, where the panel has room to spare
-_GROUP_GAP = 24
 _SPACE = 12  # between a name and what follows it
+_GROUP_GAP = 2 * _SPACE
 _CLEARANCE = 4  # between a lamp and its lettering, wherever rounding puts that
 _ROWS = "switches", "lamps"  # the kinds of group that are plain rows of bits
 _LONGEST_NAME = 24
-_OBSTACLE_WIDTH = 64
+_OBSTACLE_WIDTH = 1 << BIN_SHIFT
 
 
 class Fixture(NamedTuple):
@@ -86,6 +85,17 @@ class Panel:
                 yield x, box.top - 1, min(_OBSTACLE_WIDTH, box.right + 2 - x), box.height + 2
 
 
+@cache
+def _lamp_box() -> Box:
+    box = bounding_box(parts()["lamp"].footprint)
+    assert box is not None
+    return box
+
+
+def _lamp_tile() -> tuple[int, int]:
+    return _lamp_box().width + _SPACE // 2, _lamp_box().height + _CLEARANCE
+
+
 @lru_cache(maxsize=1024)
 def _letters(text: str) -> Cells:
     return lettering(text[:_LONGEST_NAME])
@@ -115,7 +125,7 @@ class _Group:
             return 0
         name = max(_width(self.name), _width(self.under)) + _SPACE
         if self.kind == "switches":
-            return max(name - (self.tile[0] - _SWITCH_PITCH) // 2, 0)
+            return max(name - (self.tile[0] - _SWITCH) // 2, 0)
         return max(name + _width(str(self.columns - 1)) - self.tile[0], 0)
 
     @property
@@ -148,10 +158,10 @@ def _switch_groups(network: Network) -> list[_Group]:
         if name in opened:
             continue
         if groups and groups[-1].rows == 1 and groups[-1].columns == len(bits) > 1:
-            nodes = [*groups[-1].nodes, *bits]
-            groups[-1] = replace(groups[-1], nodes=nodes, rows=2, tile=_STACKED_TILE, under=name)
+            nodes, tile = [*groups[-1].nodes, *bits], (2 * _SWITCH, _STACK)
+            groups[-1] = replace(groups[-1], nodes=nodes, rows=2, tile=tile, under=name)
         else:
-            groups.append(_row(name, bits, "switches", _SWITCH_PITCH, _SWITCH_HEIGHT))
+            groups.append(_row(name, bits, "switches", _SWITCH, _SWITCH))
     return groups
 
 
@@ -160,7 +170,7 @@ def _groups(network: Network, displays: Sequence[Display]) -> tuple[list[_Group]
     bottom = []
     for name, nodes in network.lamps.items():
         if name not in shown:
-            bottom.append(_row(name, nodes, "lamps", _LAMP_PITCH, _LAMP_HEIGHT))
+            bottom.append(_row(name, nodes, "lamps", *_lamp_tile()))
         elif shown[name].kind == "segments":
             digits = -(-len(nodes) // len(DIGIT))
             bottom.append(
@@ -214,8 +224,8 @@ def _spread(groups: Sequence[_Group], width: int) -> list[tuple[_Group, int, flo
 def build_panel(network: Network, displays: Sequence[Display], width: int, height: int) -> Panel:
     """Buses read as binary numbers, with the highest bit on the left."""
     top, bottom = _groups(network, displays)
-    stack = _STACKED_TILE[1] * any(group.under for group in top)
-    above, floor = (LINE_HEIGHT + stack + _SWITCH_HEIGHT) * bool(top), height + _band(bottom)
+    stack = _STACK * any(group.under for group in top)
+    above, floor = (LINE_HEIGHT + stack + _SWITCH) * bool(top), height + _band(bottom)
     panel = Panel(Box(0, -above, width, floor + _CLEARANCE + LINE_HEIGHT * bool(bottom)))
     for group, centre, apart in _spread(top, width):
         _add_switches(panel, group, centre, apart)
@@ -234,12 +244,12 @@ def _column(group: _Group, centre: int, apart: float, column: int) -> int:
 
 def _add_switches(panel: Panel, group: _Group, centre: int, apart: float) -> None:
     """The bits' numbers go above the switches, and the name of a bus to their left."""
-    line = -_SWITCH_HEIGHT - LINE_HEIGHT - (group.rows - 1) * group.tile[1]
+    line = -_SWITCH - LINE_HEIGHT - (group.rows - 1) * group.tile[1]
     xs = [_column(group, centre, apart, column) for column in reversed(range(group.columns))]
     if not group.numbered:
         panel.write(group.name, centre, line, group.name)
     for row, name in enumerate((group.name, group.under)[: group.rows]):
-        y = _SWITCH_Y - (group.rows - 1 - row) * group.tile[1]
+        y = -_SWITCH // 2 - (group.rows - 1 - row) * group.tile[1]
         for bit, x in enumerate(xs):
             # Its stream heads down, for the middle of the core, but never for the lower name.
             is_left = 2 * x < panel.box.right or (group.under and x == xs[-1])
@@ -251,7 +261,7 @@ def _add_switches(panel: Panel, group: _Group, centre: int, apart: float) -> Non
             elif group.numbered:
                 panel.write(str(bit), x, line, f"{name}[{bit}]")
         if group.numbered:
-            right = xs[-1] - _SWITCH_PITCH // 2 - _SPACE
+            right = xs[-1] - _SWITCH // 2 - _SPACE
             panel.write(name, right - _width(name) // 2, y - LINE_HEIGHT // 2 + _CLEARANCE)
 
 
@@ -281,6 +291,7 @@ def _lamp(group: _Group, centre: int, apart: float, floor: int, bit: int) -> Fix
         column = group.columns - 1 - column
     y = floor - (group.rows - row) * group.tile[1] + group.tile[1] // 2
     x = _column(group, centre, apart, column)
+    offset = -(_lamp_box().left + _lamp_box().right) // 2  # from the middle of its tile
     if group.is_tall and x > centre:
-        return Fixture(lamp("lamp"), _FROM_RIGHT, x - _LAMP_OFFSET, y)
-    return Fixture(lamp("lamp"), _FROM_LEFT, x + _LAMP_OFFSET, y)
+        return Fixture(lamp("lamp"), _FROM_RIGHT, x - offset, y)
+    return Fixture(lamp("lamp"), _FROM_LEFT, x + offset, y)

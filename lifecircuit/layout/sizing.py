@@ -6,6 +6,7 @@ import logging
 from collections.abc import Collection
 from dataclasses import replace
 
+from lifecircuit.layout.db.scale import DETOURS
 from lifecircuit.layout.floor import Floor
 from lifecircuit.layout.padding import size_lines
 from lifecircuit.layout.panel import check_width
@@ -18,7 +19,6 @@ from lifecircuit.mapping.network import Network
 
 _log = logging.getLogger(__name__)
 _QUICK_STEPS = 100  # of a placement that only guesses the clock period
-_DETOURS = 1.1  # a routed clock cycle, over that of its placement
 
 
 class Sizer:
@@ -50,7 +50,7 @@ class Sizer:
         network = mapper.cover(blocks) if self._needed else cover()
         if mapper.source.is_sequential and not self._needed:
             delay = Floor(network, displays).placer(quick).place(0).delay
-            self._needed = round(_DETOURS * delay / PERIOD) + network.frame + 1
+            self._needed = round(DETOURS * delay / PERIOD) + network.frame + 1
         if period := max(self._needed, self._period):
             terms = bool(self._period), network.frame, len(network.nodes)
             network = cover(period, dividers_for(self._period or period, *terms))

@@ -13,6 +13,7 @@ from collections.abc import Hashable
 from itertools import islice
 
 from lifecircuit.layout.db.records import NONE
+from lifecircuit.layout.db.scale import SPARE
 from lifecircuit.layout.route.numbering import Numbering
 from lifecircuit.layout.route.phases import Phases
 from lifecircuit.layout.route.router import Router
@@ -24,9 +25,7 @@ from lifecircuit.life.gliders import PERIOD
 from lifecircuit.mapping.clock import ring_for
 from lifecircuit.mapping.network import Role
 
-_SPARE = 0.02  # of the period, so that a small change in timing needs no new ring
-_USUAL_WIRES = 2  # slots by which a line is shorter than it may be, before its wires are known
-_LOOSEST = 3  # slots that all the lines from one tree may have to spare
+_MARGIN = 0.02  # of the period, so that a small change in timing needs no new ring
 _LONGEST = 1.5  # times its nominal length
 
 
@@ -62,7 +61,7 @@ class Lines:
         self._crossing: dict[int, list[int]] = {}  # the lines from each tree to others
         for line in self.elastic:
             layout.wires["frame"][self._wires(line)] = 1
-            layout.choose(line, self._choice(line, network.nodes[line].slots - _USUAL_WIRES))
+            layout.choose(line, self._choice(line, network.nodes[line].slots - SPARE + 1))
             source, sink = trees[self._ends(line)].tolist()
             if source != sink and line not in self._staged and sink not in pinned:
                 self._crossing.setdefault(source, []).append(line)
@@ -144,13 +143,13 @@ class Lines:
                 for line in lines
                 if (wanted := self._wanted(line)) is not None
             ]
-            if spare and (min(spare) < 0 or (min(spare) > _LOOSEST and not self._settled)):
+            if spare and (min(spare) < 0 or (min(spare) > SPARE and not self._settled)):
                 self._router.postpone((self._numbering.trees == tree) * (min(spare) - 1))
 
     def _fit_ring(self, timing: Timing) -> None:
         if clock := self._layout.network.clock:
             needed = max(timing.schedule().period, self._least_period)
-            spare = 0 if self.tight or needed == self._least_period else round(_SPARE * needed)
+            spare = 0 if self.tight or needed == self._least_period else round(_MARGIN * needed)
             for line in self._clock_lines:  # no line can be shorter than its folds
                 if (wanted := self._wanted(line)) is not None:
                     room = wanted - self._shortest(line)
@@ -160,9 +159,7 @@ class Lines:
                 ring_for(needed + n * spare, clock.dividers, self._frame) for n in range(3)
             )
             # A whole frame is worth new conflicts, if it is surely not needed.
-            is_idle = (
-                self._frame > 1 and timing.least_period() + _LOOSEST < self.period - self._frame
-            )
+            is_idle = self._frame > 1 and timing.least_period() + SPARE < self.period - self._frame
             if self.ring < least or (self.ring > most and (is_idle or not self._settled)):
                 self.set_ring(usual)
 
@@ -170,7 +167,7 @@ class Lines:
         """The slots with which an unframed line keeps the pulse back until earlier writes end."""
         slots = self._slots[int(self._layout.spots["variant"][line])]
         spare = int(timing.spare_flight(self._wires(line)[1]) // PERIOD)
-        usual = max(round(_SPARE * self.period / 2), _LOOSEST)
+        usual = max(round(_MARGIN * self.period / 2), SPARE)
         suits = spare > 0 and (spare <= 2 * usual or self._settled)
         return slots if suits else slots - spare + usual
 

@@ -6,13 +6,11 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
+from lifecircuit.layout.db.scale import SPARE
 from lifecircuit.layout.route.numbering import Numbering
 from lifecircuit.layout.route.router import Router
 from lifecircuit.layout.timing.analysis import Timer
 from lifecircuit.life.gliders import PERIOD
-
-_SLACK = 2  # slots, so that a longer wire seldom moves all the stages after it
-_SPARE = 3  # slots by which the clock's pulse may leave earlier than it must
 
 
 def align_stages(
@@ -33,11 +31,11 @@ def align_stages(
         launch = (layout.port_times("sink")[wire] - timing.arrival(wire)) // PERIOD
         early = int(timing.free_launch() - launch)
         early = early if room is None else min(early, room)
-        if early < 0 or (early > _SPARE and not settled):
+        if early < 0 or (early > SPARE and not settled):
             router.postpone((numbering.trees == numbering.trees[strobe]) * (early - 1))
     for lines in layout.network.stages:
         sinks = graph.sinks[graph.outputs[list(lines), 0]].tolist()
         line_up(sinks, int(layout.spots["time"][sinks[0]]) // PERIOD)
         least = min((slots for line in lines if (slots := spare(line)) is not None), default=0)
-        if least < 0 or (least > _SPARE + 1 and not settled):
-            router.postpone(np.isin(numbering.trees, numbering.trees[sinks]) * (_SLACK - least))
+        if least < 0 or (least > SPARE + 1 and not settled):
+            router.postpone(np.isin(numbering.trees, numbering.trees[sinks]) * (SPARE - 1 - least))

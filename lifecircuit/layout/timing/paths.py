@@ -10,7 +10,7 @@ from lifecircuit.layout.db.records import NEVER, NONE, Records, record
 
 # The generations in which a signal can change: after the clock's pulse, and after the inputs flip.
 CHANGE = record(first_clocked="f8", last_clocked="f8", first_flipped="f8", last_flipped="f8")
-LEAST, MOST = 0, 1
+LEAST, MOST = range(2)
 # A wire's sink heeds it only once a `frame`, unless that is 0: at these generations on each line.
 SAMPLE = record(frame="f8", clocked="f8", flipped="f8")
 
