@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -68,6 +69,7 @@ class Floor:
         height = 0 if self._displays is None else least_height(self.network, self._displays)
         height = max(height, screen_height(self.network.screen))
         least = self._least_width, max(self._sides.span, height, self._edges.least("left", "right"))
+        settings = replace(settings, urgency=settings.urgency * self._sides.leverage)
         placer = Placer(self.timer, self.catalogue, self.choices, settings, pins, *least)
         panel = self._panel(1, 1)
         placer.rooms[list(panel.fixtures)] = [panel.rooms.get(node, 0) for node in panel.fixtures]

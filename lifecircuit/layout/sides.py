@@ -25,7 +25,7 @@ from lifecircuit.library.catalogue import parts
 from lifecircuit.life.gliders import SYMMETRIES, Glider, transform_cells
 from lifecircuit.life.pattern import Box, Cell
 from lifecircuit.mapping.network import Network
-from lifecircuit.memory.arrays import NODE_AREA, SLOT_AREA, core_width
+from lifecircuit.memory.arrays import core_area, core_width
 
 _MIRROR = SYMMETRIES.index((0, -1, -1, 0))  # in the long side of a bank
 _CLEARANCE = 6  # cells between any two of a square's parts, its pins and the core
@@ -136,7 +136,9 @@ class Sides:
         laps = [node.bank.lap for node in network.nodes if node.bank and node.is_beside]
         self.least_width = core_width(max(laps), len(laps)) if laps else 0
         least_width = max(least_width, self.least_width)
-        core = NODE_AREA * len(network.nodes) + SLOT_AREA * sum(n.slots for n in network.nodes)
+        core = core_area(len(network.nodes), sum(node.slots for node in network.nodes))
+        # The area of all over that of the core, whose wires matter so much less than its delay.
+        self.leverage = 1 + sum(square.width * square.height for square, _ in squares) / core
 
         def height(stacks: list[_Stack]) -> int:
             """A small core reaches up beside the squares, as far as its wires can afford."""

@@ -10,8 +10,9 @@ from lifecircuit.library.ports import MOST_READERS
 from lifecircuit.netlist.nodes import Memory
 
 NODE_AREA, SLOT_AREA = 9000, 800  # estimates: of a node with its wiring, and of a slot of delay
+_FEW_NODES, _CROWDING = 200, 0.6
 _LOOPS = 2, 4, 8, 16, 32, 64  # in a bank
-_MOST_BANKS = 8  # four squares meet at the core; more would stand far from it
+_NEAR_BANKS, _MOST_BANKS = 8, 16  # four squares meet at the core, and four more stand behind them
 _LEAST_BITS, _LEAST_FRAME, _SHORTEST_LAP = 256, 8, 32
 # Fitted to generated banks, in units: the pitch of a port and the depth of its lanes, what the
 # links to the loops add, and the area of a triangle for each slot that it holds.
@@ -19,15 +20,22 @@ _PORT_PITCH, _READER_DEPTH, _WRITER_DEPTH, _LINK_DEPTH = 145, 150, 180, 130
 _TRIANGLE_PER_SLOT = 1000
 _BLEND = 1.6  # the power with which the needs of the loops and of the ports add up
 # Cells of the core's width: for the root of the slots of a delay line, to pass it, and for a bank.
-_LINE_WIDTH, _PASSAGE, _BANK_WIDTH = 33, 480, 170
+_LINE_WIDTH, _PASSAGE, _BANK_WIDTH = 33, 300, 140
 _CELLS_PER_SLOT, _CORE_SLOTS = 30, 40
 # Nodes by their job.
 _PER_ADDRESS_BIT, _PER_FOLD, _PER_PIN, _PER_BIT = 3, 3, 16, 2
 
 
+def core_area(nodes: int, slots: int) -> float:
+    """Beyond a few nodes, each needs more room for the wires that pass it."""
+    return (
+        NODE_AREA * max(nodes, 1) * pow(max(nodes / _FEW_NODES, 1), _CROWDING) + SLOT_AREA * slots
+    )
+
+
 def core_width(lap: int, banks: int) -> int:
     """The least that leaves room for the longest delay lines, and for the wires of the banks."""
-    return max(round(_LINE_WIDTH * sqrt(lap)) + _PASSAGE, _BANK_WIDTH * min(banks, _MOST_BANKS))
+    return max(round(_LINE_WIDTH * sqrt(lap)) + _PASSAGE, _BANK_WIDTH * min(banks, _NEAR_BANKS))
 
 
 @dataclass(frozen=True, slots=True)
