@@ -8,6 +8,7 @@ import os
 from collections.abc import Iterable, Mapping, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, get_args
 
@@ -27,7 +28,7 @@ from lifecircuit.files import (
 from lifecircuit.frontend.load import Paths, load_design, parse_design
 from lifecircuit.jit.warm_up import use_spare_core
 from lifecircuit.life.formats import encode_pattern
-from lifecircuit.life.pattern import Box, Cells
+from lifecircuit.life.pattern import Box, Cells, Pattern
 from lifecircuit.machine.machine import Machine
 from lifecircuit.netlist.nodes import Netlist
 from lifecircuit.netlist.views import to_graph
@@ -62,18 +63,22 @@ class Circuit:
     def _compiled(self) -> Compiled:
         return self._machine.compiled
 
+    @cached_property
+    def _pattern(self) -> Pattern:
+        return opened(self._compiled)
+
     @property
     def cells(self) -> Cells:
         """The live cells, as an array of (x, y) rows."""
-        return opened(self._compiled).cells.copy()
+        return self._pattern.cells.copy()
 
     @property
     def box(self) -> Box:
-        return opened(self._compiled).box or Box(0, 0, -1, -1)
+        return self._pattern.box or Box(0, 0, -1, -1)
 
     @property
     def population(self) -> int:
-        return opened(self._compiled).population
+        return self._pattern.population
 
     @property
     def settle(self) -> int:
@@ -167,7 +172,7 @@ class Circuit:
     ) -> Verification:
         """Simulate the cells and compare them with the design. The result is true if they agree."""
         return verify(
-            self._compiled,
+            self._machine,
             vectors=vectors,
             seed=seed,
             engine=engine,
@@ -354,14 +359,15 @@ def _our_fault(cause: str) -> LifeCircuitError:
     )
 
 
-def verify(compiled: Compiled, netlist: Netlist | None = None, **settings: Any) -> Verification:
+def verify(
+    subject: Compiled | Machine, netlist: Netlist | None = None, **settings: Any
+) -> Verification:
     """Simulate, then check the design rules, which also cover parts that no vector reached."""
-    from lifecircuit.machine.extract.rules import check_rules
-
-    verification = simulate(compiled, netlist, **settings)
+    machine = Machine.of(subject)
+    verification = simulate(machine.compiled, netlist, **settings)
     if verification:
         try:
-            check_rules(compiled)
+            _ = machine.network
         except LifeCircuitError as error:
             return replace(verification, failure=error.message)
     return verification

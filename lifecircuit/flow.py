@@ -63,16 +63,16 @@ def _best(
     from lifecircuit.layout.attempt import Attempt
     from lifecircuit.layout.congestion import congestion_picture, failure
     from lifecircuit.layout.emit.pattern import emit
-    from lifecircuit.layout.search import Search, Trial
+    from lifecircuit.layout.search import AttemptPlan, Search
     from lifecircuit.layout.sizing import Sizer
 
     design, sizer = mappers[0], Sizer(period)
 
-    def attempt(trial: Trial) -> Attempt:
+    def attempt(plan: AttemptPlan) -> Attempt:
         progress("placing", 0, 0)
-        floor = sizer.map(trial.mapper, trial.blocks, trial.placing)
-        placement, seed = trial.place(floor)
-        routed = Attempt(floor, placement, trial.routing, period, seed, progress)
+        floor = sizer.map(plan.mapper, plan.blocks, plan.placing)
+        placement, seed = plan.place(floor)
+        routed = Attempt(floor, placement, plan.routing, period, seed, progress)
         routed.legalise()
         return routed
 

@@ -22,7 +22,7 @@ class Record(msgspec.Struct, omit_defaults=True):
     """A JSON object, without the fields that have their defaults."""
 
 
-class Row(msgspec.Struct, array_like=True):
+class JsonRow(msgspec.Struct, array_like=True):
     """A JSON array. New fields go last, with defaults."""
 
 

@@ -41,7 +41,7 @@ class _Bank(Record):
     bits: list[_Probe]
 
 
-class _Memory(Record):
+class _MemoryMap(Record):
     lap: _Lap
     bank_words: Annotated[int, Meta(ge=1)]
     banks: list[_Bank]
@@ -68,7 +68,7 @@ class _Ports(Record):
     registers: dict[str, tuple[_Probe | None, ...]] = field(default_factory=dict)
     signals: dict[str, tuple[_Probe | None, ...]] = field(default_factory=dict)
     words: dict[str, tuple[_Probe | None, ...]] = field(default_factory=dict)
-    memories: dict[str, _Memory] = field(default_factory=dict)
+    memories: dict[str, _MemoryMap] = field(default_factory=dict)
     frame: Annotated[int, Meta(ge=PERIOD, le=LARGEST, multiple_of=PERIOD)] = PERIOD
     entries: dict[str, _Edge] = field(default_factory=dict)
     exits: dict[str, _Edge] = field(default_factory=dict)
@@ -119,9 +119,9 @@ def encode_ports(ports: PortMap) -> dict[str, Any]:
     def probe(bit: Probe | None) -> Any:
         return bit and _Probe(_flat(bit.cells), bool(bit.inverted), int(bit.phase), bit.period)
 
-    def memory(entry: MemoryMap) -> _Memory:
+    def memory(entry: MemoryMap) -> _MemoryMap:
         banks = [_Bank(list(map(probe, bank))) for bank in entry.banks]
-        return recast(entry, _Memory, banks=banks, markers=list(map(probe, entry.markers)))
+        return recast(entry, _MemoryMap, banks=banks, markers=list(map(probe, entry.markers)))
 
     def edge(port: Edge) -> _Edge:
         return recast(port, _Edge, gliders=[_Probe(_flat(cells)) for cells in port.gliders])
@@ -158,7 +158,7 @@ def decode_ports(data: Any) -> PortMap:
             raise ValueError("a probe's phase is out of range")
         return bit and Probe(_cells(bit.cells), bit.inverted, bit.phase, bit.period)
 
-    def memory(entry: _Memory) -> MemoryMap:
+    def memory(entry: _MemoryMap) -> MemoryMap:
         if entry.bank_words & entry.bank_words - 1 or entry.bank_words > entry.lap // PERIOD:
             raise ValueError("a memory's banks have an impossible length")
         if len(entry.shifts) not in (0, len(entry.banks)):

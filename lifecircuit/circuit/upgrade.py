@@ -20,7 +20,7 @@ FORMATS = "1", "1.1", "1.2", "1.3"  # the last is the one written
 _STATE_ROLE = re.compile(r"(register|memory) (.+?)(?:\[\d+\])?", re.DOTALL)
 
 
-class _Rows(Record):
+class _RowBlueprint(Record):
     parts: list[tuple[str, Count, Number, Number, Number, str, Count | None]]
     lanes: list[tuple[Count, Number, Number, Number, Number, str]]
     labels: list[tuple[str, Number, Number]]
@@ -31,11 +31,11 @@ class _Rows(Record):
 def upgraded(section: str, data: Any, version: str) -> Any:
     """Raises ValueError on any fault."""
     if (version, section) == ("1", "blueprint"):
-        return encode_blueprint(_from_rows(checked(data, _Rows)))
+        return encode_blueprint(_from_rows(checked(data, _RowBlueprint)))
     return data
 
 
-def _from_rows(rows: _Rows) -> Blueprint:
+def _from_rows(rows: _RowBlueprint) -> Blueprint:
     if any(heading >= len(HEADING_STEPS) for heading, *_ in rows.lanes):
         raise ValueError("a heading is out of range")
     spans = [Span(*row) for row in rows.spans]

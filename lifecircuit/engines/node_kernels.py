@@ -30,7 +30,7 @@ ROWS_PER_LEAF = LEAF // NODE_WORDS
 FIRST_NODE = ROWS_PER_LEAF  # the rows before it are the empty square, as a node and as a leaf
 SPARE_ROWS = 48  # enough for whatever is made between two checks for room
 
-NODES, LEAVES, ROOT, LEVEL, NUMBER_MASK = range(5)  # entries of `Store.state`
+NODES, LEAVES, ROOT, LEVEL, NUMBER_MASK = range(5)  # entries of `NodeTables.state`
 DONE, PAUSED, NO_ROOM = range(3)
 
 # Columns of a frame. The squares are the nine overlapping parts of the node, their futures after
@@ -53,7 +53,7 @@ _Ids = NDArray[np.int32]
 _Numbers = NDArray[np.int64]
 
 
-class Store(NamedTuple):
+class NodeTables(NamedTuple):
     nodes: _Ids
     leaves: NDArray[np.uint32]  # the same memory, in longer rows
     lookup: _Ids  # a hash table of squares; its size limits how many rows are used
@@ -62,23 +62,23 @@ class Store(NamedTuple):
 
 
 @_inline
-def _rows_taken(store: Store) -> int:
+def _rows_taken(store: NodeTables) -> int:
     return store.state[NODES] + ROWS_PER_LEAF * (store.state[LEAVES] + 1)
 
 
 @_inline
-def has_room(store: Store, rows: int) -> bool:
+def has_room(store: NodeTables, rows: int) -> bool:
     return SLOTS_PER_ROW * (_rows_taken(store) + rows) <= len(store.lookup)
 
 
 @_inline
-def _quarters(store: Store, node: int) -> _Quarters:
+def _quarters(store: NodeTables, node: int) -> _Quarters:
     row = store.nodes[np.uint32(node)]
     return row[0], row[1], row[2], row[3]
 
 
 @_inline
-def _hash(store: Store, mixed: int) -> tuple[int, int]:
+def _hash(store: NodeTables, mixed: int) -> tuple[int, int]:
     """The slot to try first, and a signature for the bits of it that a node's number leaves."""
     code = (mixed ^ mixed >> 32) * 0x2545F4914F6CDD1D
     slot = (code >> 33 & _POSITIVE) * len(store.lookup) >> 31
@@ -86,19 +86,19 @@ def _hash(store: Store, mixed: int) -> tuple[int, int]:
 
 
 @_inline
-def _node_hash(store: Store, quarters: _Quarters) -> tuple[int, int]:
+def _node_hash(store: NodeTables, quarters: _Quarters) -> tuple[int, int]:
     nw, ne, sw, se = quarters
     north, south = (nw << 32) + ne, (sw << 32) + se
     return _hash(store, north * 0x1E3779B97F4A7C15 + south * 0x3C6EF372FE94F82B)
 
 
 @_inline
-def _next_slot(store: Store, slot: int) -> int:
+def _next_slot(store: NodeTables, slot: int) -> int:
     return slot + 1 if slot + 1 < len(store.lookup) else 0
 
 
 @_inline
-def _join(store: Store, quarters: _Quarters) -> int:
+def _join(store: NodeTables, quarters: _Quarters) -> int:
     nw, ne, sw, se = quarters
     if not nw | ne | sw | se:
         return 0
@@ -119,13 +119,15 @@ def _join(store: Store, quarters: _Quarters) -> int:
 
 
 @_kernel
-def join(store: Store, nw: int, ne: int, sw: int, se: int) -> int:
+def join(store: NodeTables, nw: int, ne: int, sw: int, se: int) -> int:
     """The one node with these quarters."""
     return _join(store, (np.int32(nw), np.int32(ne), np.int32(sw), np.int32(se)))
 
 
 @_inline
-def _join_all(store: Store, wanted: tuple[_Quarters, ...], frame: _Ids, columns: _Columns) -> None:
+def _join_all(
+    store: NodeTables, wanted: tuple[_Quarters, ...], frame: _Ids, columns: _Columns
+) -> None:
     """Each search misses the processor's cache twice, so let all the misses overlap."""
     for quarters in wanted:
         prefetch_row(store.lookup, _node_hash(store, quarters)[0])
@@ -137,7 +139,7 @@ def _join_all(store: Store, wanted: tuple[_Quarters, ...], frame: _Ids, columns:
 
 
 @_kernel
-def _keep_draft(store: Store) -> int:
+def _keep_draft(store: NodeTables) -> int:
     """The one leaf with the cells that have been drawn in the next free leaf."""
     leaves, lookup = store.leaves, store.lookup
     draft = -1 - store.state[LEAVES]
@@ -163,7 +165,7 @@ def _keep_draft(store: Store) -> int:
 
 
 @_kernel
-def add_leaves(store: Store, bitmaps: NDArray[np.uint32], found: _Ids) -> None:
+def add_leaves(store: NodeTables, bitmaps: NDArray[np.uint32], found: _Ids) -> None:
     for i in range(len(bitmaps)):
         for y in range(LEAF):
             store.leaves[-1 - store.state[LEAVES], y] = bitmaps[i, y]
@@ -171,13 +173,13 @@ def add_leaves(store: Store, bitmaps: NDArray[np.uint32], found: _Ids) -> None:
 
 
 @_kernel
-def add_nodes(store: Store, quarters: _Numbers, found: _Ids) -> None:
+def add_nodes(store: NodeTables, quarters: _Numbers, found: _Ids) -> None:
     for i in range(len(quarters)):
         found[i] = join(store, quarters[i, 0], quarters[i, 1], quarters[i, 2], quarters[i, 3])
 
 
 @_kernel
-def _leaf_future(store: Store, node: int, generations: int) -> int:
+def _leaf_future(store: NodeTables, node: int, generations: int) -> int:
     row, end = store.nodes[node], len(store.leaves)
     nw, ne = row[0] + end if row[0] else 0, row[1] + end if row[1] else 0
     sw, se = row[2] + end if row[2] else 0, row[3] + end if row[3] else 0
@@ -186,7 +188,7 @@ def _leaf_future(store: Store, node: int, generations: int) -> int:
 
 
 @_kernel
-def compute(store: Store, frames: _Ids, plan: _Numbers, cursor: _Numbers, work: int) -> int:
+def compute(store: NodeTables, frames: _Ids, plan: _Numbers, cursor: _Numbers, work: int) -> int:
     """Work towards the future of the node in the top frame, and leave it in the next frame up.
 
     There is one frame for each level, in place of recursion, so that the work can pause.
@@ -234,7 +236,14 @@ def compute(store: Store, frames: _Ids, plan: _Numbers, cursor: _Numbers, work: 
 
 @_inline
 def _take_futures(
-    store: Store, frame: _Ids, start: int, end: int, level: int, step: int, tag: int, stamp: int
+    store: NodeTables,
+    frame: _Ids,
+    start: int,
+    end: int,
+    level: int,
+    step: int,
+    tag: int,
+    stamp: int,
 ) -> int:
     """Replace parts by their futures, as far as the first that needs a frame of its own."""
     for at in range(start, end):
@@ -258,7 +267,7 @@ def _take_futures(
 
 
 @_inline
-def _split(store: Store, frame: _Ids) -> None:
+def _split(store: NodeTables, frame: _Ids) -> None:
     """Cut a node into nine overlapping parts."""
     parts = frame[FRAME_PARTS:]
     parts[0], parts[2], parts[6], parts[8] = _quarters(store, frame[FRAME_NODE])
@@ -275,7 +284,7 @@ def _split(store: Store, frame: _Ids) -> None:
 
 
 @_inline
-def _regroup(store: Store, frame: _Ids) -> None:
+def _regroup(store: NodeTables, frame: _Ids) -> None:
     """Join the nine futures of the first stage into the four parts of the second."""
     parts = frame[FRAME_PARTS:]
     corners = (
@@ -295,7 +304,7 @@ def _quarter(x: int, y: int, level: int, top: int) -> int:
 
 
 @_kernel
-def probe(store: Store, cells: _Numbers, alive: NDArray[np.bool_]) -> None:
+def probe(store: NodeTables, cells: _Numbers, alive: NDArray[np.bool_]) -> None:
     """Look up cells that lie within the root."""
     top = store.state[LEVEL]
     for i in range(len(cells)):
@@ -306,7 +315,7 @@ def probe(store: Store, cells: _Numbers, alive: NDArray[np.bool_]) -> None:
 
 
 @_kernel
-def flip(store: Store, cells: _Numbers, path: _Numbers) -> None:
+def flip(store: NodeTables, cells: _Numbers, path: _Numbers) -> None:
     """Toggle cells that lie within the root, by making new squares along the path to each."""
     top, nodes, leaves = store.state[LEVEL], store.nodes, store.leaves
     for i in range(len(cells)):
@@ -328,7 +337,7 @@ def flip(store: Store, cells: _Numbers, path: _Numbers) -> None:
 
 
 @_kernel
-def mark_contents(store: Store, marks: _Ids) -> None:
+def mark_contents(store: NodeTables, marks: _Ids) -> None:
     """Mark every square that lies in a marked node."""
     for node in range(store.state[NODES] - 1, 0, -1):
         if marks[node]:
@@ -337,7 +346,7 @@ def mark_contents(store: Store, marks: _Ids) -> None:
 
 
 @_kernel
-def index_squares(store: Store) -> None:
+def index_squares(store: NodeTables) -> None:
     """Enter every square in an empty hash table."""
     leaves, store.state[LEAVES] = store.state[LEAVES], 0
     for _ in range(leaves):
@@ -353,7 +362,7 @@ def index_squares(store: Store) -> None:
 
 
 @_kernel
-def move_marked(old: Store, new: Store, marks: _Ids, frames: _Ids) -> None:
+def move_marked(old: NodeTables, new: NodeTables, marks: _Ids, frames: _Ids) -> None:
     """Copy the marked squares, and renumber them in `frames`. The stores may be the same."""
     nodes, leaves = old.state[NODES], old.state[LEAVES]
     marks[0], number = 0, FIRST_NODE

@@ -22,7 +22,7 @@ from lifecircuit.engines.node_kernels import (
     ROWS_PER_LEAF,
     SLOTS_PER_ROW,
     SPARE_ROWS,
-    Store,
+    NodeTables,
 )
 from lifecircuit.engines.protocol import out_of_memory
 from lifecircuit.engines.simd import LEAF
@@ -144,9 +144,9 @@ class NodeStore:
         return Quadtree(leaves, (sixteens, index.reshape(-1, 4), *reversed(tables)))
 
 
-def _allocate(rows: int) -> Store:
+def _allocate(rows: int) -> NodeTables:
     nodes = aligned_zeros((rows - rows % ROWS_PER_LEAF, NODE_WORDS), np.int32)
-    return Store(
+    return NodeTables(
         nodes=nodes,
         leaves=nodes.view(np.uint32).reshape(-1, LEAF),
         lookup=np.zeros(SLOTS_PER_ROW * len(nodes), dtype=np.int32),

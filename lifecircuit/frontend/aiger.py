@@ -42,7 +42,7 @@ class _Graph:
         ]
 
 
-class _Scanner:
+class _AigerScanner:
     def __init__(self, data: bytes, name: str) -> None:
         self._data, self._name = data, name
         self._position = self._lines = 0
@@ -105,11 +105,11 @@ class _Scanner:
 def parse_aiger(data: bytes, name: str, *, fold: bool = True) -> Netlist:
     if not data.removeprefix(codecs.BOM_UTF8).startswith(b"aig"):
         data = decode_text(data).encode(errors="replace")
-    graph = _scan(_Scanner(data.removeprefix(codecs.BOM_UTF8), name))
+    graph = _scan(_AigerScanner(data.removeprefix(codecs.BOM_UTF8), name))
     return _build(graph, Builder(PurePath(name).stem, fold=fold))
 
 
-def _scan(scanner: _Scanner) -> _Graph:
+def _scan(scanner: _AigerScanner) -> _Graph:
     form, *words = next(scanner.lines(), "empty").split()
     if form not in ("aag", "aig"):
         raise LifeCircuitError(
@@ -170,7 +170,7 @@ def _check_header(span: Span, counts: list[int], binary: bool, has_properties: b
         raise LifeCircuitError("the circuit has no outputs", span, "O counts them in `M I L O A`")
 
 
-def _scan_symbols(scanner: _Scanner, graph: _Graph) -> None:
+def _scan_symbols(scanner: _AigerScanner, graph: _Graph) -> None:
     for text in scanner.lines():
         if text[0] == "c":  # the comment, after which ABC stores binary data
             return

@@ -107,7 +107,7 @@ def _width(text: str) -> int:
 
 
 @dataclass(frozen=True, slots=True)
-class _Group:
+class _PortGroup:
     """A port, as a grid of equal tiles."""
 
     name: str
@@ -145,14 +145,14 @@ class _Group:
         return self.kind in _ROWS and self.columns > 1
 
 
-def _row(name: str, nodes: Sequence[int], kind: str, pitch: int, height: int) -> _Group:
+def _row(name: str, nodes: Sequence[int], kind: str, pitch: int, height: int) -> _PortGroup:
     pitch = max(pitch, _width("0" * len(str(len(nodes) - 1))) + _GROUP_GAP // 2)
-    return _Group(name, nodes, kind, len(nodes), 1, (pitch, height))
+    return _PortGroup(name, nodes, kind, len(nodes), 1, (pitch, height))
 
 
-def _switch_groups(network: Network) -> list[_Group]:
+def _switch_groups(network: Network) -> list[_PortGroup]:
     """Two buses of one width stand as in a written sum: their bits mostly meet in pairs."""
-    groups: list[_Group] = []
+    groups: list[_PortGroup] = []
     opened = {opening.name for opening in network.openings if opening.is_input}
     for name, bits in network.inputs.items():
         if name in opened:
@@ -165,7 +165,9 @@ def _switch_groups(network: Network) -> list[_Group]:
     return groups
 
 
-def _groups(network: Network, displays: Sequence[Display]) -> tuple[list[_Group], list[_Group]]:
+def _groups(
+    network: Network, displays: Sequence[Display]
+) -> tuple[list[_PortGroup], list[_PortGroup]]:
     shown: Mapping[str, Display] = {display.output: display for display in displays}
     bottom = []
     for name, nodes in network.lamps.items():
@@ -174,14 +176,14 @@ def _groups(network: Network, displays: Sequence[Display]) -> tuple[list[_Group]
         elif shown[name].kind == "segments":
             digits = -(-len(nodes) // len(DIGIT))
             bottom.append(
-                _Group(shown[name].spells or name, nodes, "segments", digits, 1, _DIGIT_SIZE)
+                _PortGroup(shown[name].spells or name, nodes, "segments", digits, 1, _DIGIT_SIZE)
             )
         else:
             columns = shown[name].columns
             rows = -(-len(nodes) // columns)
             pitch = _PIXEL_PITCH + 4 * min(rows, columns)
             nodes = [nodes[bit] for bit in shown[name].reading_order(len(nodes))]
-            bottom.append(_Group(name, nodes, "pixels", columns, rows, (pitch, pitch)))
+            bottom.append(_PortGroup(name, nodes, "pixels", columns, rows, (pitch, pitch)))
     # Single lamps go to the left, where a carry stands in a written sum.
     bottom.sort(key=lambda group: len(group.nodes) > 1)
     tall, low = ([group for group in bottom if group.is_tall == wanted] for wanted in (True, False))
@@ -192,7 +194,7 @@ def least_width(network: Network, displays: Sequence[Display]) -> int:
     return max(sum(group.width for group in edge) for edge in _groups(network, displays))
 
 
-def _band(bottom: Sequence[_Group]) -> int:
+def _band(bottom: Sequence[_PortGroup]) -> int:
     """The height that the lamps take below the core."""
     return max((group.tile[1] if group.is_tall else group.height for group in bottom), default=0)
 
@@ -211,7 +213,7 @@ def check_width(network: Network, displays: Sequence[Display]) -> None:
         )
 
 
-def _spread(groups: Sequence[_Group], width: int) -> list[tuple[_Group, int, float]]:
+def _spread(groups: Sequence[_PortGroup], width: int) -> list[tuple[_PortGroup, int, float]]:
     """Each group, the centre of its tiles, and by how much its tiles may move apart."""
     stretch, left, spread = width / max(sum(group.width for group in groups), 1), 0.0, []
     for group in groups:
@@ -238,11 +240,11 @@ def build_panel(network: Network, displays: Sequence[Display], width: int, heigh
     return panel
 
 
-def _column(group: _Group, centre: int, apart: float, column: int) -> int:
+def _column(group: _PortGroup, centre: int, apart: float, column: int) -> int:
     return centre + round((column - (group.columns - 1) / 2) * group.tile[0] * apart)
 
 
-def _add_switches(panel: Panel, group: _Group, centre: int, apart: float) -> None:
+def _add_switches(panel: Panel, group: _PortGroup, centre: int, apart: float) -> None:
     """The bits' numbers go above the switches, and the name of a bus to their left."""
     line = -_SWITCH - LINE_HEIGHT - (group.rows - 1) * group.tile[1]
     xs = [_column(group, centre, apart, column) for column in reversed(range(group.columns))]
@@ -265,7 +267,7 @@ def _add_switches(panel: Panel, group: _Group, centre: int, apart: float) -> Non
             panel.write(name, right - _width(name) // 2, y - LINE_HEIGHT // 2 + _CLEARANCE)
 
 
-def _name_lamps(panel: Panel, group: _Group, centre: int, apart: float, top: int) -> None:
+def _name_lamps(panel: Panel, group: _PortGroup, centre: int, apart: float, top: int) -> None:
     """The name of a bus goes before the number of its highest bit, which makes way for it."""
     if not group.numbered:
         panel.write(group.name, centre, top, group.name)
@@ -280,7 +282,7 @@ def _name_lamps(panel: Panel, group: _Group, centre: int, apart: float, top: int
         panel.write(str(bit), x, top, f"{group.name}[{bit}]")
 
 
-def _lamp(group: _Group, centre: int, apart: float, floor: int, bit: int) -> Fixture:
+def _lamp(group: _PortGroup, centre: int, apart: float, floor: int, bit: int) -> Fixture:
     if group.kind == "segments":
         digit, segment = divmod(bit, len(DIGIT))
         x, y = _column(group, centre, apart, group.columns - 1 - digit), floor - group.tile[1] // 2

@@ -13,7 +13,7 @@ from lifecircuit.logic.aig import Aig, from_netlist
 from lifecircuit.mapping.cover import Mapper
 from lifecircuit.mapping.network import Role
 from lifecircuit.optimise.addresses import untangle_addresses
-from lifecircuit.optimise.anneal import Places, Schedule, anneal
+from lifecircuit.optimise.anneal import Cooling, Places, anneal
 from lifecircuit.optimise.origins import reconcile
 from lifecircuit.optimise.prices import JUNCTION
 from lifecircuit.optimise.synthesis import COLD, DELAY_WEIGHT
@@ -41,7 +41,7 @@ _STAGE = "shortening wires"
 
 
 @dataclass(frozen=True, slots=True)
-class _Placed:
+class _Round:
     aig: Aig  # with its places
     places: Places
     length: float
@@ -62,7 +62,7 @@ def shorten_wires(mapper: Mapper, progress: Progress = no_progress) -> Mapper:
     rounds = min(1 + settings.most_ands // len(nodes), settings.most_rounds)
     moves = min(settings.moves_per_gate * gates, settings.most_moves)
     weight = DELAY_WEIGHT["area"] * HASTE[options.goal]
-    schedule = Schedule(moves, JUNCTION, COLD, weight, 0, settings.wire_price)
+    schedule = Cooling(moves, JUNCTION, COLD, weight, 0, settings.wire_price)
     source = from_netlist(logic)
     progress(_STAGE, 0, rounds + 1)
     first = best = latest = _place(mapper, options.seed)
@@ -78,7 +78,7 @@ def shorten_wires(mapper: Mapper, progress: Progress = no_progress) -> Mapper:
     return replace(mapper, aig=replace(proved, places=best.aig.places))
 
 
-def _place(mapper: Mapper, seed: int) -> _Placed:
+def _place(mapper: Mapper, seed: int) -> _Round:
     network, haste = mapper.cover(FUNCTIONS), HASTE[mapper.options.goal]
     floor = Floor(network, None if mapper.options.bare else mapper.source.displays)
     settings = PlaceSettings(urgency=PlaceSettings().urgency * haste)
@@ -86,4 +86,4 @@ def _place(mapper: Mapper, seed: int) -> _Placed:
     area, points = placement.size[0] * placement.size[1], placement.points()
     places = Places(points[network.hosts], points[network.readers], sqrt(2 * area) / _SETTINGS.step)
     aig = replace(mapper.aig, places=dict(enumerate(map(tuple, places.nodes.tolist()))))
-    return _Placed(aig, places, placement.length, area * placement.length * placement.delay**haste)
+    return _Round(aig, places, placement.length, area * placement.length * placement.delay**haste)

@@ -71,7 +71,7 @@ def _ways_to_map(network: Network, is_small: bool, bare: bool) -> list[Collectio
 
 
 @dataclass(frozen=True, slots=True)
-class Trial:
+class AttemptPlan:
     """The terms of one attempt."""
 
     mapper: Mapper
@@ -102,8 +102,8 @@ class Search:
     latest: Attempt
 
     def __init__(
-        self, mappers: Sequence[Mapper], options: Options, attempt: Callable[[Trial], Attempt],
-        progress: Progress,
+        self, mappers: Sequence[Mapper], options: Options,
+        attempt: Callable[[AttemptPlan], Attempt], progress: Progress,
     ) -> None:  # fmt: skip
         self._mappers, self._options, self._progress = mappers, options, progress
         self._make, self._seeds = attempt, random.Random(options.seed)
@@ -172,7 +172,7 @@ class Search:
     def _attempt(self, mapper: Mapper, blocks: Collection[str], terms: Terms) -> Attempt:
         spread = self._spread * (_SETTINGS.wire_work * self._size / terms.work) ** _SETTINGS.thrift
         placing = PlaceSettings(spread=spread, urgency=PlaceSettings().urgency * self._haste)
-        self.latest = attempt = self._make(Trial(mapper, blocks, placing, terms, self._seeds))
+        self.latest = attempt = self._make(AttemptPlan(mapper, blocks, placing, terms, self._seeds))
         if attempt.best:
             attempt.go_back()
         self._spent += attempt.router.work

@@ -21,7 +21,7 @@ class Function(NamedTuple):
     tables: tuple[int, ...]
 
 
-class Wiring(NamedTuple):
+class PinOrder(NamedTuple):
     """Input i reads signal `order[i]`, negated if `flips[i]`."""
 
     order: tuple[int, ...]
@@ -82,7 +82,7 @@ FUNCTIONS = {
 }
 
 
-def wirings(function: Function) -> Iterator[tuple[Wiring, tuple[int, ...]]]:
+def wirings(function: Function) -> Iterator[tuple[PinOrder, tuple[int, ...]]]:
     """Every way to connect the inputs, and the tables of the signals that the outputs then have."""
     count = function.inputs
     for order, flips in product(permutations(range(count)), product((False, True), repeat=count)):
@@ -93,7 +93,7 @@ def wirings(function: Function) -> Iterator[tuple[Wiring, tuple[int, ...]]]:
         tables = (
             sum((t >> seen & 1) << row for row, seen in enumerate(rows)) for t in function.tables
         )
-        yield Wiring(order, flips), tuple(tables)
+        yield PinOrder(order, flips), tuple(tables)
 
 
 def blocks_directory() -> Path:

@@ -20,7 +20,7 @@ _MOST_STATES = 512  # a lamp that remembers nine slots has gone wrong
 
 
 @dataclass(frozen=True, slots=True)
-class Placement:
+class Transform:
     """The arguments of `transform_cells` and `Glider.transformed`."""
 
     symmetry: int
@@ -31,13 +31,13 @@ class Placement:
 # The part `segment` as the bars a to g of a digit centred on (0, 0). Footprints and input lanes
 # keep clear of one another whatever the phases, and no two lanes cross.
 DIGIT = (
-    Placement(5, -8, -272),
-    Placement(4, 94, -128),
-    Placement(1, 94, 128),
-    Placement(0, -8, 272),
-    Placement(6, -94, 128),
-    Placement(3, -94, -128),
-    Placement(0, -38, 0),
+    Transform(5, -8, -272),
+    Transform(4, 94, -128),
+    Transform(1, 94, 128),
+    Transform(0, -8, 272),
+    Transform(6, -94, 128),
+    Transform(3, -94, -128),
+    Transform(0, -38, 0),
 )
 
 

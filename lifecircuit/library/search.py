@@ -53,7 +53,7 @@ class _Shapes:
 
 
 @dataclass(frozen=True, slots=True)
-class Search:
+class CatalystSearch:
     catalysts: Sequence[str]
     depth: int  # the most catalysts in one part
     reach: int  # how far from the meeting they may stand, in cells
@@ -100,7 +100,7 @@ def _shapes(names: Sequence[str]) -> _Shapes:
     )
 
 
-def _barred(inputs: Sequence[Glider], shapes: _Shapes, search: Search) -> kernel.Rows:
+def _barred(inputs: Sequence[Glider], shapes: _Shapes, search: CatalystSearch) -> kernel.Rows:
     """The places that a lone glider would touch, or that lie too far out."""
     low, high = _CENTRE - search.reach - 2, _CENTRE + search.reach - 2
     barred = np.full((len(shapes.cells), kernel.SIDE), ~np.uint64(0))
@@ -113,7 +113,7 @@ def _barred(inputs: Sequence[Glider], shapes: _Shapes, search: Search) -> kernel
     return barred
 
 
-def catalyse(inputs: Sequence[Glider], search: Search) -> Iterator[tuple[Cells, int]]:
+def catalyse(inputs: Sequence[Glider], search: CatalystSearch) -> Iterator[tuple[Cells, int]]:
     """Sets of catalysts that seem to leave only gliders, with a generation at which they do."""
     shapes = _shapes(search.catalysts)
     barred = _barred(inputs, shapes, search)
@@ -154,7 +154,7 @@ def _forks(candidates: Iterable[Cells], inputs: Sequence[Glider], needs_a: bool)
             yield derive("fork", Kind.JUNCTION, cells, inputs, _CREDIT, needs_a)
 
 
-def find_forks(inputs: Sequence[Glider], search: Search) -> list[Part]:
+def find_forks(inputs: Sequence[Glider], search: CatalystSearch) -> list[Part]:
     """The forks that this collision can make, smallest first."""
     gliders = pack(np.concatenate([glider.cells() for glider in inputs]))
     outcomes: dict[tuple[Glider, ...], Cells] = {}
@@ -188,7 +188,7 @@ def main(
 ) -> None:
     """Write the parts that are found into DIRECTORY, in the format of the library."""
     directory.mkdir(parents=True, exist_ok=True)
-    search = Search(names or [*CATALYSTS], depth, reach, splitters)
+    search = CatalystSearch(names or [*CATALYSTS], depth, reach, splitters)
     for label, inputs in collisions(ordered=splitters):
         if wanted and label not in wanted:
             continue

@@ -9,7 +9,7 @@ from lifecircuit.circuit.model import Compiled
 
 if TYPE_CHECKING:
     from lifecircuit.machine.extract.rules import Extraction
-    from lifecircuit.machine.gliders.reading import Reading
+    from lifecircuit.machine.gliders.reading import Recognition
     from lifecircuit.machine.network import Network
     from lifecircuit.machine.state import Home
 
@@ -41,11 +41,11 @@ class Machine:
         return network_of(self.extraction, self.compiled.ports)
 
     @cached_property
-    def reading(self) -> Reading:
+    def reading(self) -> Recognition:
         """The tables that the engines run and draw. Raises Declined."""
-        from lifecircuit.machine.gliders.reading import Reading
+        from lifecircuit.machine.gliders.reading import Recognition
 
-        return Reading(self)
+        return Recognition(self)
 
     def __reduce__(self) -> tuple[type[Machine], tuple[Compiled]]:
         return Machine, (self.compiled,)  # the parts are linked too deeply to pickle

@@ -25,7 +25,7 @@ from lifecircuit.netlist.nodes import (
     WritePort,
 )
 from lifecircuit.netlist.rewrite import remove_dead_logic
-from lifecircuit.netlist.wires import Wire, resolve_wires
+from lifecircuit.netlist.wires import NamedWire, resolve_wires
 
 MAX_WIDTH = 4096
 MAX_MEMORY_BITS = 1 << 20
@@ -37,7 +37,7 @@ class Builder(Gates):
     def __init__(self, name: str, *, fold: bool = True) -> None:
         super().__init__(fold=fold)
         self.name = name
-        self.wires: dict[NodeId, Wire] = {}
+        self.wires: dict[NodeId, NamedWire] = {}
         self.displays: list[Display] = []
         self.formats: dict[str, Format] = {}
         self.keys: list[Key] = []
@@ -78,7 +78,7 @@ class Builder(Gates):
     def wire(self, name: str) -> NodeId:
         """A bit that gates may read now, and that `drive` connects later."""
         node = self.add(Op.INPUT)  # only holds the place; `finish` removes it
-        self.wires[node] = Wire(name, self.span)
+        self.wires[node] = NamedWire(name, self.span)
         return node
 
     def drive(self, node: NodeId, source: NodeId) -> None:

@@ -27,21 +27,21 @@ from lifecircuit.netlist.nodes import (
 )
 from lifecircuit.netlist.quoting import quotable
 from lifecircuit.netlist.validate import validate
-from lifecircuit.schemas import Count, Record, Row, checked, plain, recast
+from lifecircuit.schemas import Count, JsonRow, Record, checked, plain, recast
 
 _Buses = list[tuple[str, Bus]]  # pairs, because JSON objects need not keep the order of ports
 # An op, a place, and how far back each input is: small numbers compress well.
 _Node = Annotated[list[str | int], Meta(min_length=2)]
 
 
-class _Place(Row):
+class _Place(JsonRow):
     file: str
     line: Count
     text: str
     instance: str = ""
 
 
-class _Register(Row):
+class _Register(JsonRow):
     name: str
     state: Bus
     next: Bus
@@ -49,7 +49,7 @@ class _Register(Row):
     place: int
 
 
-class _Memory(Row):
+class _Memory(JsonRow):
     name: str
     width: int
     start: tuple[int, ...]
@@ -58,7 +58,7 @@ class _Memory(Row):
     place: int
 
 
-class _Display(Row):
+class _Display(JsonRow):
     output: str
     kind: str
     columns: int
@@ -66,14 +66,14 @@ class _Display(Row):
     spells: str = ""
 
 
-class _Format(Row):
+class _Format(JsonRow):
     name: str
     signed: bool
     names: tuple[tuple[str, int], ...]
     element: int
 
 
-class _Key(Row):
+class _Key(JsonRow):
     key: str
     input: str
     value: int

@@ -9,7 +9,7 @@ from itertools import groupby, takewhile
 from lifecircuit.netlist.gates import ONE, ZERO
 from lifecircuit.netlist.nodes import Netlist, NodeId, Op, Register
 from lifecircuit.netlist.rewrite import remove_dead_logic
-from lifecircuit.netlist.wires import Wire, resolve_wires
+from lifecircuit.netlist.wires import NamedWire, resolve_wires
 
 
 def remove_dead_state(netlist: Netlist) -> Netlist:
@@ -40,7 +40,7 @@ def remove_stuck_state(netlist: Netlist, fold: bool) -> Netlist:
     """
     values = _constant_values(netlist)
     stuck = {
-        node: Wire(register.name, register.span, ONE if values[node] else ZERO)
+        node: NamedWire(register.name, register.span, ONE if values[node] else ZERO)
         for register in netlist.registers
         for node in takewhile(lambda node: values[node] is not None, reversed(register.state))
     }

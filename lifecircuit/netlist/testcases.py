@@ -44,7 +44,7 @@ class Printed:
 
 
 @dataclass(frozen=True, slots=True)
-class Step:
+class CaseStep:
     """Set inputs (others keep their values), let them settle, compare, then tick the clock.
 
     Values are bits: a negative number is its two's complement.
@@ -77,7 +77,7 @@ class Case:
     """Steps that begin with every input 0 and every register at its start value."""
 
     name: str
-    steps: Sequence[Step]
+    steps: Sequence[CaseStep]
     span: Span | None = None
     watched: tuple[str, ...] = ()  # signals to record beside the ports, checked or not
 

@@ -12,13 +12,13 @@ from lifecircuit.netlist.rewrite import renumber, roots
 
 
 @dataclass(slots=True)
-class Wire:
+class NamedWire:
     name: str
     span: Span | None  # where it is driven; until then, where it was first named
     source: NodeId | None = None
 
 
-def resolve_wires(draft: Netlist, wires: Mapping[NodeId, Wire], fold: bool) -> Netlist:
+def resolve_wires(draft: Netlist, wires: Mapping[NodeId, NamedWire], fold: bool) -> Netlist:
     """Replace every wire by what drives it. Refuse loops, and undriven wires that are read."""
     gates = Gates(fold=fold)
     new = {ZERO: ZERO, ONE: ONE}
@@ -44,7 +44,7 @@ def resolve_wires(draft: Netlist, wires: Mapping[NodeId, Wire], fold: bool) -> N
     return renumber(draft, gates.nodes, new)
 
 
-def _operands(draft: Netlist, wires: Mapping[NodeId, Wire], node: NodeId) -> Bus:
+def _operands(draft: Netlist, wires: Mapping[NodeId, NamedWire], node: NodeId) -> Bus:
     wire = wires.get(node)
     if wire is None:
         return draft.nodes[node].inputs
@@ -55,7 +55,7 @@ def _operands(draft: Netlist, wires: Mapping[NodeId, Wire], node: NodeId) -> Bus
     return (wire.source,)
 
 
-def _dependency_order(draft: Netlist, wires: Mapping[NodeId, Wire]) -> Iterator[NodeId]:
+def _dependency_order(draft: Netlist, wires: Mapping[NodeId, NamedWire]) -> Iterator[NodeId]:
     """Depth first with an explicit stack: real logic is deeper than Python's recursion limit."""
     undriven = {node for node, wire in wires.items() if wire.source is None}
     starts = [node for node in range(len(draft.nodes)) if node not in undriven]
@@ -78,7 +78,7 @@ def _dependency_order(draft: Netlist, wires: Mapping[NodeId, Wire]) -> Iterator[
                 path[operand] = iter(_operands(draft, wires, operand))
 
 
-def _loop_error(loop: list[Wire]) -> LifeCircuitError:
+def _loop_error(loop: list[NamedWire]) -> LifeCircuitError:
     chain = " <- ".join(wire.name for wire in (*loop, loop[0]))
     return LifeCircuitError(
         f"combinational loop: `{loop[0].name}` depends on itself ({chain})",

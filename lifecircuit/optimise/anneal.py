@@ -27,7 +27,7 @@ _PLACED_SOFTNESS = 0.04  # of the delay: the next placement will change paths by
 
 
 @dataclass(frozen=True, slots=True)
-class Schedule:
+class Cooling:
     moves: int
     hottest: float  # in the units of `prices.JUNCTION`
     coolest: float
@@ -45,7 +45,7 @@ class Places(NamedTuple):
 
 
 def anneal(
-    aig: Aig, schedule: Schedule, report: Callable[[int], None] = lambda _: None,
+    aig: Aig, schedule: Cooling, report: Callable[[int], None] = lambda _: None,
     places: Places | None = None,
 ) -> Aig:  # fmt: skip
     """The best equivalent graph met on the way. It has no spans or signals.
@@ -53,7 +53,7 @@ def anneal(
     `report` gets the number of moves after each pass, and may raise to stop. With `places`, wires
     count too, in length and in delay, and the result has places of its own.
     """
-    design = _Design(aig, schedule)
+    design = _Annealed(aig, schedule)
     if places:
         design.set_places(places)
     climate, done = design.climate, 0
@@ -84,10 +84,10 @@ def anneal(
     return result.trimmed()
 
 
-class _Design:
+class _Annealed:
     """A whole graph in the kernels' form, with the windows that are cut from it."""
 
-    def __init__(self, aig: Aig, schedule: Schedule):
+    def __init__(self, aig: Aig, schedule: Cooling):
         count = 1 + len(aig.ands) // _ANDS_PER_WINDOW
         self.threads = max(min(os.cpu_count() or 1, count // _WINDOWS_PER_THREAD), 1)
         self._first, self._largest = aig.first_and, 2 * aig.size + MOST_NODES

@@ -12,7 +12,7 @@ from dataclasses import replace
 from lifecircuit.logic.aig import Aig, from_netlist
 from lifecircuit.netlist.nodes import Netlist
 from lifecircuit.optimise.addresses import untangle_addresses
-from lifecircuit.optimise.anneal import Schedule, anneal
+from lifecircuit.optimise.anneal import Cooling, anneal
 from lifecircuit.optimise.cost import measure, score
 from lifecircuit.optimise.origins import reconcile
 from lifecircuit.optimise.restructure import starting_points
@@ -54,13 +54,13 @@ def improve(source: Aig, options: Options, progress: Progress = no_progress) -> 
     if small and options.goal == "area":
         # Some savings, such as a decoder's tree, pay for their delay only when all are made.
         trials.append((starts[0], _CARELESS))
-    trial = Schedule(int(moves * _TRIAL_SHARE / len(trials)), _HOT, COLD, weight, options.seed)
+    trial = Cooling(int(moves * _TRIAL_SHARE / len(trials)), _HOT, COLD, weight, options.seed)
     found = runs.anneal([(start, replace(trial, delay_weight=own)) for start, own in trials])
     found = _best_first(found, options)
 
     seeds = [2 * options.seed + 1 + run for run in range(2 if small else 1)]
     length = int(moves * (1 - _TRIAL_SHARE) / len(seeds))
-    final = [(found[0], Schedule(length, _WARM, COLD, weight, seed)) for seed in seeds]
+    final = [(found[0], Cooling(length, _WARM, COLD, weight, seed)) for seed in seeds]
     for candidate in _best_first([*runs.anneal(final), *found], options):
         if proved := reconcile(source, candidate):
             return proved
@@ -86,7 +86,7 @@ class _Runs:
         self._moves, self._progress = moves, progress
         self._done, self._stopped, self._lock = 0, False, threading.Lock()
 
-    def anneal(self, jobs: Sequence[tuple[Aig, Schedule]]) -> list[Aig]:
+    def anneal(self, jobs: Sequence[tuple[Aig, Cooling]]) -> list[Aig]:
         with ThreadPoolExecutor(os.cpu_count()) as pool:
             try:
                 return list(pool.map(lambda job: anneal(job[0], job[1], self._report), jobs))

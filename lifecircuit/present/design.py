@@ -49,7 +49,7 @@ class _Places(_Numbering[tuple[str, int, str, str]]):
         return self[span.file, span.line, span.text, span.instance]
 
 
-class _Probes:
+class _ProbeRows:
     """Rows of shape, x, y, phase, period and inversion, for `web/probes.js`."""
 
     def __init__(self) -> None:
@@ -72,7 +72,7 @@ def describe_design(subject: Compiled | Pattern) -> dict[str, Any]:
     if not isinstance(subject, Compiled):
         nothing = PortMap(PERIOD, 0, None, {}, {}), Netlist("", (), {}, {}), Blueprint()
         return describe_design(Compiled(subject, *nothing)) | {"settle": None, "settled": False}
-    probes = _Probes()
+    probes = _ProbeRows()
     return {
         **_ports(subject, probes),
         "memories": [_memory(subject, memory, probes) for memory in subject.netlist.memories],
@@ -90,7 +90,7 @@ def _is_settled(compiled: Compiled) -> bool:
     return not len(RunningCircuit(pattern, ports, choose_engine(pattern, ports.period)).unrest())
 
 
-def _ports(compiled: Compiled, probes: _Probes) -> dict[str, Any]:
+def _ports(compiled: Compiled, probes: _ProbeRows) -> dict[str, Any]:
     ports, netlist = compiled.ports, compiled.netlist
 
     def buses(named: Mapping[str, Sequence[Probe | None]]) -> list[dict[str, Any]]:
@@ -158,7 +158,7 @@ def _format(netlist: Netlist, name: str) -> dict[str, Any]:
     return {"name": name, "signed": shown.signed, "names": names, "element": shown.element}
 
 
-def _memory(compiled: Compiled, memory: Memory, probes: _Probes) -> dict[str, Any]:
+def _memory(compiled: Compiled, memory: Memory, probes: _ProbeRows) -> dict[str, Any]:
     """A bank is the probes of its loops, and `group` says where in them its first words lie."""
     ports, depth = compiled.ports, len(memory.start)
     described = _format(compiled.netlist, memory.name) | {
@@ -201,7 +201,7 @@ def _placing(stored: MemoryMap) -> dict[str, Any]:
     return {"bankWords": stored.bank_words, "group": group, "stride": stride, "shifts": shifts}
 
 
-def _overlay(compiled: Compiled, scene: Scene, probes: _Probes) -> dict[str, Any]:
+def _overlay(compiled: Compiled, scene: Scene, probes: _ProbeRows) -> dict[str, Any]:
     ports, blueprint = compiled.ports, compiled.blueprint
     places, words, hulls = _Places(), _Numbering[str](), _Numbering[tuple[Point, ...]]()
     homes = {
@@ -271,7 +271,7 @@ def _rules(scene: Scene) -> dict[str, Any]:
     }
 
 
-def _fields(rule: rules.Ink | rules.Name) -> dict[str, Any]:
+def _fields(rule: rules.Ink | rules.PlacedName) -> dict[str, Any]:
     return {camel_case(name): value for name, value in asdict(rule).items()}
 
 

@@ -58,7 +58,7 @@ class Layer:
 
 
 @dataclass(frozen=True, slots=True)
-class Text:
+class DrawnText:
     text: str
     centre: Point
     size: int
@@ -77,7 +77,7 @@ class Drawing:
     viewport: Viewport
     cells: Cells
     layers: list[Layer]  # under the cells
-    texts: list[Text]  # over them
+    texts: list[DrawnText]  # over them
     opacity: float = 1  # of the cells
 
 
@@ -124,11 +124,11 @@ def annotate(
     return layers
 
 
-def names(scene: Scene, viewport: Viewport) -> list[Text]:
+def names(scene: Scene, viewport: Viewport) -> list[DrawnText]:
     """The names that fit in the picture without covering a lamp, a switch or one another."""
     (width, height), zoom = viewport.size, viewport.scale
     taken = np.array(_obstacles(scene, viewport)).reshape(-1, 4)
-    texts: list[Text] = []
+    texts: list[DrawnText] = []
     for name in _candidates(scene, zoom):
         x, y = viewport.pixel(name.point)
         if not (0 <= x <= width and 0 <= y <= height) or len(texts) == rules.MOST_NAMES:
@@ -142,7 +142,7 @@ def names(scene: Scene, viewport: Viewport) -> list[Text]:
                 min(max(x + dx * (across + gap), across), width - across),
                 min(max(y + dy * (down + gap), down), height - down),
             )
-            text = Text(words, centre, size, across, name.colour, name.plated)
+            text = DrawnText(words, centre, size, across, name.colour, name.plated)
             if not ((taken[:, :2] < text.plate[2:]) & (taken[:, 2:] > text.plate[:2])).all(1).any():
                 texts.append(text)
                 taken = np.r_[taken, [text.plate]]
@@ -161,7 +161,7 @@ def _obstacles(scene: Scene, viewport: Viewport) -> list[tuple[float, ...]]:
     ]
 
 
-def _candidates(scene: Scene, zoom: float) -> Iterator[rules.Name]:
+def _candidates(scene: Scene, zoom: float) -> Iterator[rules.PlacedName]:
     yield from (name for name in rules.names(scene) if name.zooms[0] <= zoom < name.zooms[1])
     for outline in scene.outlines if zoom >= rules.NAME_ZOOM else ():
         xs, ys = zip(*outline.points, strict=True)

@@ -58,7 +58,7 @@ class Ink:
 
 
 @dataclass(frozen=True, slots=True)
-class Name:
+class PlacedName:
     """It takes the first of its ways in which it covers no lamp, switch or earlier name.
 
     A way moves it from its point by so many times its own half size plus the gap.
@@ -75,7 +75,7 @@ class Name:
 
 
 # Under each part, after all other names.
-PART_NAME = Name(
+PART_NAME = PlacedName(
     "", (0, 0), palette.FAINT, _level(11), ((0, 1),), _level(4), (NAME_ZOOM, _CLOSEST), False
 )
 
@@ -121,16 +121,16 @@ def cell_opacity(scene: Scene) -> Ramp:
     return ((0.12, 0.35), (0.33, 1)) if scene.regions else _level(1)
 
 
-def names(scene: Scene) -> list[Name]:
+def names(scene: Scene) -> list[PlacedName]:
     """The most wanted first."""
     return [*_port_names(scene), *_region_names(scene.regions)]
 
 
-def _port_names(scene: Scene) -> Iterator[Name]:
+def _port_names(scene: Scene) -> Iterator[PlacedName]:
     heights = [terminal.centre[1] for terminal in scene.terminals] or [0]
     middle = (min(heights) + max(heights)) / 2
     for label in (*scene.labels, *scene.lane_labels):
-        name = Name(label.text, (label.x, label.y), palette.TEXT, _level(13))
+        name = PlacedName(label.text, (label.x, label.y), palette.TEXT, _level(13))
         if scene.lettered and label not in scene.lane_labels:
             out = -1 if label.y < middle else 1
             ways = (0, 0), (0, out), (0, 2 * out), (-1, 0), (0, 3 * out)
@@ -140,7 +140,7 @@ def _port_names(scene: Scene) -> Iterator[Name]:
             yield replace(name, ways=((0, -1), (0, 1), (-1, 0), (1, 0)), gap=gap)
 
 
-def _region_names(regions: Sequence[Region]) -> list[Name]:
+def _region_names(regions: Sequence[Region]) -> list[PlacedName]:
     """All the names, and then details and the names of further islands."""
     opens = [float(_CLOSEST)] * len(regions)  # the zoom from which the middle belongs to its pieces
     for region in regions:
@@ -152,14 +152,14 @@ def _region_names(regions: Sequence[Region]) -> list[Name]:
         shows, least = least_scale(regions, region), 16 if region.is_landmark else 12
         size = tuple((9 * pixels / region.size, pixels) for pixels in (least, 26))
         ways = (0, 0), (0, 2.1), (0, -2.1)
-        name = Name(region.short_name, region.anchors[0][0], region.colour, size, ways)
+        name = PlacedName(region.short_name, region.anchors[0][0], region.colour, size, ways)
         found.append(replace(name, zooms=(shows, opened)))
         if opened < _CLOSEST:
             found.append(replace(name, point=region.top, zooms=(opened, _CLOSEST)))
         if region.detail:
             gap = tuple((zoom, 0.7 * pixels) for zoom, pixels in size)
             zooms = max(shows, size[0][0] * (not region.is_landmark)), opened
-            detail = Name(region.detail, name.point, palette.TEXT, _level(11), ((0, 1),), gap)
+            detail = PlacedName(region.detail, name.point, palette.TEXT, _level(11), ((0, 1),), gap)
             extras.append(replace(detail, zooms=zooms))
         for point, across in region.anchors[1:]:
             zooms = max(shows, _NAMED_ISLAND / across), _CLOSEST

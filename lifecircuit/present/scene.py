@@ -36,7 +36,7 @@ _PIXEL_GAP = 3
 
 
 @dataclass(frozen=True, slots=True)
-class Stretch:
+class LanePiece:
     """A piece of a lane, lit when a glider passes its middle."""
 
     start: Point
@@ -45,7 +45,7 @@ class Stretch:
 
 
 @dataclass(frozen=True, slots=True)
-class Beam:
+class LitLane:
     """A lane in equal stretches. The probe is the first one's; the others' are a glider apart."""
 
     start: Point
@@ -54,18 +54,18 @@ class Beam:
     probe: Probe
     signal: str
 
-    def stretches(self) -> Iterator[Stretch]:
+    def stretches(self) -> Iterator[LanePiece]:
         (left, top), (right, bottom), probe = self.start, self.end, self.probe
         across, down = (right - left) / self.count, (bottom - top) / self.count
         dx, dy = (int(math.copysign(PERIOD // GLIDER_PERIOD, way)) for way in (across, down))
         for n in range(self.count):
             cells = tuple((x + n * dx, y + n * dy) for x, y in probe.cells)
             x, y = left + n * across, top + n * down
-            yield Stretch((x, y), (x + across, y + down), Probe(cells, phase=probe.phase))
+            yield LanePiece((x, y), (x + across, y + down), Probe(cells, phase=probe.phase))
 
 
 @dataclass(frozen=True, slots=True)
-class Outline:
+class PartOutline:
     points: tuple[Point, ...]
     part: PlacedPart
 
@@ -91,8 +91,8 @@ class Terminal:
 
 @dataclass(frozen=True)
 class Scene:
-    beams: tuple[Beam, ...] = ()
-    outlines: tuple[Outline, ...] = ()
+    beams: tuple[LitLane, ...] = ()
+    outlines: tuple[PartOutline, ...] = ()
     glows: tuple[Glow, ...] = ()
     terminals: tuple[Terminal, ...] = ()
     labels: tuple[Label, ...] = ()
@@ -101,7 +101,7 @@ class Scene:
     regions: tuple[Region, ...] = ()
 
     @cached_property
-    def stretches(self) -> tuple[Stretch, ...]:
+    def stretches(self) -> tuple[LanePiece, ...]:
         if sum(beam.count for beam in self.beams) > _MOST_STRETCHES:
             raise LifeCircuitError("the circuit has too many lanes to draw", hint="use --plain")
         return tuple(stretch for beam in self.beams for stretch in beam.stretches())
@@ -120,7 +120,7 @@ def build_scene(compiled: Compiled) -> Scene:
     glows += tuple(_pixel(place, part) for place, part in lamps if part.name == PIXEL)
     return Scene(
         tuple(_beam(lane) for lane in blueprint.lanes if lane.length > 0),
-        tuple(Outline(placed(footprint_hull(part), place), place) for place, part in known),
+        tuple(PartOutline(placed(footprint_hull(part), place), place) for place, part in known),
         glows,
         terminals(compiled),
         port_labels(compiled),
@@ -154,12 +154,12 @@ def port_labels(compiled: Compiled) -> tuple[Label, ...]:
     )
 
 
-def _beam(lane: Lane) -> Beam:
+def _beam(lane: Lane) -> LitLane:
     count = max(round(lane.length / _STRETCH_UNITS), 1)
     middle = lane.start.ahead((lane.length - (count - 1) * _STRETCH_UNITS) // 2)
     generation = middle.time - middle.time % GLIDER_PERIOD  # few phases are quick to read
     probe = Probe(_glider_cells(middle, generation), phase=generation % PERIOD)
-    return Beam(*lane_ends(lane), count, probe, lane.signal)
+    return LitLane(*lane_ends(lane), count, probe, lane.signal)
 
 
 def _glider_cells(glider: Glider, generation: int) -> tuple[Cell, ...]:

@@ -28,7 +28,7 @@ _LONGEST_FRAME = 1 << 20  # slots
 
 
 @dataclass(frozen=True, slots=True)
-class Clock:
+class ClockWaves:
     """Exact waves, for long enough to see them repeat and `LOOK_AHEAD` cycles more."""
 
     slots: int  # in a cycle
@@ -53,7 +53,7 @@ def find_rings(logic: Network, functions: Functions, frame: int) -> dict[int, Wo
 def run_clock(
     logic: Network, functions: Functions, slots: int, rings: dict[int, Word],
     laps: Collection[int] = (),
-) -> Clock:  # fmt: skip
+) -> ClockWaves:  # fmt: skip
     """Run the free gates until they repeat. Loops of the `laps` must come round too."""
     free = free_nodes(logic)
     # The pulses on their way to other gates are part of what must repeat.
@@ -79,7 +79,7 @@ def run_clock(
         if (state := (now % lap, min(now, regular), run.state(), in_flight)) in states:
             for later in range(cycle, cycle + LOOK_AHEAD):
                 advance(later)
-            return Clock(slots, free, waves, rings, cycle)
+            return ClockWaves(slots, free, waves, rings, cycle)
         states.add(state)
         advance(cycle)
     raise unproved(

@@ -57,7 +57,7 @@ class _Stretches:
         return self._known.setdefault((first, second), stretch)
 
 
-class _Group:
+class _GateGroup:
     """One gate, or the gates of a loop."""
 
     def __init__(
@@ -109,7 +109,9 @@ class FreeRun:
 
     def __init__(self, gates: Mapping[int, Gate], nodes: set[int], poll: Callable[[], None]):
         stretches = _Stretches()
-        self._groups = [_Group(gates, group, stretches, poll) for group in in_order(gates, nodes)]
+        self._groups = [
+            _GateGroup(gates, group, stretches, poll) for group in in_order(gates, nodes)
+        ]
 
     def state(self) -> tuple[State, ...]:
         return tuple(group.state for group in self._groups)

@@ -15,7 +15,7 @@ from enum import Enum, auto
 from lifecircuit.circuit.model import PortMap
 from lifecircuit.machine.network import Feed, Network, StateBit
 from lifecircuit.machine.state import Held, Home
-from lifecircuit.prove.clock import LOOK_AHEAD, Clock, find_rings, run_clock
+from lifecircuit.prove.clock import LOOK_AHEAD, ClockWaves, find_rings, run_clock
 from lifecircuit.prove.finding import Finding, ProofStopped, unproved
 from lifecircuit.prove.loops import Loop, Station, find_loops, run_blind
 from lifecircuit.prove.memory.memories import Memories
@@ -52,7 +52,7 @@ class Induction:
         self._logic, self._ports, self._source = logic, ports, source
         functions = source.functions
         rings = find_rings(logic, functions, ports.frame // ports.period)
-        self._clock: Clock = run_clock(logic, functions, slots, rings)
+        self._clock: ClockWaves = run_clock(logic, functions, slots, rings)
         blind = run_blind(logic, functions, self._clock)
         self._loops = find_loops(logic, blind, self._clock)
         self._memories = Memories(logic, source, blind, slots)

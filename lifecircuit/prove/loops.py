@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from lifecircuit.machine.network import Feed, Network, StateBit
-from lifecircuit.prove.clock import LOOK_AHEAD, Clock
+from lifecircuit.prove.clock import LOOK_AHEAD, ClockWaves
 from lifecircuit.prove.equivalence import Functions
 from lifecircuit.prove.finding import unproved
 from lifecircuit.prove.simulation import Simulation, in_order
@@ -48,7 +48,7 @@ class Loop:
         return [place for place in range(len(self.contents)) if place not in self.holds]
 
 
-def find_loops(logic: Network, blind: Simulation, clock: Clock) -> list[Loop]:
+def find_loops(logic: Network, blind: Simulation, clock: ClockWaves) -> list[Loop]:
     """The loop behind each state bit's probe, and which of its places hold the bit."""
     loops: list[Loop] = []
     homes: dict[int, tuple[Loop, Station]] = {}
@@ -74,7 +74,7 @@ def find_loops(logic: Network, blind: Simulation, clock: Clock) -> list[Loop]:
     return loops
 
 
-def run_blind(logic: Network, functions: Functions, clock: Clock) -> Simulation:
+def run_blind(logic: Network, functions: Functions, clock: ClockWaves) -> Simulation:
     """What the clock alone forces on every gate, whatever the inputs and the state are."""
     end = (clock.cycles + LOOK_AHEAD) * clock.slots
     run = Simulation(logic.gates, functions, 0, end, at_generation_zero=True, rings=clock.rings)
@@ -85,7 +85,7 @@ def run_blind(logic: Network, functions: Functions, clock: Clock) -> Simulation:
 
 
 def _shortest_loop(
-    logic: Network, blind: Simulation, bit: StateBit, clock: Clock
+    logic: Network, blind: Simulation, bit: StateBit, clock: ClockWaves
 ) -> list[tuple[int, Feed, Feed]]:
     """Gates that the clock sometimes leaves open, each with its feeds from the loop and from aside.
 
@@ -110,7 +110,7 @@ def _shortest_loop(
     return steps
 
 
-def _describe(steps: list[tuple[int, Feed, Feed]], blind: Simulation, clock: Clock) -> Loop:
+def _describe(steps: list[tuple[int, Feed, Feed]], blind: Simulation, clock: ClockWaves) -> Loop:
     length = sum(along.latency for _, along, _ in steps)
     contents, gates = [0] * length, []
     offset, negated = 0, False
@@ -131,7 +131,7 @@ def _describe(steps: list[tuple[int, Feed, Feed]], blind: Simulation, clock: Clo
     return Loop(stations, contents)
 
 
-def _first_write(aside: Wave, end: int, clock: Clock) -> int | None:
+def _first_write(aside: Wave, end: int, clock: ClockWaves) -> int | None:
     """When a gate first stops passing the loop's bits; a slot earlier if a later cycle does so."""
     starts = [slot for slot, _, value in aside.runs(0, end) if value != ON]
     if not starts:

@@ -12,7 +12,7 @@ import networkx as nx
 from lifecircuit.circuit.model import PortMap
 from lifecircuit.logic.aig import FALSE
 from lifecircuit.machine.network import CONSTANT, Feed, Gate, Network
-from lifecircuit.prove.clock import Clock, run_clock
+from lifecircuit.prove.clock import ClockWaves, run_clock
 from lifecircuit.prove.equivalence import Functions
 from lifecircuit.prove.finding import ProofStopped, unproved
 from lifecircuit.prove.outputs import compare
@@ -65,7 +65,7 @@ class _Catcher:
     That leaves a machine of a few bits, which is tried on every sequence of gliders.
     """
 
-    def __init__(self, logic: Network, clock: Clock, entry: int, name: str) -> None:
+    def __init__(self, logic: Network, clock: ClockWaves, entry: int, name: str) -> None:
         self._gates, self._clock, self._entry, self._name = logic.gates, clock, entry, name
         others = logic.downstream(set(logic.variable_nodes()) - {entry})
         own = logic.downstream([entry]) - others - {entry}

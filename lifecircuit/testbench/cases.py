@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from lifecircuit.diagnostics import LifeCircuitError, Span
 from lifecircuit.netlist.nodes import Netlist
-from lifecircuit.netlist.testcases import LEFT, RIGHT, VALUE, Case, Check, Setting, Step
+from lifecircuit.netlist.testcases import LEFT, RIGHT, VALUE, Case, CaseStep, Check, Setting
 from lifecircuit.options import Progress, no_progress
 from lifecircuit.run.signals import Signals
 from lifecircuit.testbench.bench import Bench
@@ -86,7 +86,7 @@ def run_cases(
         columns = list(dict.fromkeys([*netlist.outputs, *inner]))
     outcomes, done, total = [], 0, sum(len(case.steps) for case in cases)
     for case in cases:
-        run = _Run(bench, case, columns)
+        run = _CaseRun(bench, case, columns)
         for index, step in enumerate(case.steps):
             progress("Testing", done + index, total)
             try:
@@ -101,7 +101,7 @@ def run_cases(
     return outcomes
 
 
-class _Run:
+class _CaseRun:
     """One case, from the start."""
 
     def __init__(self, bench: Bench, case: Case, columns: Sequence[str] | None) -> None:
@@ -117,7 +117,7 @@ class _Run:
         self.table = Table()
         self.history: tuple[Mapping[str, str], ...] = ()
 
-    def step(self, step: Step) -> bool:
+    def step(self, step: CaseStep) -> bool:
         """False if the case cannot go on."""
         bench = self._bench
         if step.restart:
@@ -169,7 +169,7 @@ class _Run:
         else:
             self._bench.set_state(name, value)
 
-    def _wait(self, step: Step, check: Check) -> bool:
+    def _wait(self, step: CaseStep, check: Check) -> bool:
         formula, left = self._formula(check.formula), step.ticks
         may_skip = True
         while not formula.evaluate(VALUE):
@@ -205,7 +205,7 @@ class _Run:
             self._formulas[id(netlist)] = Formula(netlist, self._bench)
         return self._formulas[id(netlist)]
 
-    def _fail_check(self, step: Step, check: Check, verdict: str) -> None:
+    def _fail_check(self, step: CaseStep, check: Check, verdict: str) -> None:
         formula = self._formula(check.formula)
         text, wanted, got = f"`{check.text}` {verdict}", 1, 0
         if LEFT in check.formula.outputs:
@@ -216,7 +216,7 @@ class _Run:
         self._fail(step, check.text, wanted, got, text, formula.read)
 
     def _fail(
-        self, step: Step, name: str, wanted: int, got: int, text: str, read: Mapping[str, int]
+        self, step: CaseStep, name: str, wanted: int, got: int, text: str, read: Mapping[str, int]
     ) -> None:
         self.wrong += 1
         if self.wrong > _MOST_KEPT:

@@ -14,14 +14,14 @@ from lifecircuit.files import read_text
 from lifecircuit.frontend.nand2tetris.memories import ROM
 from lifecircuit.frontend.nand2tetris.reader import read_chip
 from lifecircuit.netlist.nodes import Netlist
-from lifecircuit.netlist.testcases import Case, Design, Setting, Step
+from lifecircuit.netlist.testcases import Case, CaseStep, Design, Setting
 from lifecircuit.testbench.bench import Bench, LogicBench
 from lifecircuit.testbench.harness import Harness, HarnessBench
 from lifecircuit.testbench.script_chip import ScriptedChip, expose_registers, state_named
 from lifecircuit.testbench.script_files import beside, chip_source, named_file
 from lifecircuit.testbench.script_syntax import (
     LOAD_PROGRAM,
-    Column,
+    ColumnFormat,
     Command,
     parse_column,
     parse_number,
@@ -80,8 +80,8 @@ def run_script(
     table = named_file(path, flat, "compare-to") or beside(path, f"{path.stem}.cmp")
     expected = _read_expected(table) if table else None
     # A mistake in the script shows on the logic at once, where compiling can take minutes.
-    _Run(LogicBench(netlist), expected).run(commands)
-    return _Run(_bench(netlist, flat, make_bench), expected).run(commands)
+    _ScriptRun(LogicBench(netlist), expected).run(commands)
+    return _ScriptRun(_bench(netlist, flat, make_bench), expected).run(commands)
 
 
 def _bench(
@@ -90,7 +90,7 @@ def _bench(
     """A pattern has switches only on its inputs, so state that the script sets gets a loader."""
     states = (state_named(netlist, c.words[0]) for c in commands if c.name == "set")
     steps = [
-        Step({}, {}, setting=Setting(state, 0, 0, 0))
+        CaseStep({}, {}, setting=Setting(state, 0, 0, 0))
         for state in states
         if state and _exists(netlist, state)
     ]
@@ -127,10 +127,10 @@ def _read_expected(path: Path) -> _Expected:
     return _Expected(Span(str(path)), lines)
 
 
-class _Run:
+class _ScriptRun:
     def __init__(self, bench: Bench, expected: _Expected | None) -> None:
         self._name, self._chip, self._expected = bench.netlist.name, ScriptedChip(bench), expected
-        self._columns: list[Column] = []
+        self._columns: list[ColumnFormat] = []
         self._lines: list[str] = []
         self._steps = 0
 
@@ -227,7 +227,7 @@ class _Run:
                 ]
         return None
 
-    def _column(self, index: int, word: str, span: Span) -> Column:
+    def _column(self, index: int, word: str, span: Span) -> ColumnFormat:
         """Without a format, the web IDE shows a whole pin, and the Java simulator only one bit."""
         name, following = parse_column(word, span).name, len(self._lines) + 1
         width = _TIME_WIDTH if name == "time" else self._chip.width(name, span)

@@ -35,7 +35,7 @@ class Command:
 
 
 @dataclass(frozen=True, slots=True)
-class Column:
+class ColumnFormat:
     """`name%D1.6.1`: a style, then the left padding, the width and the right padding."""
 
     name: str
@@ -97,16 +97,16 @@ def _check(name: str, words: tuple[str, ...], span: Span) -> None:
         )
 
 
-def parse_column(word: str, span: Span, usual_width: int = 1) -> Column:
+def parse_column(word: str, span: Span, usual_width: int = 1) -> ColumnFormat:
     found = _COLUMN.fullmatch(word)
     if not found:
         raise LifeCircuitError(
             f"cannot read the column `{word}`", span, "write it like out%B1.16.1 or out%D1.6.1"
         )
     if not found[2]:
-        return Column(found[1], "B", 1, usual_width, 1)
+        return ColumnFormat(found[1], "B", 1, usual_width, 1)
     left, width, right = map(int, found.groups()[2:])
-    return Column(found[1], found[2], left, width, right)
+    return ColumnFormat(found[1], found[2], left, width, right)
 
 
 def parse_number(word: str, span: Span) -> int:

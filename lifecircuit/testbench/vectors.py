@@ -10,12 +10,12 @@ from pathlib import Path
 from lifecircuit.diagnostics import LifeCircuitError, Span, warn
 from lifecircuit.files import decode_text, read_bytes
 from lifecircuit.frontend.tables.numerals import logisim_bits, readings
-from lifecircuit.frontend.tables.sheet import ARROWS, DELIMITERS, SPACES, Row, Sheet
+from lifecircuit.frontend.tables.sheet import ARROWS, DELIMITERS, SPACES, Sheet, SheetRow
 from lifecircuit.netlist.builder import Builder
 from lifecircuit.netlist.nodes import Netlist, Op
 from lifecircuit.netlist.testcases import VALUE, Case, Check
 from lifecircuit.run.signals import Signals, name_hint
-from lifecircuit.testbench.steps import Column, PackedSteps, Value
+from lifecircuit.testbench.steps import PackedSteps, Value, VectorColumn
 
 _MAX_CSV_BYTES = 32 << 20
 _MOST_UNPACKED = 10_000  # steps
@@ -33,10 +33,10 @@ def read_vectors(path: Path, netlist: Netlist) -> Case:
     data = read_bytes(path, _MAX_CSV_BYTES)
     if data.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0")):
         raise LifeCircuitError("this is a workbook, not CSV", Span(str(path)), "save it as CSV")
-    return _Reader(Sheet(decode_text(data), str(path)), netlist).case(path.name)
+    return _VectorReader(Sheet(decode_text(data), str(path)), netlist).case(path.name)
 
 
-class _Reader:
+class _VectorReader:
     def __init__(self, sheet: Sheet, netlist: Netlist) -> None:
         self.sheet, self.netlist, self.signals = sheet, netlist, Signals(netlist)
         self.buses = {**netlist.signals, **self.signals.states, **netlist.outputs, **netlist.inputs}
@@ -51,7 +51,7 @@ class _Reader:
         names = self._names(timing)
         used = [(index, name) for index, name in enumerate(names) if name]
         untitled = [i for i, cell in enumerate(header.cells) if not cell and i > used[0][0]]
-        columns = [Column(name, name in self.netlist.inputs) for _, name in used]
+        columns = [VectorColumn(name, name in self.netlist.inputs) for _, name in used]
         steps, value = (
             PackedSteps(sheet.file, sheet.text, columns),
             functools.lru_cache(4096)(self._value),
@@ -81,7 +81,7 @@ class _Reader:
         kept = tuple(steps) if len(steps) <= _MOST_UNPACKED else steps
         return Case(title, kept, sheet.span(header), watched)
 
-    def _find_header(self) -> tuple[str, Row]:
+    def _find_header(self) -> tuple[str, SheetRow]:
         """The earliest row that names most ports, under the delimiter that brings them out."""
         best, found = (0, 0, 0), None
         for delimiter in DELIMITERS:
@@ -96,7 +96,7 @@ class _Reader:
             ports = [*self.netlist.inputs, *self.netlist.outputs]
             raise self.sheet.error(
                 "no row names a port of the design",
-                Row(1, 0, []),
+                SheetRow(1, 0, []),
                 f"start with {','.join(ports[:12])}",
             )
         return found
@@ -210,7 +210,7 @@ class _Timing:
     A row is one cycle, unless a `cycle` column counts from 0, or the table drives a clock pin.
     """
 
-    def __init__(self, reader: _Reader) -> None:
+    def __init__(self, reader: _VectorReader) -> None:
         spare = {c.casefold(): i for i, c in enumerate(reader.header.cells) if not reader.name(c)}
         self._usual = int(reader.netlist.is_sequential)
         self._cycle = spare.get("cycle") if self._usual else None
@@ -220,7 +220,9 @@ class _Timing:
         self.clock = clocks[0] if clocks and is_logisim and self._usual else None
         self._last_cycle, self._last_set, self._level = 0, "", "0"
 
-    def add(self, steps: PackedSteps, columns: list[Column], values: list[Value], row: Row) -> None:
+    def add(
+        self, steps: PackedSteps, columns: list[VectorColumn], values: list[Value], row: SheetRow
+    ) -> None:
         ticks, restart = self._usual, False
         if self._set is not None:  # set 0 is no sequence: each of its rows stands alone
             current = _cell(row, self._set)
@@ -252,5 +254,5 @@ class _Timing:
         return number == 0 and last > 0
 
 
-def _cell(row: Row, index: int) -> str:
+def _cell(row: SheetRow, index: int) -> str:
     return row.cells[index] if index < len(row.cells) else ""

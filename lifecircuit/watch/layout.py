@@ -15,7 +15,7 @@ from lifecircuit.netlist.nodes import Netlist
 from lifecircuit.options import Options
 
 
-class Layout:
+class LayoutJob:
     """Unless it is cancelled, calls `done` from another thread with the page or with an error."""
 
     def __init__(

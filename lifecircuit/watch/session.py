@@ -16,7 +16,7 @@ from lifecircuit.netlist.nodes import Netlist
 from lifecircuit.options import Options
 from lifecircuit.run.signals import checked_inputs
 from lifecircuit.testbench.bench import LogicBench
-from lifecircuit.watch.layout import Layout
+from lifecircuit.watch.layout import LayoutJob
 
 _SECONDS_BETWEEN_LOOKS = 0.1
 _MOST_WARNINGS = 20
@@ -31,7 +31,7 @@ class Session:
         self._load, self._options, self._given = load, options, values
         self._lock = threading.Lock()
         self._stamps: dict[Path, Stamp] = {}
-        self._layout: Layout | None = None
+        self._layout: LayoutJob | None = None
         self._bench: LogicBench | None = None  # of the last version that could be read
         self._version = 0  # counts those
         self._error, self._warnings = "", list[str]()
@@ -77,7 +77,7 @@ class Session:
                 self._warnings.append(f"--set: {error.message}")
         self._given = {}
         self._bench.set(**self._fitted())
-        self._layout = Layout(netlist, self._options, partial(self._laid_out, self._version))
+        self._layout = LayoutJob(netlist, self._options, partial(self._laid_out, self._version))
 
     def _laid_out(self, version: int, result: str | LifeCircuitError) -> None:
         with self._lock:

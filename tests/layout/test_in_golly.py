@@ -11,7 +11,7 @@ from lifecircuit import api
 from lifecircuit.frontend.load import load_design
 from lifecircuit.life.formats import encode_pattern, read_pattern
 from lifecircuit.life.pattern import Pattern, as_cells, symmetric_difference
-from lifecircuit.netlist.testcases import Case, Step
+from lifecircuit.netlist.testcases import Case, CaseStep
 from lifecircuit.options import Options
 from lifecircuit.prove.prover import prove
 from lifecircuit.testbench.bench import LogicBench, input_bits, split_word
@@ -79,7 +79,7 @@ def from_logic(netlist, count=32):
     for _ in range(count):
         inputs = split_word(netlist, random.getrandbits(input_bits(netlist)))
         bench.set(**inputs)
-        steps.append(Step(inputs, {name: bench.get(name) for name in netlist.outputs}, 1))
+        steps.append(CaseStep(inputs, {name: bench.get(name) for name in netlist.outputs}, 1))
         bench.tick()
     return Case("random", tuple(steps))
 
@@ -124,5 +124,5 @@ def test_showpieces_run_to_their_end(checkout, check, name):
     assert verdict, str(verdict)
     (case,) = design.tests
     last = max(index for index, step in enumerate(case.steps) if step.expected)
-    run = Step({}, {}, sum(step.ticks for step in case.steps[:last]))
+    run = CaseStep({}, {}, sum(step.ticks for step in case.steps[:last]))
     check(circuit, Case(case.name, (run, replace(case.steps[last], ticks=0))))

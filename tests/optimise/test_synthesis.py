@@ -6,7 +6,7 @@ from lifecircuit.diagnostics import Span
 from lifecircuit.logic.aig import AigBuilder, from_netlist, random_vectors
 from lifecircuit.netlist.builder import Builder
 from lifecircuit.netlist.random import random_netlist
-from lifecircuit.optimise.anneal import Schedule, anneal
+from lifecircuit.optimise.anneal import Cooling, anneal
 from lifecircuit.optimise.cost import measure
 from lifecircuit.optimise.origins import reconcile
 from lifecircuit.optimise.restructure import flatten, shrink
@@ -38,7 +38,7 @@ def adder(width):
 @pytest.mark.parametrize("seed", range(20))
 def test_annealing_keeps_the_function_even_when_very_hot(seed):
     source = from_netlist(random_netlist(seed, 10 + 8 * seed, registers=seed % 7))
-    result = anneal(source, Schedule(5000, 150, 0, 0.2, seed))
+    result = anneal(source, Cooling(5000, 150, 0, 0.2, seed))
     assert responses(result) == responses(source)
     assert all(0 < left >> 1 < right >> 1 for left, right in result.ands)
     assert len(set(result.ands)) == len(result.ands)
@@ -77,7 +77,7 @@ def test_the_same_seed_gives_the_same_graph():
 
 @pytest.mark.parametrize("cores", [2, 5])
 def test_the_number_of_cores_changes_nothing(monkeypatch, cores):
-    large, schedule = from_netlist(adder(450)), Schedule(5000, 55, 8, 0.6)
+    large, schedule = from_netlist(adder(450)), Cooling(5000, 55, 8, 0.6)
     results = []
     for count in (1, cores):
         monkeypatch.setattr("os.cpu_count", lambda count=count: count)

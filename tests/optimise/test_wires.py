@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 
 from lifecircuit.logic.aig import AigBuilder
-from lifecircuit.optimise.anneal import Places, Schedule, anneal
+from lifecircuit.optimise.anneal import Cooling, Places, anneal
 
-SCHEDULE = Schedule(2000, 60.0, 8.0, 0.05, wire_price=18.0)
+SCHEDULE = Cooling(2000, 60.0, 8.0, 0.05, wire_price=18.0)
 
 
 def outputs(aig, vectors):

@@ -60,7 +60,7 @@ class Subcircuit:
 
 
 @dataclass(slots=True)
-class Model:
+class BlifModel:
     name: str
     span: Span
     inputs: list[Declared] = field(default_factory=list)
@@ -72,11 +72,11 @@ class Model:
     refusal: LifeCircuitError | None = None  # raised only if the model is used
 
 
-def parse_models(text: str, name: str) -> tuple[list[Model], list[Declared]]:
+def parse_models(text: str, name: str) -> tuple[list[BlifModel], list[Declared]]:
     """The models of a file, and the files that its `.search` lines name."""
-    models: list[Model] = []
+    models: list[BlifModel] = []
     searched: list[Declared] = []
-    model: Model | None = None
+    model: BlifModel | None = None
     cover: Cover | None = None
     skipping, skipped = False, set[str]()
     for words, span in _statements(text, name):
@@ -93,7 +93,7 @@ def parse_models(text: str, name: str) -> tuple[list[Model], list[Declared]]:
             model = None
         elif keyword == ".model" or not models:
             named = keyword == ".model" and operands
-            model = Model(" ".join(operands) if named else PurePath(name).stem, span)
+            model = BlifModel(" ".join(operands) if named else PurePath(name).stem, span)
             models.append(model)
         if (keyword in _IGNORED or keyword == ".exdc") and keyword not in skipped:
             skipped.add(keyword)
@@ -126,7 +126,7 @@ def _statements(text: str, name: str) -> Iterator[tuple[list[str], Span]]:
             words = []
 
 
-def _add_statement(model: Model, keyword: str, operands: list[str], span: Span) -> Cover | None:
+def _add_statement(model: BlifModel, keyword: str, operands: list[str], span: Span) -> Cover | None:
     """Return the cover that the coming rows belong to, if any."""
     if keyword == ".names" and operands:
         model.covers.append(Cover(operands[:-1], operands[-1], span))

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from lifecircuit.diagnostics import LifeCircuitError, Span
 from lifecircuit.files import read_text
-from lifecircuit.frontend.blif.models import Cover, Model, Subcircuit, parse_models
+from lifecircuit.frontend.blif.models import BlifModel, Cover, Subcircuit, parse_models
 from lifecircuit.frontend.clock import ClockPin, finish_clocked
 from lifecircuit.frontend.hierarchy import check_hierarchy, find_file
 from lifecircuit.frontend.starts import warn_of_chosen_starts
@@ -43,7 +43,7 @@ def read_blif(
     if not model.outputs:
         raise LifeCircuitError("the circuit has no outputs", model.span, "add `.outputs y`")
 
-    flattener = _Flattener(models, Builder(model.name, fold=fold))
+    flattener = _BlifFlattener(models, Builder(model.name, fold=fold))
     inputs = {name for name, _ in model.inputs}
     clocks = {name: span for name, span in model.clocks if name not in inputs}
     flattener.signals.declare_inputs([*model.inputs, *clocks.items()])
@@ -55,8 +55,8 @@ def read_blif(
     return netlist
 
 
-def _read_models(texts: Mapping[str, str], include: Sequence[Path]) -> dict[str, Model]:
-    models: dict[str, Model] = {}
+def _read_models(texts: Mapping[str, str], include: Sequence[Path]) -> dict[str, BlifModel]:
+    models: dict[str, BlifModel] = {}
     pending = list(texts.items())
     seen = {os.path.realpath(name) for name in texts}
     for name, text in pending:
@@ -78,7 +78,7 @@ def _read_models(texts: Mapping[str, str], include: Sequence[Path]) -> dict[str,
     return models
 
 
-def _parts(models: Mapping[str, Model], model: Model) -> Iterator[tuple[str, Span]]:
+def _parts(models: Mapping[str, BlifModel], model: BlifModel) -> Iterator[tuple[str, Span]]:
     if model.refusal:
         raise model.refusal
     for part in model.subcircuits:
@@ -93,15 +93,15 @@ def _parts(models: Mapping[str, Model], model: Model) -> Iterator[tuple[str, Spa
         yield part.model, part.span
 
 
-class _Flattener:
-    def __init__(self, models: Mapping[str, Model], builder: Builder) -> None:
+class _BlifFlattener:
+    def __init__(self, models: Mapping[str, BlifModel], builder: Builder) -> None:
         self._models = models
         self.builder = builder
         self.signals = NamedSignals(builder)
         self.clock_pins: list[ClockPin] = []
         self.open_starts: dict[str, Span] = {}
 
-    def add(self, model: Model, prefix: str) -> None:
+    def add(self, model: BlifModel, prefix: str) -> None:
         builder, signals = self.builder, self.signals
         builder.instance = prefix[:-1]
         for cover in model.covers:

@@ -15,7 +15,7 @@ from lifecircuit.frontend.hdl.expressions import Evaluator
 from lifecircuit.frontend.hdl.foreign import Foreign
 from lifecircuit.frontend.hdl.limits import MAX_INSTANCE_DEPTH
 from lifecircuit.frontend.hdl.scope import Scope
-from lifecircuit.frontend.hdl.values import Image, Known, settled
+from lifecircuit.frontend.hdl.values import ImageValue, Known, settled
 from lifecircuit.frontend.images import split_load_address
 from lifecircuit.frontend.syntax import suggestion
 
@@ -63,7 +63,7 @@ def foreign_parameters(
             beside = Path(node.span.file).parent / node.path
             is_file = os.path.isfile(split_load_address(str(beside))[0])
             values[name] = os.path.abspath(beside) if is_file else node.path
-        elif isinstance(value := evaluator.constant(node), Image):
+        elif isinstance(value := evaluator.constant(node), ImageValue):
             load = "" if value.load is None else f"@{value.load:#x}"
             values[name] = os.path.abspath(value.path) + load
         else:

@@ -13,10 +13,10 @@ from lifecircuit.frontend.hdl.indexing import check_index, slice_value
 from lifecircuit.frontend.hdl.limits import INSTANCE_WORK
 from lifecircuit.frontend.hdl.scope import Scope, Symbol
 from lifecircuit.frontend.hdl.values import (
+    BusValue,
     Mem,
     Number,
     Scalar,
-    Signal,
     as_signal,
     as_signed,
     element_format,
@@ -43,11 +43,11 @@ class Claims:
             name: replace(symbol) for _, symbol, name in context.declared if name in present
         }
 
-    def part(self, evaluator: Evaluator, node: tree.Expression) -> tuple[str, Signal]:
+    def part(self, evaluator: Evaluator, node: tree.Expression) -> tuple[str, BusValue]:
         """The signal or word that `node` names. The bits given back are positions within it."""
-        if isinstance(node, tree.Name):
+        if isinstance(node, tree.Identifier):
             value = self.signals.look_up(node, "a test names ports, registers and wires").value
-            if not isinstance(value, Signal):
+            if not isinstance(value, BusValue):
                 hint = f"pick one word: `{node.text}[0]`"
                 raise LifeCircuitError("a whole memory cannot be used here", node.span, hint)
             return node.text, replace(value, bits=tuple(range(len(value.bits))))
@@ -55,14 +55,14 @@ class Claims:
         if isinstance(node, tree.Index) and (memory := self._memory(node.base)):
             address = evaluator.integer(node.position)
             check_index(address, memory.words, node)
-            word = Signal.whole(tuple(range(memory.width)), format=memory.format)
+            word = BusValue.whole(tuple(range(memory.width)), format=memory.format)
             return f"{memory.name}[{address}]", word
         name, base = self.part(evaluator, node.base)
         ends = [node.position] * 2 if isinstance(node, tree.Index) else [node.high, node.low]
         piece = slice_value(base, evaluator.integer(ends[0]), evaluator.integer(ends[1]), node)
-        assert isinstance(piece, Signal)
+        assert isinstance(piece, BusValue)
         if isinstance(node, tree.Index):
-            piece = Signal.whole(piece.bits, format=element_format(piece.format))
+            piece = BusValue.whole(piece.bits, format=element_format(piece.format))
         return name, piece
 
     def setting(
@@ -87,12 +87,12 @@ class Claims:
 
         def outputs(inner: Evaluator) -> dict[str, Scalar]:
             bits = fit(inner.scalar(right, width), width, what, right.span, signed)
-            return {VALUE: Signal.whole(bits)}
+            return {VALUE: BusValue.whole(bits)}
 
         return Setting(name, part.bits[0], width, self._formula(evaluator.scope, [right], outputs))
 
     def equation(
-        self, evaluator: Evaluator, claim: tree.Claim
+        self, evaluator: Evaluator, claim: tree.Assertion
     ) -> tuple[tree.Expression, tree.Expression] | None:
         """The sides of `signal == ...`. A constant there runs to the end of the claim."""
         sides = _sides(claim.condition)
@@ -123,14 +123,14 @@ class Claims:
             and self._memory(left.base)
             and evaluator.is_constant(left.position)
         )
-        if not ((word or isinstance(left, tree.Name)) and evaluator.is_constant(right)):
+        if not ((word or isinstance(left, tree.Identifier)) and evaluator.is_constant(right)):
             return None
         name, part = self.part(evaluator, left)
         number = evaluator.number(right)
         evaluator.context.slips.judge_enums(right.span, part.format, number)
         return name, fit_number(number, len(part.bits), f"`{name}`", right.span, is_signed(part))
 
-    def check(self, evaluator: Evaluator, claim: tree.Claim) -> Check:
+    def check(self, evaluator: Evaluator, claim: tree.Assertion) -> Check:
         """After `signal ==`, arithmetic wraps as it would if it were assigned to that signal."""
         node, equation = claim.condition, self.equation(evaluator, claim)
         scope = evaluator.scope
@@ -143,7 +143,7 @@ class Claims:
                 and len(node.items) == 2
                 and node.operators[0] in numbers.COMPARISONS
             ):
-                return {VALUE: Signal.whole((inner.condition(node),))}
+                return {VALUE: BusValue.whole((inner.condition(node),))}
             if equation:
                 left, right = self._wrapped(inner, *equation)
             else:
@@ -168,13 +168,13 @@ class Claims:
         right = inner.scalar(right_node, width)
         if isinstance(right, Number):
             bits = fit_number(right, width, "the left side", right_node.span, is_signed(left))
-            return left, Signal.whole(constant(bits, width), format=left.format)
+            return left, BusValue.whole(constant(bits, width), format=left.format)
         if right.needed < min(len(right.bits), width + 1) and not right.format.names:
-            return left, Signal.whole(right.resized(width), format=left.format)
+            return left, BusValue.whole(right.resized(width), format=left.format)
         return left, right
 
     def _memory(self, node: tree.Expression) -> Mem | None:
-        symbol = self.signals.find(node.text) if isinstance(node, tree.Name) else None
+        symbol = self.signals.find(node.text) if isinstance(node, tree.Identifier) else None
         return symbol.value if symbol and isinstance(symbol.value, Mem) else None
 
     def _formula(
@@ -186,10 +186,10 @@ class Claims:
         """A netlist whose inputs and memories are those signals that the nodes read."""
         builder, span = Builder("formula"), nodes[0].span
         self._context.budget.spend(INSTANCE_WORK, span)
-        values: dict[Symbol, Signal] = {}
+        values: dict[Symbol, BusValue] = {}
         for name in reversed(tree.names(nodes)):
             symbol = scope.find(name)
-            if symbol and isinstance(signal := symbol.value, Signal):
+            if symbol and isinstance(signal := symbol.value, BusValue):
                 values[symbol] = replace(signal, bits=builder.input(name, len(signal.bits)))
             elif symbol and isinstance(symbol.value, Mem):
                 builder.memory(name, symbol.value.width, self._memories[name].start)
@@ -201,10 +201,10 @@ class Claims:
         return builder.finish()
 
 
-def _root(node: tree.Expression) -> tree.Name | None:
+def _root(node: tree.Expression) -> tree.Identifier | None:
     while isinstance(node, tree.Index | tree.Slice):
         node = node.base
-    return node if isinstance(node, tree.Name) else None
+    return node if isinstance(node, tree.Identifier) else None
 
 
 def _sides(node: tree.Expression) -> tuple[tree.Expression, tree.Expression] | None:

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from lifecircuit.diagnostics import LifeCircuitError
 from lifecircuit.frontend.hdl import tree
 from lifecircuit.frontend.hdl.habits import CONSOLE
-from lifecircuit.frontend.hdl.values import Signal, count_bits
+from lifecircuit.frontend.hdl.values import BusValue, count_bits
 from lifecircuit.frontend.syntax import suggestion
 from lifecircuit.netlist.builder import Builder
 from lifecircuit.netlist.nodes import BYTE, Keyboard, Printer
@@ -15,9 +15,9 @@ from lifecircuit.netlist.nodes import BYTE, Keyboard, Printer
 
 def declare_console(
     builder: Builder,
-    node: tree.Console,
-    inputs: Mapping[str, Signal],
-    outputs: Mapping[str, Signal],
+    node: tree.ConsolePort,
+    inputs: Mapping[str, BusValue],
+    outputs: Mapping[str, BusValue],
     top: bool,
 ) -> None:
     """Every module's console is checked, but only the top one's is joined to a terminal."""
@@ -37,7 +37,7 @@ def declare_console(
         builder.printer = Printer(*names)
 
 
-def _port(name: tree.Name, ports: Mapping[str, Signal], kind: str, width: int) -> str:
+def _port(name: tree.Identifier, ports: Mapping[str, BusValue], kind: str, width: int) -> str:
     if name.text not in ports:
         hint = suggestion(name.text, ports, f"add it to the module's {kind}s")
         raise LifeCircuitError(f"`{name.text}` is not an {kind}", name.span, hint)

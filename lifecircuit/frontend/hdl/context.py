@@ -14,7 +14,7 @@ from lifecircuit.frontend.hdl.foreign import Foreign
 from lifecircuit.frontend.hdl.limits import Budget
 from lifecircuit.frontend.hdl.scope import Scope, Symbol
 from lifecircuit.frontend.hdl.slips import Slips
-from lifecircuit.frontend.hdl.values import Image, List, Number
+from lifecircuit.frontend.hdl.values import ImageValue, List, Number
 from lifecircuit.frontend.images import read_image, split_load_address
 from lifecircuit.netlist.builder import Builder
 from lifecircuit.netlist.nodes import Bus, NodeId, Op
@@ -57,7 +57,7 @@ class Context:
         self.passes: dict[tuple[Scope, int], list[Scope]] = {}  # of each comprehension
         self._include = include
         self._names: Counter[str] = Counter()
-        self._images: dict[tuple[Image, int | None, int | None], List] = {}
+        self._images: dict[tuple[ImageValue, int | None, int | None], List] = {}
 
     def building(self, builder: Builder) -> Context:
         """The same context, for logic that is no part of the design."""
@@ -82,11 +82,11 @@ class Context:
         self._names[name] += 1
         return name if self._names[name] == 1 else f"{name}${self._names[name]}"
 
-    def image(self, file: tree.FileName) -> Image:
+    def image(self, file: tree.FileName) -> ImageValue:
         name, load = split_load_address(file.path)
-        return Image(find_file(name, file.span, self._include), load)
+        return ImageValue(find_file(name, file.span, self._include), load)
 
-    def words(self, image: Image, width: int | None = None, depth: int | None = None) -> List:
+    def words(self, image: ImageValue, width: int | None = None, depth: int | None = None) -> List:
         key = image, width, depth
         if key not in self._images:
             words = read_image(image.path, width, depth, load=image.load)

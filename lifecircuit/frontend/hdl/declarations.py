@@ -9,7 +9,15 @@ from lifecircuit.diagnostics import LifeCircuitError
 from lifecircuit.frontend.hdl import tree
 from lifecircuit.frontend.hdl.expressions import Evaluator
 from lifecircuit.frontend.hdl.habits import hint_for_name
-from lifecircuit.frontend.hdl.values import SIGNED, Image, List, Mem, Number, Signal, fit_number
+from lifecircuit.frontend.hdl.values import (
+    SIGNED,
+    BusValue,
+    ImageValue,
+    List,
+    Mem,
+    Number,
+    fit_number,
+)
 from lifecircuit.netlist.builder import MAX_MEMORY_BITS, MAX_WIDTH
 from lifecircuit.netlist.formats import PLAIN, Format
 
@@ -59,7 +67,7 @@ def _sizes(evaluator: Evaluator, item: tree.Declarator) -> tuple[list[int], Form
     return sizes, form
 
 
-def _first_member(evaluator: Evaluator, name: tree.Name) -> Number:
+def _first_member(evaluator: Evaluator, name: tree.Identifier) -> Number:
     symbol = evaluator.scope.find(name.text)
     if symbol and isinstance(symbol.value, List) and symbol.value.items:
         first = symbol.value.items[0]
@@ -75,7 +83,7 @@ def bit_names(name: str, width: int, stride: int) -> list[str]:
     return [f"{name}[{bit}]" for bit in range(width)] if width > 1 else [name]
 
 
-def declare_register(evaluator: Evaluator, item: tree.Declarator, name: str) -> Signal:
+def declare_register(evaluator: Evaluator, item: tree.Declarator, name: str) -> BusValue:
     """One that starts at a member of an enum has that type, unless it is given another shape."""
     width, stride, form = bus_shape(evaluator, item)
     given = evaluator.constant(item.value) if item.value else List(())
@@ -83,7 +91,7 @@ def declare_register(evaluator: Evaluator, item: tree.Declarator, name: str) -> 
     if member and not item.type and (not item.sizes or (width, stride) == (member.width, 1)):
         width, form = member.width, member.format
     stride = width if form != PLAIN and not form.element else stride
-    if isinstance(given, Image):
+    if isinstance(given, ImageValue):
         given = evaluator.context.words(given, stride, width // stride)
     _judge_enums(evaluator, item, form, given)
     if isinstance(given, List):
@@ -94,7 +102,7 @@ def declare_register(evaluator: Evaluator, item: tree.Declarator, name: str) -> 
         start = fit_number(given, width, f"`{item.name.text}`", item.name.span, signed)
     evaluator.context.builder.span = item.name.span
     bits = evaluator.context.builder.register(name, width, start)
-    return Signal.whole(bits, stride if form == PLAIN else form.element or 1, form)
+    return BusValue.whole(bits, stride if form == PLAIN else form.element or 1, form)
 
 
 def declare_memory(evaluator: Evaluator, item: tree.Declarator, stored: bool) -> Mem:

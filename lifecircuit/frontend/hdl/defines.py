@@ -33,7 +33,7 @@ def read_defines(
             number = int(value, 0) if isinstance(value, str) else operator.index(value)
         except ValueError:
             if value != name and any(value == c.name.text for c in constants):
-                settings[name] = tree.Name(file, str(value))  # such as a member of an enum
+                settings[name] = tree.Identifier(file, str(value))  # such as a member of an enum
             else:
                 settings[name] = _file(name, str(value), defaults[name], file)
         else:
@@ -50,7 +50,7 @@ def _text(name: str, value: int | str, file: Span) -> tree.Expression:
 
 
 def _file(name: str, text: str, default: tree.Expression | None, file: Span) -> tree.Expression:
-    if not isinstance(default, tree.FileName | tree.Listing | tree.Name | None):
+    if not isinstance(default, tree.FileName | tree.Listing | tree.Identifier | None):
         raise LifeCircuitError(
             f"the value for `{name}` is not a number", file, "write it like 12, -3, 0b1100 or 0xc"
         )

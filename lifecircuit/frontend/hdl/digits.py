@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from lifecircuit.frontend.hdl.values import Signal, bounds, is_signed
+from lifecircuit.frontend.hdl.values import BusValue, bounds, is_signed
 from lifecircuit.netlist.arithmetic import negated_if
 from lifecircuit.netlist.gates import ZERO, Gates, extend
 from lifecircuit.netlist.nodes import Bus
@@ -18,7 +18,7 @@ def hex_digits(gates: Gates, bits: Bus, shapes: bytes = HEX) -> Bus:
     return tuple(bit for nibble in nibbles for bit in look_up(gates, nibble, shapes, SEGMENTS))
 
 
-def decimal_digits(gates: Gates, value: Signal) -> Bus:
+def decimal_digits(gates: Gates, value: BusValue) -> Bus:
     """As many digits as the largest value has. A signed value has one more, for its minus."""
     sign = value.bits[-1] if is_signed(value) else ZERO
     count = len(str(max(map(abs, bounds(value)))))

@@ -12,7 +12,7 @@ from lifecircuit.netlist.formats import Format
 
 def members(node: tree.Members, number: Callable[[tree.Expression], Number]) -> List:
     """A member with no code takes the one after the member before it."""
-    named: dict[int, tree.Name] = {}
+    named: dict[int, tree.Identifier] = {}
     code, width = -1, 1
     for name, given in node.items:
         value = number(given) if given else Number(code + 1)

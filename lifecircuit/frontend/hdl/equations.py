@@ -11,7 +11,7 @@ from lifecircuit.frontend.hdl.context import Context
 from lifecircuit.frontend.hdl.expressions import Evaluator
 from lifecircuit.frontend.hdl.foreign import declarator
 from lifecircuit.frontend.hdl.instance import Instance
-from lifecircuit.frontend.hdl.values import Signal, is_signed
+from lifecircuit.frontend.hdl.values import BusValue, is_signed
 
 _NO_INPUT = re.compile(r"(?i)true|false|_|.*\..*")  # these get the error of an unknown name
 
@@ -32,7 +32,7 @@ def with_ports(context: Context, module: tree.Module) -> tree.Module:
         for text in sorted(read, key=_alphabetical)
         if not (text in assigned or context.globals.find(text) or _NO_INPUT.fullmatch(text))
     )
-    whole = {target.text for target in targets if isinstance(target, tree.Name)}
+    whole = {target.text for target in targets if isinstance(target, tree.Identifier)}
     pieced = [declarator(n, widths.get(t, 1)) for t, n in assigned.items() if t not in whole]
 
     def declaring(wires: list[tree.Declarator]) -> tree.Block:
@@ -44,7 +44,7 @@ def with_ports(context: Context, module: tree.Module) -> tree.Module:
     for text, name in assigned.items():
         if not text.startswith("_"):
             value = trial.scope.look_up(name).value
-            assert isinstance(value, Signal)
+            assert isinstance(value, BusValue)
             outputs.append(declarator(name, len(value.bits), is_signed(value)))
     if not outputs:
         hint = "a name that starts with `_` is no output"
@@ -53,19 +53,19 @@ def with_ports(context: Context, module: tree.Module) -> tree.Module:
     return tree.Module(module.name, (), inputs, tuple(outputs), declaring(hidden))
 
 
-def _assigned(target: tree.Expression) -> Iterator[tree.Name]:
+def _assigned(target: tree.Expression) -> Iterator[tree.Identifier]:
     while isinstance(target, tree.Index | tree.Slice):
         target = target.base
     if isinstance(target, tree.Concatenation):
         for item in target.items:
             yield from _assigned(item)
-    elif isinstance(target, tree.Name) and not tree.is_ignored(target):
+    elif isinstance(target, tree.Identifier) and not tree.is_ignored(target):
         yield target
 
 
-def _read(value: tree.Expression | tree.Range) -> Iterator[tree.Name]:
+def _read(value: tree.Expression | tree.Range) -> Iterator[tree.Identifier]:
     for part in tree.walk(value):
-        if isinstance(part, tree.Name):
+        if isinstance(part, tree.Identifier):
             yield part
         elif isinstance(part, tree.Comprehension):
             yield from (name for name in _read(part.item) if name.text != part.variable.text)
@@ -79,7 +79,7 @@ def _indexed_widths(context: Context, body: tree.Block) -> dict[str, int]:
     """A name is as wide as its highest constant index needs."""
     evaluator, widths = Evaluator(context, context.globals), dict[str, int]()
     for node in tree.nodes(body):
-        if isinstance(node, tree.Index | tree.Slice) and isinstance(node.base, tree.Name):
+        if isinstance(node, tree.Index | tree.Slice) and isinstance(node.base, tree.Identifier):
             high = node.position if isinstance(node, tree.Index) else node.high
             if evaluator.is_constant(high):
                 name = node.base.text

@@ -18,13 +18,13 @@ from lifecircuit.frontend.hdl.patterns import Arms
 from lifecircuit.frontend.hdl.results import Results
 from lifecircuit.frontend.hdl.scope import Scope, Symbol, in_dependency_order
 from lifecircuit.frontend.hdl.values import (
-    Image,
+    BusValue,
+    ImageValue,
     Known,
     List,
     Mem,
     Number,
     Scalar,
-    Signal,
     Value,
     as_signal,
     check_width,
@@ -47,7 +47,7 @@ class Evaluator:
         context: Context,
         scope: Scope,
         instantiate: Instantiate | None = None,
-        so_far: Mapping[Symbol, Signal] | None = None,
+        so_far: Mapping[Symbol, BusValue] | None = None,
     ) -> None:
         """`so_far` has the values, at this statement, of wires that are assigned again."""
         self.context, self.scope, self._instantiate = context, scope, instantiate
@@ -95,7 +95,7 @@ class Evaluator:
     def listing(self, node: tree.Expression, *shape: int) -> List:
         """`shape` is the width and the number of the words that the list will fill."""
         value = self.constant(node)
-        if isinstance(value, Image):
+        if isinstance(value, ImageValue):
             return self.context.words(value, *shape)
         if not isinstance(value, List):
             raise LifeCircuitError(
@@ -109,7 +109,7 @@ class Evaluator:
     def reads(self, node: tree.Expression | tree.Range) -> Iterator[Symbol | None]:
         """What an expression's width and value come from; None for a module or an unknown name."""
         for part in tree.walk(node):
-            if isinstance(part, tree.Name):
+            if isinstance(part, tree.Identifier):
                 if not tree.is_ignored(part):
                     yield self.scope.find(part.text)
             elif isinstance(part, tree.Comprehension):
@@ -131,7 +131,7 @@ class Evaluator:
         for symbol in in_dependency_order(needs, "recursion", "give one of them a plain value"):
             symbol.value = settled(self.constant(values[symbol]))
 
-    def passes(self, loop: tree.Loop | tree.Comprehension) -> Iterator[Scope]:
+    def passes(self, loop: tree.For | tree.Comprehension) -> Iterator[Scope]:
         """A scope for each pass of a loop."""
         items: Iterator[Known]
         if isinstance(loop.over, tree.Range):
@@ -181,7 +181,7 @@ class Evaluator:
 
     def _evaluate(self, node: tree.Expression, target: int | None) -> Value:
         match node:
-            case tree.Name():
+            case tree.Identifier():
                 return self._name(node)
             case tree.Literal():
                 return Number(node.value, node.width)
@@ -216,7 +216,7 @@ class Evaluator:
             case tree.Selection():
                 return self._selection(node, target)
 
-    def _name(self, name: tree.Name) -> Value:
+    def _name(self, name: tree.Identifier) -> Value:
         if self._instantiate is None:
             symbol = self.scope.look_up(name, "a constant is needed here: declare it with `const`")
             if symbol.kind != "constant":
@@ -244,7 +244,7 @@ class Evaluator:
             bits += part.bits
         if all(isinstance(value, Number) for value in values):
             return number_from(bits)
-        return Signal(bits, significant, significant)
+        return BusValue(bits, significant, significant)
 
     def _chain(self, node: tree.Chain, target: int | None) -> Scalar:
         first = node.operators[0]
@@ -280,7 +280,7 @@ class Evaluator:
                 return numbers.truth(decisive == ONE)
         if not conditions:
             return numbers.truth(decisive == ZERO)
-        return Signal.whole((self.context.builder.reduce(op, conditions),))
+        return BusValue.whole((self.context.builder.reduce(op, conditions),))
 
     def _comparison(self, node: tree.Chain) -> Scalar:
         for item in node.items[1:-1]:
@@ -331,7 +331,7 @@ class Evaluator:
         target: int | None,
         conditions: Sequence[NodeId],
         values: Sequence[Scalar],
-    ) -> Signal:
+    ) -> BusValue:
         if members := [value for value in values if value.format.names]:
             self.context.slips.judge(
                 node.span, "?enum", slips.other_enum(members[0].format, members)
@@ -376,7 +376,7 @@ def no_instance(call: tree.Call, _: Evaluator) -> Results:
     )
 
 
-def _not_constant(name: tree.Name, kind: str) -> LifeCircuitError:
+def _not_constant(name: tree.Identifier, kind: str) -> LifeCircuitError:
     return LifeCircuitError(
         f"a constant is needed here, but `{name.text}` is {article(kind)}",
         name.span,

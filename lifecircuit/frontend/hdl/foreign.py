@@ -23,7 +23,7 @@ class ForeignFile(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Foreign:
-    name: tree.Name
+    name: tree.Identifier
     parameters: tuple[str, ...]
     format: SourceFormat
     request: Request
@@ -58,7 +58,7 @@ def foreign_modules(files: Sequence[ForeignFile], design: Request) -> dict[str, 
         request = replace(design, files=data, top=None, defines={}, signs=True)
         listed = kind.modules(request) if kind.modules else {module_name(first.name): ()}
         for text, parameters in listed.items():
-            name = tree.Name(first.span, text)
+            name = tree.Identifier(first.span, text)
             if text in modules:
                 raise declared_twice(modules[text].name, name)
             chosen = replace(request, top=text) if kind.modules else request
@@ -66,7 +66,7 @@ def foreign_modules(files: Sequence[ForeignFile], design: Request) -> dict[str, 
     return modules
 
 
-def outline(netlist: Netlist, name: tree.Name) -> tree.Module:
+def outline(netlist: Netlist, name: tree.Identifier) -> tree.Module:
     """A module with the netlist's ports, and nothing inside."""
 
     def ports(buses: Mapping[str, Bus]) -> tuple[tree.Declarator, ...]:
@@ -80,6 +80,6 @@ def outline(netlist: Netlist, name: tree.Name) -> tree.Module:
     return tree.Module(name, (), ports(netlist.inputs), ports(netlist.outputs), ())
 
 
-def declarator(name: tree.Name, width: int, signed: bool = False) -> tree.Declarator:
+def declarator(name: tree.Identifier, width: int, signed: bool = False) -> tree.Declarator:
     kind = name._replace(text="signed") if signed else None
     return tree.Declarator(name, (tree.Literal(name.span, width, 0),), type=kind)

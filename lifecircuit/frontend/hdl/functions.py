@@ -11,11 +11,11 @@ from lifecircuit.frontend.hdl import digits, tree
 from lifecircuit.frontend.hdl.indexing import elements
 from lifecircuit.frontend.hdl.values import (
     SIGNED,
-    Image,
+    BusValue,
+    ImageValue,
     List,
     Number,
     Scalar,
-    Signal,
     Value,
     as_signal,
     check_width,
@@ -62,7 +62,7 @@ def call_function(evaluator: Evaluator, call: tree.Call, target: int | None) -> 
         return Number(SIGNED.number(value.value % (1 << size), size) if size else value.value)
     signal = as_signal(value, call.span)
     bits = signal.bits
-    if name in ("signed", "unsigned") and isinstance(value, Signal):
+    if name in ("signed", "unsigned") and isinstance(value, BusValue):
         form = SIGNED if name == "signed" else PLAIN
         return replace(value, significant=len(bits), stride=1, format=form)
     if name == "repeat":
@@ -77,7 +77,7 @@ def call_function(evaluator: Evaluator, call: tree.Call, target: int | None) -> 
         evaluator.context.budget.spend(width * len(digits.HEX), call.span)
         evaluator.context.builder.span = call.span
         bits = digits.hex_digits(evaluator.context.builder, bits)
-    return Signal.whole(bits) if isinstance(value, Signal) else number_from(bits)
+    return BusValue.whole(bits) if isinstance(value, BusValue) else number_from(bits)
 
 
 def number_from(bits: Sequence[int]) -> Number:
@@ -99,12 +99,12 @@ def _terms(evaluator: Evaluator, node: tree.Expression, target: int | None) -> l
     if isinstance(node, tree.Listing):
         return [evaluator.scalar(item, target) for item in node.items]
     value: Value = evaluator.value(node)
-    if isinstance(value, Signal):
+    if isinstance(value, BusValue):
         form = element_format(value.format)
-        return [Signal.whole(bits, format=form) for bits in elements(value)]
+        return [BusValue.whole(bits, format=form) for bits in elements(value)]
     if isinstance(value, Number):
         return [Number(as_signal(value, node.span).bits.count(ONE))]
-    if isinstance(value, Image):
+    if isinstance(value, ImageValue):
         value = evaluator.context.words(value)
     if isinstance(value, List):
         evaluator.context.budget.spend(len(value.items), node.span)

@@ -8,12 +8,12 @@ from lifecircuit.frontend.hdl.context import Context
 from lifecircuit.frontend.hdl.limits import MAX_NUMBER_BITS
 from lifecircuit.frontend.hdl.values import (
     SIGNED,
-    Image,
+    BusValue,
+    ImageValue,
     List,
     Mem,
     Number,
     Scalar,
-    Signal,
     Value,
     as_signal,
     check_width,
@@ -31,10 +31,10 @@ from lifecircuit.netlist.tables import look_up, select, select_word
 def index_value(context: Context, base: Value, position: Scalar, node: tree.Index) -> Value:
     builder = context.builder
     builder.span = node.span
-    if isinstance(base, Image):
+    if isinstance(base, ImageValue):
         base = context.words(base)
     if isinstance(base, Mem):
-        return Signal.whole(
+        return BusValue.whole(
             builder.read(base.name, address(base, position, node)), format=base.format
         )
     if isinstance(position, Number):
@@ -44,7 +44,7 @@ def index_value(context: Context, base: Value, position: Scalar, node: tree.Inde
         word = slice_value(base, position.value, position.value, node)
         if isinstance(word, Number):
             return word
-        return Signal.whole(word.bits, format=element_format(word.format))
+        return BusValue.whole(word.bits, format=element_format(word.format))
     with builder.folding():
         if isinstance(base, List):
             return _table(context, base, position.bits, node)
@@ -53,7 +53,7 @@ def index_value(context: Context, base: Value, position: Scalar, node: tree.Inde
             bits: Bus = (select(builder, position.bits, signal.bits),)
         else:
             bits = select_word(builder, position.bits, elements(signal))
-        return Signal.whole(bits, format=element_format(signal.format))
+        return BusValue.whole(bits, format=element_format(signal.format))
 
 
 def slice_value(base: Scalar, high: int, low: int, node: tree.Index | tree.Slice) -> Scalar:
@@ -69,10 +69,10 @@ def slice_value(base: Scalar, high: int, low: int, node: tree.Index | tree.Slice
         width = high - low + 1
         return Number(base.value >> low & (1 << width) - 1, width)
     bits = base.bits[low * base.stride : (high + 1) * base.stride]
-    return Signal.whole(bits, base.stride, base.format if base.format.element else PLAIN)
+    return BusValue.whole(bits, base.stride, base.format if base.format.element else PLAIN)
 
 
-def elements(signal: Signal) -> list[Bus]:
+def elements(signal: BusValue) -> list[Bus]:
     starts = range(0, len(signal.bits), signal.stride)
     return [signal.bits[start : start + signal.stride] for start in starts]
 
@@ -86,12 +86,12 @@ def address(memory: Mem, position: Scalar, node: tree.Index) -> Bus:
 
 def check_index(position: int, count: int, node: tree.Index | tree.Slice) -> None:
     if not 0 <= position < count:
-        what = f"`{node.base.text}`" if isinstance(node.base, tree.Name) else "this value"
+        what = f"`{node.base.text}`" if isinstance(node.base, tree.Identifier) else "this value"
         hint = f"its indices run from 0 to {count - 1}" if count else "it is empty"
         raise LifeCircuitError(f"the index {position} is outside {what}", node.span, hint)
 
 
-def _table(context: Context, table: List, position: Bus, node: tree.Index) -> Signal:
+def _table(context: Context, table: List, position: Bus, node: tree.Index) -> BusValue:
     """A table with a negative number in it is signed."""
     numbers = [item for item in table.items if isinstance(item, Number)]
     if not numbers or len(numbers) < len(table.items):
@@ -107,6 +107,6 @@ def _table(context: Context, table: List, position: Bus, node: tree.Index) -> Si
     context.budget.spend(width * len(numbers), node.span)
     bits = look_up(context.builder, position, words, width)
     if signed:
-        return Signal.whole(bits, format=SIGNED)
+        return BusValue.whole(bits, format=SIGNED)
     needed = max(n.value.bit_length() if n.exact else width_of(n) for n in numbers)
-    return Signal(bits, width, needed, format=common_format(numbers))
+    return BusValue(bits, width, needed, format=common_format(numbers))

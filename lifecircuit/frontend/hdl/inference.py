@@ -14,7 +14,7 @@ from lifecircuit.frontend.hdl.targets import resolve_target
 from lifecircuit.frontend.hdl.unroll import Placed
 from lifecircuit.frontend.hdl.values import (
     SIGNED,
-    Signal,
+    BusValue,
     as_signal,
     as_signed,
     bounds,
@@ -36,7 +36,7 @@ class Driver(NamedTuple):
     scope: Scope
     target: tree.Expression
     value: tree.Expression
-    pick: int | tree.Name | None = None  # which output of the instance, if it is unpacked
+    pick: int | tree.Identifier | None = None  # which output of the instance, if it is unpacked
 
 
 def drivers(placed: Placed) -> Iterator[Driver]:
@@ -56,20 +56,22 @@ def declare_new_wires(block: Sequence[Placed]) -> Iterator[Symbol]:
     """Assigning to a new name makes a wire. Names outside loops come first."""
     for placed in sorted(block, key=lambda item: len(item.scope.prefix)):
         for scope, name, _, _ in drivers(placed):
-            if isinstance(name, tree.Name) and not (tree.is_ignored(name) or scope.find(name.text)):
+            if isinstance(name, tree.Identifier) and not (
+                tree.is_ignored(name) or scope.find(name.text)
+            ):
                 yield scope.home.declare(name, "wire")
 
 
 def infer_shapes(
     unsized: Sequence[Symbol], block: Sequence[Placed], evaluator_for: EvaluatorFor
-) -> Iterator[tuple[Symbol, Signal, Driver | None]]:
+) -> Iterator[tuple[Symbol, BusValue, Driver | None]]:
     """Each wire with a value of its shape, and its driver if it has only one.
 
     The caller must give each wire its bits before it asks for the next.
     """
     sources: dict[Symbol, list[Driver]] = {symbol: [] for symbol in unsized}
     for driver in _all_drivers(block):
-        if isinstance(driver.target, tree.Name):
+        if isinstance(driver.target, tree.Identifier):
             symbol = driver.scope.find(driver.target.text)
             if symbol and symbol in sources:
                 sources[symbol].append(driver)
@@ -124,7 +126,7 @@ def _take_increments(symbol: Symbol, given: list[Driver]) -> list[Driver]:
     terms, others = [], given[:1]
     for driver in given[1:]:
         match driver.value:
-            case tree.Chain(operators=signs, items=(tree.Name(text=first), *rest)) if (
+            case tree.Chain(operators=signs, items=(tree.Identifier(text=first), *rest)) if (
                 first == symbol.name.text and set(signs) == {"+"}
             ):
                 terms += [driver._replace(value=term) for term in rest]
@@ -136,7 +138,7 @@ def _take_increments(symbol: Symbol, given: list[Driver]) -> list[Driver]:
 
 def _total(
     symbol: Symbol, starts: Sequence[Driver], added: Sequence[Driver], evaluator_for: EvaluatorFor
-) -> Signal:
+) -> BusValue:
     """Signed if it has a term that may be below 0."""
 
     def extent(driver: Driver) -> totals.Extent:
@@ -169,23 +171,23 @@ def _needs_sign(evaluator: Evaluator, driver: Driver) -> bool:
     return not evaluator.is_constant(value) and totals.is_negative_choice(evaluator, value)
 
 
-def _one_of_many(symbol: Symbol, evaluator: Evaluator, driver: Driver) -> Signal:
+def _one_of_many(symbol: Symbol, evaluator: Evaluator, driver: Driver) -> BusValue:
     if totals.is_negative_choice(evaluator, driver.value):
         return _shaped(symbol, signed_width(*totals.extent(evaluator, driver.value)), SIGNED)
     return _value(evaluator, driver)
 
 
-def _shaped(symbol: Symbol, width: int, form: Format = PLAIN) -> Signal:
+def _shaped(symbol: Symbol, width: int, form: Format = PLAIN) -> BusValue:
     check_width(width, symbol.name.span)
-    return Signal.whole((ZERO,) * width, format=form)
+    return BusValue.whole((ZERO,) * width, format=form)
 
 
-def _widest(symbol: Symbol, values: Sequence[Signal]) -> Signal:
+def _widest(symbol: Symbol, values: Sequence[BusValue]) -> BusValue:
     if any(map(is_signed, values)):
         values = [as_signed(value, symbol.name.span) for value in values]
     widest = max(values, key=lambda value: len(value.bits))
     form = widest.format if widest.format.element else common_format(values)
-    return Signal.whole(widest.bits, widest.stride, form)
+    return BusValue.whole(widest.bits, widest.stride, form)
 
 
 def _needs_width(symbol: Symbol) -> LifeCircuitError:
@@ -203,7 +205,7 @@ def _all_drivers(block: Sequence[Placed]) -> Iterator[Driver]:
             yield from _all_drivers(branch)
 
 
-def _value(evaluator: Evaluator, driver: Driver) -> Signal:
+def _value(evaluator: Evaluator, driver: Driver) -> BusValue:
     if driver.pick is None:
         return as_signal(evaluator.scalar(driver.value), driver.value.span)
     assert isinstance(driver.value, tree.Call)

@@ -25,7 +25,7 @@ from lifecircuit.frontend.hdl.results import Results
 from lifecircuit.frontend.hdl.scope import Scope, Symbol
 from lifecircuit.frontend.hdl.statements import Statements
 from lifecircuit.frontend.hdl.unroll import Placed, unroll
-from lifecircuit.frontend.hdl.values import Known, Mem, Signal, fit, is_signed
+from lifecircuit.frontend.hdl.values import BusValue, Known, Mem, fit, is_signed
 from lifecircuit.frontend.syntax import nearest
 from lifecircuit.netlist.formats import PLAIN, Format
 from lifecircuit.netlist.gates import ONE
@@ -56,7 +56,7 @@ class Instance:
         self._unbuilt: deque[tuple[Instance, tree.Call]] = deque()
         self._argument_reader: Evaluator | None = None  # its caller's, at the call
         self._effects = Effects(self._builder, self._names)
-        self.inner: dict[str, Signal] = {}  # what a caller may read beside the outputs
+        self.inner: dict[str, BusValue] = {}  # what a caller may read beside the outputs
         self.inputs = {port.name.text: self._port(port, "input") for port in module.inputs}
         self.outputs = {port.name.text: self._port(port, "output") for port in module.outputs}
 
@@ -117,20 +117,20 @@ class Instance:
     def _present(self, evaluator: Evaluator, statement: tree.Presentation) -> None:
         if isinstance(statement, tree.Show):
             panel.show(evaluator, statement, self.outputs, top=not self._callers)
-        elif isinstance(statement, tree.Key):
+        elif isinstance(statement, tree.KeyBinding):
             panel.bind_keys(evaluator, statement, self.inputs, top=not self._callers)
-        elif isinstance(statement, tree.Console):
+        elif isinstance(statement, tree.ConsolePort):
             declare_console(self._builder, statement, self.inputs, self.outputs, not self._callers)
         else:
             panel.set_pace(evaluator, statement, top=not self._callers)
 
-    def _port(self, port: tree.Declarator, kind: str) -> Signal:
+    def _port(self, port: tree.Declarator, kind: str) -> BusValue:
         shape = declarations.bus_shape(self._evaluator(self.scope), port)
         symbol = self.scope.declare(port.name, kind)
         symbol.bare = not (port.sizes or port.type)
         return self._wire(symbol, shape)
 
-    def _wire(self, symbol: Symbol, shape: Shape) -> Signal:
+    def _wire(self, symbol: Symbol, shape: Shape) -> BusValue:
         name = self._context.unique(symbol.prefix + symbol.name.text)
         self._builder.span = symbol.name.span
         names = declarations.bit_names(name, shape.width, shape.stride)
@@ -139,7 +139,7 @@ class Instance:
         if symbol.kind == "wire" or self._callers:
             self._builder.signal(name, bits)
         self._record(symbol, name, shape.format)
-        symbol.value = Signal.whole(bits, shape.stride, shape.format)
+        symbol.value = BusValue.whole(bits, shape.stride, shape.format)
         return symbol.value
 
     def _record(self, symbol: Symbol, name: str, form: Format) -> None:
@@ -187,7 +187,7 @@ class Instance:
         symbol.bare = not item.sizes and state.format == PLAIN
         self._record(symbol, name, state.format)
 
-    def _infer_widths(self, placed: Sequence[Placed]) -> dict[tuple[Scope, int], Signal]:
+    def _infer_widths(self, placed: Sequence[Placed]) -> dict[tuple[Scope, int], BusValue]:
         """Give those wires their bits. Return the values that need not be built again."""
         built = {}
         for symbol, value, driver in inference.infer_shapes(self._unsized, placed, self._evaluator):
@@ -227,7 +227,7 @@ class Instance:
         with self._builder.folding():
             return self._builder.mux(change.enable, state, change.data)
 
-    def _check_driven(self, output: tree.Name) -> None:
+    def _check_driven(self, output: tree.Identifier) -> None:
         bits = self.outputs[output.text].bits
         undriven = [bit for bit in bits if self._builder.wires[bit].source is None]
         if undriven:
@@ -246,7 +246,7 @@ class Inlined(Instance):
         self,
         context: Context,
         netlist: Netlist,
-        name: tree.Name,
+        name: tree.Identifier,
         prefix: str = "",
         callers: tuple[tuple[Instance, Span], ...] = (),
     ) -> None:
@@ -259,7 +259,7 @@ class Inlined(Instance):
         symbols = []
         for inner, bus in {**states, **netlist.signals}.items():
             form = netlist.format(inner)
-            self.inner[inner] = Signal.whole(tuple(new[n] for n in bus), form.element or 1, form)
+            self.inner[inner] = BusValue.whole(tuple(new[n] for n in bus), form.element or 1, form)
             if inner in states or inner not in self.scope.symbols:
                 kind = "register" if inner in states else "wire"
                 symbols.append(Symbol(name._replace(text=inner), kind, self.inner[inner]))

@@ -14,9 +14,9 @@ from lifecircuit.frontend.hdl import numbers, slips
 from lifecircuit.frontend.hdl.context import Context
 from lifecircuit.frontend.hdl.values import (
     SIGNED,
+    BusValue,
     Number,
     Scalar,
-    Signal,
     as_signal,
     as_signed,
     bounds,
@@ -60,10 +60,10 @@ class Operators:
         if symbol == "~":
             bits = tuple(map(self._gates.not_, a.bits))
             needed = a.needed if a.needed < a.significant else len(bits)
-            return Signal(bits, len(bits), needed, format=SIGNED if is_signed(a) else PLAIN)
+            return BusValue(bits, len(bits), needed, format=SIGNED if is_signed(a) else PLAIN)
         if symbol == "!":
-            return Signal.whole((self._gates.not_(self.condition(a)),))
-        return Signal.whole((arithmetic.reduce(self._gates, _GATES[symbol], a.bits),))
+            return BusValue.whole((self._gates.not_(self.condition(a)),))
+        return BusValue.whole((arithmetic.reduce(self._gates, _GATES[symbol], a.bits),))
 
     def binary(self, symbol: str, a: Scalar, b: Scalar) -> Scalar:
         if isinstance(a, Number) and isinstance(b, Number):
@@ -73,7 +73,7 @@ class Operators:
             return self._bitwise(_GATES[symbol], a, b)
         with self._gates.folding():
             if symbol in numbers.COMPARISONS:
-                return Signal.whole((self._compare(symbol, a, b),))
+                return BusValue.whole((self._compare(symbol, a, b),))
             if symbol == "*":
                 return self._multiply(*self._operands([a, b]))
             if symbol in ("/", "%"):
@@ -105,7 +105,7 @@ class Operators:
                 terms, subtracts = [(False, self._adder(terms, False, True))], False
         return terms[0][1] if len(terms) == 1 else self._adder(terms, signed, subtracts)
 
-    def choose(self, conditions: Sequence[NodeId], values: Sequence[Scalar]) -> Signal:
+    def choose(self, conditions: Sequence[NodeId], values: Sequence[Scalar]) -> BusValue:
         """The value beside the one condition that is on."""
         signals = self._operands(values)
         width = max(len(signal.bits) for signal in signals)
@@ -117,7 +117,7 @@ class Operators:
             for column in columns
         ]
         significant, needed = max(s.significant for s in signals), max(s.needed for s in signals)
-        return Signal(tuple(bits), significant, needed, format=common_format(values))
+        return BusValue(tuple(bits), significant, needed, format=common_format(values))
 
     def widened(self, taken: Scalar, others: Sequence[Scalar]) -> Scalar:
         """The choice that constants made, as wide as it would be had a signal made it."""
@@ -132,16 +132,16 @@ class Operators:
         if bits == taken.bits and is_signed(signals[0]) == is_signed(taken):
             return taken
         if is_signed(signals[0]):
-            return Signal(bits, len(bits), taken.needed, format=SIGNED)
-        return Signal(bits, taken.significant, taken.needed)
+            return BusValue(bits, len(bits), taken.needed, format=SIGNED)
+        return BusValue(bits, taken.significant, taken.needed)
 
-    def _operands(self, values: Sequence[Scalar]) -> list[Signal]:
+    def _operands(self, values: Sequence[Scalar]) -> list[BusValue]:
         if any(map(is_signed, values)):
             return [as_signed(value, self._span) for value in values]
         width = max([self._target or 0, *(width_of(v) for v in values if not is_negative(v))])
         return [as_signal(value, self._span, width) for value in values]
 
-    def _adder(self, terms: Sequence[_Term], signed: bool, subtracts: bool) -> Signal:
+    def _adder(self, terms: Sequence[_Term], signed: bool, subtracts: bool) -> BusValue:
         ranges = [(-bounds(v)[1], -bounds(v)[0]) if minus else bounds(v) for minus, v in terms]
         widths = [bounds(v)[0].bit_length() if is_negative(v) else width_of(v) for _, v in terms]
         if signed:
@@ -163,9 +163,9 @@ class Operators:
                     offset += 1
                 else:
                     rows.append(value.resized(width) if is_signed(value) else value.bits)
-            return Signal.arithmetic(arithmetic.add(self._gates, rows, offset, width), signed)
+            return BusValue.arithmetic(arithmetic.add(self._gates, rows, offset, width), signed)
 
-    def _bitwise(self, op: Op, left: Scalar, right: Scalar) -> Signal:
+    def _bitwise(self, op: Op, left: Scalar, right: Scalar) -> BusValue:
         a, b = self._operands([left, right])
         if is_signed(a):
             width = max(len(a.bits), len(b.bits))
@@ -174,12 +174,12 @@ class Operators:
                 bits = tuple(self._gates.gate(op, x, y) for x, y in pairs)
             masks = [v for v in (left, right) if op is Op.AND and bounds(v)[0] >= 0]
             needed = min([max(a.needed, b.needed), *(bounds(v)[1].bit_length() for v in masks)])
-            return Signal(bits, width, needed, format=SIGNED)
+            return BusValue(bits, width, needed, format=SIGNED)
         shared = [self._gates.gate(op, x, y) for x, y in zip(a.bits, b.bits, strict=False)]
         wider = max(a.bits, b.bits, key=len)
         bits = extend((*shared, *(() if op is Op.AND else wider[len(shared) :])), len(wider))
         significant = (min if op is Op.AND else max)(a.significant, b.significant)
-        return Signal(bits, significant, min(significant, max(a.needed, b.needed)))
+        return BusValue(bits, significant, min(significant, max(a.needed, b.needed)))
 
     def _compare(self, symbol: str, left: Scalar, right: Scalar) -> NodeId:
         signals = self._operands([left, right])
@@ -192,13 +192,13 @@ class Operators:
             result = arithmetic.less(self._gates, *((a, b) if symbol in ("<", ">=") else (b, a)))
         return self._gates.not_(result) if symbol in ("!=", "<=", ">=") else result
 
-    def _multiply(self, a: Signal, b: Signal) -> Signal:
+    def _multiply(self, a: BusValue, b: BusValue) -> BusValue:
         width = self._limited(len(a.bits) + len(b.bits))
         self._budget.spend(width * len(b.bits), self._span)
         multiply = arithmetic.multiply_signed if is_signed(a) else arithmetic.multiply
-        return Signal.arithmetic(multiply(self._gates, a.bits, b.bits, width), is_signed(a))
+        return BusValue.arithmetic(multiply(self._gates, a.bits, b.bits, width), is_signed(a))
 
-    def _divide(self, symbol: str, left: Scalar, right: Scalar) -> Signal:
+    def _divide(self, symbol: str, left: Scalar, right: Scalar) -> BusValue:
         if isinstance(right, Number) and not right.value:
             raise LifeCircuitError("division by zero", self._span, "check the constants here")
         signed = any(bounds(value)[0] < 0 for value in (left, right))
@@ -211,9 +211,9 @@ class Operators:
             most = most // right.value if symbol == "/" else min(most, right.value - 1)
             bits = bits[: max(most.bit_length(), 1)]
         check_width(len(bits), self._span)
-        return Signal.arithmetic(bits, signed)
+        return BusValue.arithmetic(bits, signed)
 
-    def _shift(self, a: Signal, amount: Scalar, left: bool) -> Signal:
+    def _shift(self, a: BusValue, amount: Scalar, left: bool) -> BusValue:
         if isinstance(amount, Number) and amount.value < 0:
             raise LifeCircuitError(
                 f"this shift is negative ({amount.value})", self._span, "shift the other way"
@@ -226,10 +226,12 @@ class Operators:
         filler = a.bits[-1] if is_signed(a) and not left else ZERO
         bits = arithmetic.shift(self._gates, a.resized(width), lines.bits, left, filler)
         if left:
-            return Signal.arithmetic(bits, is_signed(a))
+            return BusValue.arithmetic(bits, is_signed(a))
         kept = max(a.significant - (fixed or 0), 0)
         return (
-            Signal(bits, width, kept, format=SIGNED) if is_signed(a) else Signal(bits, kept, kept)
+            BusValue(bits, width, kept, format=SIGNED)
+            if is_signed(a)
+            else BusValue(bits, kept, kept)
         )
 
     def _limited(self, width: int) -> int:

@@ -9,7 +9,7 @@ from lifecircuit.frontend.hdl import tree
 from lifecircuit.frontend.hdl.digits import decimal_digits, hex_digits
 from lifecircuit.frontend.hdl.expressions import Evaluator
 from lifecircuit.frontend.hdl.screen import show_screen
-from lifecircuit.frontend.hdl.values import Number, Signal, fit_number, is_signed
+from lifecircuit.frontend.hdl.values import BusValue, Number, fit_number, is_signed
 from lifecircuit.frontend.syntax import suggestion
 from lifecircuit.netlist.nodes import CORNERS, Display, Key
 from lifecircuit.netlist.validate import MAX_PACE, SEGMENTS
@@ -25,7 +25,7 @@ _NAMED_KEYS = {
 }
 
 
-def show(evaluator: Evaluator, node: tree.Show, outputs: Mapping[str, Signal], top: bool) -> None:
+def show(evaluator: Evaluator, node: tree.Show, outputs: Mapping[str, BusValue], top: bool) -> None:
     """Every module's displays are checked, but only the top one has a panel."""
     name, builder = node.output.text, evaluator.context.builder
     if node.kind.text == "screen":
@@ -48,7 +48,7 @@ def show(evaluator: Evaluator, node: tree.Show, outputs: Mapping[str, Signal], t
 
 
 def bind_keys(
-    evaluator: Evaluator, node: tree.Key, inputs: Mapping[str, Signal], top: bool
+    evaluator: Evaluator, node: tree.KeyBinding, inputs: Mapping[str, BusValue], top: bool
 ) -> None:
     name, builder = node.input.text, evaluator.context.builder
     if name not in inputs:
@@ -79,7 +79,7 @@ def set_pace(evaluator: Evaluator, node: tree.Pace, top: bool) -> None:
         builder.pace = cycles
 
 
-def _display(evaluator: Evaluator, node: tree.Show, output: Signal) -> Display:
+def _display(evaluator: Evaluator, node: tree.Show, output: BusValue) -> Display:
     name, width, kind = node.output.text, len(output.bits), node.kind.text
     bare = node.columns is None and node.corner is None
     if kind in ("decimal", "hex") and bare:

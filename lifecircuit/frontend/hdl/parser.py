@@ -23,16 +23,16 @@ _DIRECT: dict[str, Any] = {
     "update": tree.Update,
     "show": tree.Show,
     "pace": tree.Pace,
-    "console": tree.Console,
+    "console": tree.ConsolePort,
     "send": tree.Send,
-    "printed": tree.Printed,
+    "printed": tree.PrintedText,
     "comprehension": tree.Comprehension,
-    "loop": tree.Loop,
+    "loop": tree.For,
     "range": tree.Range,
     "index": tree.Index,
     "slice": tree.Slice,
     "tick": tree.Tick,
-    "row": tree.Row,
+    "row": tree.TableRow,
     "ternary": tree.Ternary,
     "unary": tree.Unary,
     "argument": tree.Argument,
@@ -77,7 +77,7 @@ def _with_equations(items: tuple[Any, ...], file: str) -> tuple[tree.Item, ...]:
     name += "_top" * (
         any(isinstance(n, tree.Call) and n.name.text == name for n in tree.nodes(equations))
     )
-    module = tree.Module(tree.Name(equations[0].span, name), (), (), (), equations, bare=True)
+    module = tree.Module(tree.Identifier(equations[0].span, name), (), (), (), equations, bare=True)
     return module, *(
         item for item in items if not isinstance(item, tree.Assignment | tree.Unpacking)
     )
@@ -104,7 +104,7 @@ def _convert(node: ParseTree, source: _Source, depth: int) -> Any:
     ]
     if node.data == "claim":
         written = " ".join(source.text[node.meta.start_pos : node.meta.end_pos].split())
-        return tree.Claim(span, written, *parts)
+        return tree.Assertion(span, written, *parts)
     if node.data in _DIRECT:
         return _DIRECT[node.data](span, *parts)
     if node.data in _CHAINS:
@@ -123,7 +123,7 @@ def _else_if_chain(node: ParseTree) -> list[Any]:
 def _build(rule: str, span: Span, parts: list[Any]) -> Any:
     match rule, parts:
         case "name", [token]:
-            return tree.Name(span, str(token))
+            return tree.Identifier(span, str(token))
         case "operator", [token]:
             return str(token)
         case "number", [token]:
@@ -137,7 +137,7 @@ def _build(rule: str, span: Span, parts: list[Any]) -> Any:
         case "character", [token]:
             return tree.Literal(span, character_code(token[1:-1], span), 8)
         case "printing", [text, within]:
-            return tree.Printed(span, text, within, skips=True)
+            return tree.PrintedText(span, text, within, skips=True)
         case "include", [token]:
             return tree.Import(span, token[1:-1])
         case "test", [token, body]:
@@ -167,9 +167,9 @@ def _build(rule: str, span: Span, parts: list[Any]) -> Any:
         case "generator", [comprehension]:
             return tree.Argument(span, None, comprehension)
         case "key", [*keys, name, value]:
-            return tree.Key(span, tuple(key[1:-1] for key in keys), name, value)
+            return tree.KeyBinding(span, tuple(key[1:-1] for key in keys), name, value)
         case "until", [claim, within]:
-            return tree.Until(span, claim, within)
+            return tree.RunUntil(span, claim, within)
         case "sweep", [*inputs, samples, body]:
             return tree.Sweep(span, tuple(inputs), samples, body)
         case "unpacking", [*receivers, call]:
@@ -178,7 +178,7 @@ def _build(rule: str, span: Span, parts: list[Any]) -> Any:
             branches = tuple(zip(flat[::2], flat[1::2], strict=True))
             return tree.Conditional(span, branches, otherwise or ())
         case "switch", [subject, *arms]:
-            return tree.Switch(span, subject, tuple(arms))
+            return tree.MatchStatement(span, subject, tuple(arms))
         case "selection", [subject, *arms]:
             return tree.Selection(span, subject, tuple(arms))
         case "arm", [*patterns, result]:
@@ -194,7 +194,7 @@ def _build(rule: str, span: Span, parts: list[Any]) -> Any:
         case "expect", _:
             return tree.Expect(span, tuple(parts))
         case "table", [heading, *rows]:
-            return tree.Table(span, heading.inputs, heading.outputs, tuple(rows))
+            return tree.VectorTable(span, heading.inputs, heading.outputs, tuple(rows))
     return tuple(parts)
 
 
@@ -206,7 +206,7 @@ def _unpacking(span: Span, receivers: list[Any], call: tree.Call) -> tree.Unpack
     return tree.Unpacking(span, targets, call, names if all(names) else tuple(range(len(names))))
 
 
-def _enumeration(span: Span, name: tree.Name, members: list[Any]) -> list[tree.Constant]:
+def _enumeration(span: Span, name: tree.Identifier, members: list[Any]) -> list[tree.Constant]:
     """The list of members, and each member under its own name and as `Enum.MEMBER`."""
     constants = [tree.Constant(span, name, tree.Members(span, tuple(members)))]
     for position, (member, _) in enumerate(members):

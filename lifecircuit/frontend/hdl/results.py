@@ -7,16 +7,16 @@ from typing import NamedTuple
 
 from lifecircuit.diagnostics import LifeCircuitError
 from lifecircuit.frontend.hdl import tree
-from lifecircuit.frontend.hdl.values import Signal
+from lifecircuit.frontend.hdl.values import BusValue
 from lifecircuit.frontend.syntax import suggestion
 
 
 class Results(NamedTuple):
     module: str
-    outputs: Mapping[str, Signal]
-    inner: Mapping[str, Signal]  # only of a foreign module, whose source may not be ours to edit
+    outputs: Mapping[str, BusValue]
+    inner: Mapping[str, BusValue]  # only of a foreign module, whose source may not be ours to edit
 
-    def pick(self, which: int | tree.Name) -> Signal:
+    def pick(self, which: int | tree.Identifier) -> BusValue:
         if isinstance(which, int):  # `check_count` comes later
             return list(self.outputs.values())[min(which, len(self.outputs) - 1)]
         known = {**self.inner, **self.outputs}

@@ -15,7 +15,7 @@ from lifecircuit.frontend.syntax import suggestion
 
 @dataclass(eq=False, slots=True)
 class Symbol:
-    name: tree.Name
+    name: tree.Identifier
     kind: str  # constant, input, output, wire, register or memory
     value: Value | None = None  # None until a constant is evaluated or a wire's width is known
     prefix: str = ""  # of its name in the netlist
@@ -30,7 +30,7 @@ class Scope:
         self.home: Scope = parent.home if parent and prefix is None else self
         self.symbols: dict[str, Symbol] = {}
 
-    def declare(self, name: tree.Name, kind: str, value: Value | None = None) -> Symbol:
+    def declare(self, name: tree.Identifier, kind: str, value: Value | None = None) -> Symbol:
         if tree.is_ignored(name):
             raise LifeCircuitError("`_` cannot be a name", name.span, "choose another")
         if name.text in self.symbols:
@@ -41,7 +41,9 @@ class Scope:
     def find(self, name: str) -> Symbol | None:
         return next((scope.symbols[name] for scope in self._chain() if name in scope.symbols), None)
 
-    def look_up(self, name: tree.Name, hint: str = "declare it, or give it a value") -> Symbol:
+    def look_up(
+        self, name: tree.Identifier, hint: str = "declare it, or give it a value"
+    ) -> Symbol:
         symbol = self.find(name.text)
         if symbol is None:
             known = [other for scope in self._chain() for other in scope.symbols]
@@ -56,7 +58,7 @@ class Scope:
             scope = scope.parent
 
 
-def declared_twice(first: tree.Name, second: tree.Name) -> LifeCircuitError:
+def declared_twice(first: tree.Identifier, second: tree.Identifier) -> LifeCircuitError:
     return LifeCircuitError(
         f"`{first.text}` is declared twice", [first.span, second.span], "rename or remove one"
     )

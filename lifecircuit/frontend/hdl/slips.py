@@ -9,9 +9,9 @@ from lifecircuit.diagnostics import Span, warn
 from lifecircuit.frontend.hdl import tree
 from lifecircuit.frontend.hdl.numbers import COMPARISONS
 from lifecircuit.frontend.hdl.values import (
+    BusValue,
     Number,
     Scalar,
-    Signal,
     bounds,
     count_bits,
     is_negative,
@@ -54,9 +54,9 @@ def comparison(symbol: str, a: Scalar, b: Scalar) -> Slip | None:
     if a.format.names and b.format.names and a.format != b.format:
         return Slip("this compares values of two different enums", "check the names")
     test = COMPARISONS[symbol]
-    if isinstance(a, Signal) and a == b:
+    if isinstance(a, BusValue) and a == b:
         return Slip(_always(test(0, 0)), "both sides are the same signal")
-    signal, other = (a, b) if isinstance(a, Signal) else (b, a)
+    signal, other = (a, b) if isinstance(a, BusValue) else (b, a)
     if is_negative(other) and not is_signed(signal):
         if symbol in ("==", "!="):
             return None
@@ -90,7 +90,7 @@ def bitwise(symbol: str, a: Scalar, b: Scalar, nodes: Sequence[tree.Expression])
             "this `~` is narrower than the other side of `&`, so the bits above it are cleared",
             "widen the value before inverting it, or use `repeat`",
         )
-    if symbol != "|" and isinstance(narrow, Signal) and width_of(narrow) == 1:
+    if symbol != "|" and isinstance(narrow, BusValue) and width_of(narrow) == 1:
         effect = "keeps" if symbol == "&" else "changes"
         return Slip(
             f"`{symbol}` of one bit and a bus {effect} only bit 0",
@@ -129,7 +129,7 @@ def backward_range(start: int, stop: int) -> Slip | None:
     )
 
 
-def one_bit_sum(left: tree.Name, right: tree.Expression) -> Slip | None:
+def one_bit_sum(left: tree.Identifier, right: tree.Expression) -> Slip | None:
     """For an assignment to a name that was declared without a width."""
     if isinstance(right, tree.Ternary):
         return one_bit_sum(left, right.then) or one_bit_sum(left, right.otherwise)
@@ -141,7 +141,7 @@ def one_bit_sum(left: tree.Name, right: tree.Expression) -> Slip | None:
     return None
 
 
-def repeated_update(register: tree.Name) -> Slip:
+def repeated_update(register: tree.Identifier) -> Slip:
     return Slip(
         f"each pass of the loop reads the same old `{register.text}`, so the updates do not add up",
         f"write one update, such as `{register.text} <= {register.text} + sum(... for ...);`",
@@ -153,6 +153,6 @@ def _always(outcome: object) -> str:
 
 
 def _reach(value: Scalar) -> tuple[int, int]:
-    if isinstance(value, Signal) and not is_signed(value):
+    if isinstance(value, BusValue) and not is_signed(value):
         return 0, (1 << value.significant) - 1
     return bounds(value)

@@ -14,7 +14,7 @@ from lifecircuit.frontend.hdl.limits import STORED_BIT_WORK
 from lifecircuit.frontend.hdl.scope import Scope, Symbol
 from lifecircuit.frontend.hdl.targets import Target, describe, resolve_target, word_write
 from lifecircuit.frontend.hdl.unroll import Placed
-from lifecircuit.frontend.hdl.values import Scalar, Signal, as_signal, fit
+from lifecircuit.frontend.hdl.values import BusValue, Scalar, as_signal, fit
 from lifecircuit.netlist.gates import ONE
 from lifecircuit.netlist.nodes import NodeId
 
@@ -31,7 +31,7 @@ class Statements:
         present: Present,
         effects: Effects,
         reassigned: set[NodeId],
-        built: Mapping[tuple[Scope, int], Signal],
+        built: Mapping[tuple[Scope, int], BusValue],
     ) -> None:
         """`built` has the expressions that were evaluated to learn their width."""
         self._context, self._builder = context, context.builder
@@ -61,18 +61,18 @@ class Statements:
                 case tree.Unpacking():
                     evaluator = self._evaluator(placed.scope, [statement.value], effects)
                     self._unpack(evaluator, statement, effects)
-                case tree.Conditional() | tree.Switch():
+                case tree.Conditional() | tree.MatchStatement():
                     self._choose(placed, statement, effects)
-                case tree.Show() | tree.Key() | tree.Pace() | tree.Console():
+                case tree.Show() | tree.KeyBinding() | tree.Pace() | tree.ConsolePort():
                     self._present(Evaluator(self._context, placed.scope), statement)
 
     def _evaluator(
         self, scope: Scope, nodes: Iterable[tree.Expression], effects: Effects
     ) -> Evaluator:
-        so_far: dict[Symbol, Signal] = {}
+        so_far: dict[Symbol, BusValue] = {}
         for name in tree.names(nodes) if self._reassigned else ():
             symbol = scope.find(name)
-            if symbol and isinstance(wire := symbol.value, Signal):
+            if symbol and isinstance(wire := symbol.value, BusValue):
                 bits = tuple(
                     value
                     if bit in self._reassigned and (value := effects.so_far(bit)) is not None
@@ -92,7 +92,7 @@ class Statements:
         effects: Effects,
     ) -> None:
         target = resolve_target(evaluator, left, clocked)
-        if isinstance(left, tree.Name) and evaluator.scope.look_up(left).bare:
+        if isinstance(left, tree.Identifier) and evaluator.scope.look_up(left).bare:
             self._context.slips.judge(left.span, "=", slips.one_bit_sum(left, right))
         built = self._built.get((evaluator.scope, id(right)))
         if built is None or evaluator.so_far:
@@ -103,7 +103,7 @@ class Statements:
 
     def _judge_repeat(self, scope: Scope, update: tree.Update) -> None:
         """A loop that repeats `n <= n + 1` does not count."""
-        if isinstance(update.target, tree.Name):
+        if isinstance(update.target, tree.Identifier):
             register = scope.look_up(update.target)
             reads = [scope.find(name) for name in tree.names([update.value])]
             if register in reads and self._updates.get((id(update), register)) == reads:
@@ -133,10 +133,10 @@ class Statements:
                 self._store(resolve_target(evaluator, left, False), left, value, left.span, effects)
 
     def _choose(
-        self, placed: Placed, choice: tree.Conditional | tree.Switch, effects: Effects
+        self, placed: Placed, choice: tree.Conditional | tree.MatchStatement, effects: Effects
     ) -> None:
         builder = self._builder
-        if isinstance(choice, tree.Switch):
+        if isinstance(choice, tree.MatchStatement):
             evaluator = self._evaluator(placed.scope, [choice.subject], effects)
             subject = as_signal(evaluator.scalar(choice.subject), choice.subject.span)
             arms = evaluator.arms([patterns for patterns, _ in choice.arms], subject)

@@ -9,30 +9,30 @@ from lifecircuit.frontend.hdl import tree
 from lifecircuit.frontend.hdl.expressions import Evaluator, article
 from lifecircuit.frontend.hdl.indexing import address, check_index, elements, slice_value
 from lifecircuit.frontend.hdl.limits import STORED_BIT_WORK
-from lifecircuit.frontend.hdl.values import Mem, Number, Signal, element_format, is_signed
+from lifecircuit.frontend.hdl.values import BusValue, Mem, Number, element_format, is_signed
 from lifecircuit.netlist.gates import ONE, ZERO
 from lifecircuit.netlist.masks import MaskedWrite
 from lifecircuit.netlist.nodes import Bus, NodeId
 from lifecircuit.netlist.tables import decode
 
 
-class Word(NamedTuple):
+class MemoryWord(NamedTuple):
     memory: Mem
     address: Bus
 
 
-class Place(NamedTuple):
+class Destination(NamedTuple):
     """Bit `offset + i` of the value goes to bit `i` of `signal`, if `when` is on."""
 
     when: NodeId
     offset: int
-    signal: Signal
-    word: Word | None = None  # if set, the bits of `signal` are positions in this word
+    signal: BusValue
+    word: MemoryWord | None = None  # if set, the bits of `signal` are positions in this word
 
 
 class Target(NamedTuple):
     width: int
-    places: list[Place]
+    places: list[Destination]
 
     @property
     def signed(self) -> bool:
@@ -40,9 +40,9 @@ class Target(NamedTuple):
 
 
 def resolve_target(evaluator: Evaluator, node: tree.Expression, clocked: bool) -> Target:
-    if isinstance(node, tree.Name):
+    if isinstance(node, tree.Identifier):
         signal = _whole(evaluator, node, clocked)
-        return Target(len(signal.bits), [Place(ONE, 0, signal)])
+        return Target(len(signal.bits), [Destination(ONE, 0, signal)])
     if isinstance(node, tree.Concatenation):
         width, places = 0, []
         for item in reversed(node.items):
@@ -55,25 +55,25 @@ def resolve_target(evaluator: Evaluator, node: tree.Expression, clocked: bool) -
         raise LifeCircuitError(
             "part of a `{...}` cannot be assigned to", node.span, "name the bits that you mean"
         )
-    if clocked and isinstance(node, tree.Index) and isinstance(node.base, tree.Name):
+    if clocked and isinstance(node, tree.Index) and isinstance(node.base, tree.Identifier):
         symbol = evaluator.scope.find(node.base.text)
         if symbol and isinstance(memory := symbol.value, Mem):
-            word = Word(memory, address(memory, evaluator.scalar(node.position), node))
-            positions = Signal.whole(tuple(range(memory.width)), format=memory.format)
-            return Target(memory.width, [Place(ONE, 0, positions, word)])
+            word = MemoryWord(memory, address(memory, evaluator.scalar(node.position), node))
+            positions = BusValue.whole(tuple(range(memory.width)), format=memory.format)
+            return Target(memory.width, [Destination(ONE, 0, positions, word)])
     places = []
     for place in resolve_target(evaluator, node.base, clocked).places:
         if isinstance(node, tree.Slice):
             high, low = evaluator.integer(node.high), evaluator.integer(node.low)
             piece = slice_value(place.signal, high, low, node)
-            assert isinstance(piece, Signal)
+            assert isinstance(piece, BusValue)
             places.append(place._replace(signal=piece))
         else:
             places += _indexed(evaluator, place, node, clocked)
     return Target(len(places[0].signal.bits), places)
 
 
-def word_write(place: Place, bits: Bus) -> MaskedWrite:
+def word_write(place: Destination, bits: Bus) -> MaskedWrite:
     """The write of a value's `bits` to a place in a memory."""
     assert place.word
     given = dict(zip(place.signal.bits, bits[place.offset :], strict=False))
@@ -84,17 +84,19 @@ def word_write(place: Place, bits: Bus) -> MaskedWrite:
 
 
 def describe(node: tree.Expression) -> str:
-    return f"`{node.text}`" if isinstance(node, tree.Name) else "the left side"
+    return f"`{node.text}`" if isinstance(node, tree.Identifier) else "the left side"
 
 
-def _indexed(evaluator: Evaluator, place: Place, node: tree.Index, clocked: bool) -> list[Place]:
+def _indexed(
+    evaluator: Evaluator, place: Destination, node: tree.Index, clocked: bool
+) -> list[Destination]:
     position = evaluator.scalar(node.position) if clocked else evaluator.number(node.position)
     base, form = place.signal, element_format(place.signal.format)
     if isinstance(position, Number):
         check_index(position.value, len(base.bits) // base.stride, node)
         start = position.value * base.stride
         bits = base.bits[start : start + base.stride]
-        return [place._replace(signal=Signal.whole(bits, format=form))]
+        return [place._replace(signal=BusValue.whole(bits, format=form))]
     builder = evaluator.context.builder
     work = len(base.bits) * (place.word.memory.width if place.word else 1)
     evaluator.context.budget.spend(STORED_BIT_WORK * work, node.span)
@@ -102,17 +104,17 @@ def _indexed(evaluator: Evaluator, place: Place, node: tree.Index, clocked: bool
         return [
             place._replace(
                 when=builder.and_(place.when, decode(builder, position.bits, index)),
-                signal=Signal.whole(bits, format=form),
+                signal=BusValue.whole(bits, format=form),
             )
             for index, bits in enumerate(elements(base))
         ]
 
 
-def _whole(evaluator: Evaluator, name: tree.Name, clocked: bool) -> Signal:
+def _whole(evaluator: Evaluator, name: tree.Identifier, clocked: bool) -> BusValue:
     declaration = f"{'reg' if clocked else 'wire'} {name.text}[width];"
     symbol = evaluator.scope.look_up(name, f"declare it: `{declaration}`")
     if symbol.kind in (("register",) if clocked else ("wire", "output")):
-        assert isinstance(symbol.value, Signal)
+        assert isinstance(symbol.value, BusValue)
         return symbol.value
     hints = {
         "register": f"a register changes at the clock edge: `{name.text} <= ...;`",

@@ -19,7 +19,7 @@ from lifecircuit.frontend.hdl.values import Number, fit_number
 from lifecircuit.frontend.syntax import suggestion
 from lifecircuit.netlist.gates import ONE
 from lifecircuit.netlist.nodes import BYTE, Netlist
-from lifecircuit.netlist.testcases import USUAL_WAIT, Case, Printed, Step
+from lifecircuit.netlist.testcases import USUAL_WAIT, Case, CaseStep, Printed
 
 
 def build_cases(
@@ -47,7 +47,7 @@ class _Script:
         self._context, self._claims, self._netlist = context, claims, netlist
         self._inputs: dict[str, int] = {}  # set since the last step
         self._cycles = 0
-        self.steps: list[Step] = []
+        self.steps: list[CaseStep] = []
 
     def run(self, scope: Scope, block: tree.Block) -> None:
         evaluator = Evaluator(self._context, scope)
@@ -62,19 +62,19 @@ class _Script:
                 case tree.Tick():
                     cycles = evaluator.integer(statement.cycles) if statement.cycles else 1
                     self._tick(cycles, statement.span)
-                case tree.Until():
+                case tree.RunUntil():
                     self._until(evaluator, statement)
                 case tree.Send():
                     sent = self._text(evaluator, statement.text, "input")
-                    self._add(Step({}, {}, 0, statement.span, sent=sent))
-                case tree.Printed():
+                    self._add(CaseStep({}, {}, 0, statement.span, sent=sent))
+                case tree.PrintedText():
                     self._printed(evaluator, statement)
-                case tree.Table():
+                case tree.VectorTable():
                     for row in statement.rows:
                         self._row(evaluator, statement, row)
                 case tree.Sweep():
                     self._sweep(scope, statement)
-                case tree.Loop():
+                case tree.For():
                     for inner in evaluator.passes(statement):
                         self.run(inner, statement.body)
                 case tree.Conditional():
@@ -83,7 +83,7 @@ class _Script:
                     )
                     self.run(Scope(scope), next(taken, statement.otherwise))
 
-    def _add(self, step: Step) -> None:
+    def _add(self, step: CaseStep) -> None:
         self.steps.append(replace(step, inputs=self._inputs))
         self._inputs = {}
 
@@ -106,9 +106,9 @@ class _Script:
             if whole and isinstance(setting.value, int):
                 self._inputs[setting.name] = setting.value
             else:
-                self._add(Step({}, {}, 0, span, setting=setting))
+                self._add(CaseStep({}, {}, 0, span, setting=setting))
 
-    def _expect(self, evaluator: Evaluator, claims: Iterable[tree.Claim], span: Span) -> None:
+    def _expect(self, evaluator: Evaluator, claims: Iterable[tree.Assertion], span: Span) -> None:
         expected: dict[str, int] = {}
         checks = []
         for claim in claims:
@@ -123,28 +123,30 @@ class _Script:
                 expected[simple[0]] = simple[1]
             else:
                 checks.append(self._claims.check(evaluator, claim))
-        self._add(Step({}, expected, 0, span, tuple(checks)))
+        self._add(CaseStep({}, expected, 0, span, tuple(checks)))
 
     def _tick(self, cycles: int, span: Span) -> None:
         self._count(cycles, span)
         self._cycles += cycles
         last = self.steps[-1] if self.steps else None
         if self._inputs or not last or last.until or last.printed or last.setting:
-            self._add(Step({}, {}, cycles, span))
+            self._add(CaseStep({}, {}, cycles, span))
         else:
             self.steps[-1] = replace(last, ticks=last.ticks + cycles)
 
-    def _until(self, evaluator: Evaluator, node: tree.Until) -> None:
+    def _until(self, evaluator: Evaluator, node: tree.RunUntil) -> None:
         most = self._patience(evaluator, node)
-        self._add(Step({}, {}, most, node.span, until=self._claims.check(evaluator, node.claim)))
+        self._add(
+            CaseStep({}, {}, most, node.span, until=self._claims.check(evaluator, node.claim))
+        )
 
-    def _printed(self, evaluator: Evaluator, node: tree.Printed) -> None:
+    def _printed(self, evaluator: Evaluator, node: tree.PrintedText) -> None:
         printed = Printed(self._text(evaluator, node.text, "output"), node.skips)
         if not printed.text:
             raise LifeCircuitError("this text is empty", node.span, "give at least one character")
-        self._add(Step({}, {}, self._patience(evaluator, node), node.span, printed=printed))
+        self._add(CaseStep({}, {}, self._patience(evaluator, node), node.span, printed=printed))
 
-    def _patience(self, evaluator: Evaluator, node: tree.Until | tree.Printed) -> int:
+    def _patience(self, evaluator: Evaluator, node: tree.RunUntil | tree.PrintedText) -> int:
         most = evaluator.integer(node.within) if node.within else USUAL_WAIT
         self._count(most, node.span)
         return most
@@ -173,7 +175,7 @@ class _Script:
                 f"a test may run forwards for up to {MAX_TEST_CYCLES:,} cycles",
             )
 
-    def _row(self, evaluator: Evaluator, table: tree.Table, row: tree.Row) -> None:
+    def _row(self, evaluator: Evaluator, table: tree.VectorTable, row: tree.TableRow) -> None:
         if (len(row.inputs), len(row.outputs)) != (len(table.inputs), len(table.outputs)):
             raise LifeCircuitError(
                 "this row does not match the heading of its table",
@@ -186,11 +188,11 @@ class _Script:
             name, part = self._claims.part(evaluator, left)
             text = (
                 f"{name}[{part.bits[-1]}:{part.bits[0]}]"
-                if not isinstance(left, tree.Name)
+                if not isinstance(left, tree.Identifier)
                 else name
             )
             claims.append(
-                tree.Claim(
+                tree.Assertion(
                     left.span, f"{text} == ...", tree.Chain(left.span, ("==",), (left, right))
                 )
             )
@@ -211,7 +213,7 @@ class _Script:
         body = _Script(self._context, self._claims, self._netlist)
         body.run(Scope(scope), node.body)
         if body._inputs or not body.steps:
-            body._add(Step({}, {}, 0, node.span))
+            body._add(CaseStep({}, {}, 0, node.span))
         self._context.budget.spend(SWEPT_STEP_WORK * len(vectors) * len(body.steps), node.span)
         if body._cycles:
             self._count(body._cycles * len(vectors), node.span)

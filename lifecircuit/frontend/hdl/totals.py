@@ -11,7 +11,7 @@ from functools import reduce
 
 from lifecircuit.frontend.hdl import tree
 from lifecircuit.frontend.hdl.expressions import Evaluator
-from lifecircuit.frontend.hdl.values import Signal, bounds, is_signed
+from lifecircuit.frontend.hdl.values import BusValue, bounds, is_signed
 from lifecircuit.netlist.builder import MAX_WIDTH
 from lifecircuit.netlist.gates import ONE
 
@@ -59,14 +59,15 @@ def extent(evaluator: Evaluator, node: tree.Expression) -> Extent:
         case tree.Selection(subject=subject, arms=arms) if not evaluator.is_constant(subject):
             return either(of(result) for _, result in arms)
         case tree.Call(
-            name=tree.Name(text="sum"), arguments=(tree.Argument(value=tree.Comprehension() as c),)
+            name=tree.Identifier(text="sum"),
+            arguments=(tree.Argument(value=tree.Comprehension() as c),),
         ) if "sum" not in evaluator.context.modules:
             return together(extent(inner, c.item) for inner in evaluator.each(c))
 
-    def of_bits(value: Signal) -> Extent:
+    def of_bits(value: BusValue) -> Extent:
         if isinstance(node, tree.Chain | tree.Unary | tree.Selection | tree.Call):
             wider = evaluator.scalar(node, len(value.bits) + 1)
-            if isinstance(wider, Signal) and len(wider.bits) > len(value.bits):
+            if isinstance(wider, BusValue) and len(wider.bits) > len(value.bits):
                 raise Unbounded
         return bounds(value) if is_signed(value) else (0, (1 << value.significant) - 1)
 
@@ -90,10 +91,10 @@ def is_negative_choice(evaluator: Evaluator, node: tree.Expression) -> bool:
 
 
 def _as_built(
-    evaluator: Evaluator, node: tree.Expression, of_signal: Callable[[Signal], Extent]
+    evaluator: Evaluator, node: tree.Expression, of_signal: Callable[[BusValue], Extent]
 ) -> Extent:
     value = evaluator.scalar(node)
-    return of_signal(value) if isinstance(value, Signal) else bounds(value)
+    return of_signal(value) if isinstance(value, BusValue) else bounds(value)
 
 
 def _negated(term: Extent) -> Extent:

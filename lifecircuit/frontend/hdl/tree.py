@@ -10,7 +10,7 @@ from lifecircuit.diagnostics import Span
 _IGNORED = "_"
 
 
-class Name(NamedTuple):
+class Identifier(NamedTuple):
     span: Span
     text: str
 
@@ -77,13 +77,13 @@ class Slice(NamedTuple):
 
 class Argument(NamedTuple):
     span: Span
-    name: Name | None
+    name: Identifier | None
     value: Expression
 
 
 class Call(NamedTuple):
     span: Span
-    name: Name
+    name: Identifier
     parameters: tuple[Argument, ...]
     arguments: tuple[Argument, ...]
 
@@ -99,7 +99,7 @@ class Comprehension(NamedTuple):
 
     span: Span
     item: Expression
-    variable: Name
+    variable: Identifier
     over: Expression | Range
 
 
@@ -107,7 +107,7 @@ class Members(NamedTuple):
     """The inside of an enum: names, and the codes that some are given."""
 
     span: Span
-    items: tuple[tuple[Name, Expression | None], ...]
+    items: tuple[tuple[Identifier, Expression | None], ...]
 
 
 class Wildcard(NamedTuple):
@@ -124,7 +124,7 @@ class Selection(NamedTuple):
 
 
 Expression = (
-    Name
+    Identifier
     | Literal
     | FileName
     | Text
@@ -145,15 +145,15 @@ Patterns = tuple[Expression | Range | Wildcard, ...]
 
 class Constant(NamedTuple):
     span: Span
-    name: Name
+    name: Identifier
     value: Expression
 
 
 class Declarator(NamedTuple):
-    name: Name
+    name: Identifier
     sizes: tuple[Expression, ...]
     value: Expression | None = None
-    type: Name | None = None  # `signed` or an enum
+    type: Identifier | None = None  # `signed` or an enum
 
 
 class Declaration(NamedTuple):
@@ -173,7 +173,7 @@ class Unpacking(NamedTuple):
     span: Span
     targets: tuple[Expression, ...]
     value: Call
-    picks: tuple[int | Name, ...]  # what each target takes: an output by position, or a name
+    picks: tuple[int | Identifier, ...]  # what each target takes: an output by position, or a name
 
 
 class Update(NamedTuple):
@@ -184,16 +184,16 @@ class Update(NamedTuple):
 
 class Show(NamedTuple):
     span: Span
-    output: Name
-    kind: Name
+    output: Identifier
+    kind: Identifier
     columns: Expression | None
-    corner: Name | None
+    corner: Identifier | None
 
 
-class Key(NamedTuple):
+class KeyBinding(NamedTuple):
     span: Span
     keys: tuple[str, ...]
-    input: Name
+    input: Identifier
     value: Expression | None
 
 
@@ -202,12 +202,12 @@ class Pace(NamedTuple):
     cycles: Expression
 
 
-class Console(NamedTuple):
+class ConsolePort(NamedTuple):
     span: Span
-    way: Name  # `input` or `output`
-    byte: Name
-    valid: Name
-    ready: Name | None
+    way: Identifier  # `input` or `output`
+    byte: Identifier
+    valid: Identifier
+    ready: Identifier | None
 
 
 class Conditional(NamedTuple):
@@ -216,14 +216,14 @@ class Conditional(NamedTuple):
     otherwise: Block
 
 
-class Loop(NamedTuple):
+class For(NamedTuple):
     span: Span
-    variable: Name
+    variable: Identifier
     over: Expression | Range
     body: Block
 
 
-class Switch(NamedTuple):
+class MatchStatement(NamedTuple):
     """`match` as a statement."""
 
     span: Span
@@ -236,7 +236,7 @@ class Set(NamedTuple):
     values: tuple[tuple[Expression, Expression], ...]
 
 
-class Claim(NamedTuple):
+class Assertion(NamedTuple):
     """A condition in a test."""
 
     span: Span
@@ -246,12 +246,12 @@ class Claim(NamedTuple):
 
 class Expect(NamedTuple):
     span: Span
-    claims: tuple[Claim, ...]
+    claims: tuple[Assertion, ...]
 
 
-class Until(NamedTuple):
+class RunUntil(NamedTuple):
     span: Span
-    claim: Claim
+    claim: Assertion
     within: Expression | None
 
 
@@ -260,7 +260,7 @@ class Send(NamedTuple):
     text: Expression
 
 
-class Printed(NamedTuple):
+class PrintedText(NamedTuple):
     span: Span
     text: Expression
     within: Expression | None
@@ -269,7 +269,7 @@ class Printed(NamedTuple):
 
 class Sweep(NamedTuple):
     span: Span
-    inputs: tuple[Name, ...]
+    inputs: tuple[Identifier, ...]
     samples: Expression | None
     body: Block
 
@@ -279,20 +279,20 @@ class Tick(NamedTuple):
     cycles: Expression | None
 
 
-class Row(NamedTuple):
+class TableRow(NamedTuple):
     span: Span
     inputs: tuple[Expression, ...]
     outputs: tuple[Expression, ...]
 
 
-class Table(NamedTuple):
+class VectorTable(NamedTuple):
     span: Span
     inputs: tuple[Expression, ...]
     outputs: tuple[Expression, ...]
-    rows: tuple[Row, ...]
+    rows: tuple[TableRow, ...]
 
 
-Presentation = Show | Key | Pace | Console
+Presentation = Show | KeyBinding | Pace | ConsolePort
 Statement = (
     Constant
     | Declaration
@@ -301,23 +301,23 @@ Statement = (
     | Update
     | Presentation
     | Conditional
-    | Loop
-    | Switch
+    | For
+    | MatchStatement
     | Set
     | Expect
-    | Until
+    | RunUntil
     | Send
-    | Printed
+    | PrintedText
     | Sweep
     | Tick
-    | Table
+    | VectorTable
 )
 Block = tuple[Statement, ...]
 
 
 class Module(NamedTuple):
-    name: Name
-    parameters: tuple[tuple[Name, Expression | None], ...]
+    name: Identifier
+    parameters: tuple[tuple[Identifier, Expression | None], ...]
     inputs: tuple[Declarator, ...]
     outputs: tuple[Declarator, ...]
     body: Block
@@ -339,15 +339,15 @@ Item = Import | Constant | Module | Test
 
 
 def is_ignored(node: object) -> bool:
-    return isinstance(node, Name) and node.text == _IGNORED
+    return isinstance(node, Identifier) and node.text == _IGNORED
 
 
-def walk(expression: Expression | Range) -> Iterator[Name | Call | Comprehension]:
+def walk(expression: Expression | Range) -> Iterator[Identifier | Call | Comprehension]:
     """The names, calls and comprehensions in an expression, without looking inside them."""
     pending: list[object] = [expression]
     while pending:
         node = pending.pop()
-        if isinstance(node, Name | Call | Comprehension):
+        if isinstance(node, Identifier | Call | Comprehension):
             yield node
         elif isinstance(node, Members):
             pending.extend(code for _, code in node.items)
@@ -360,10 +360,10 @@ def nodes(expressions: Iterable[object]) -> Iterator[object]:
     pending: list[object] = list(expressions)
     while pending:
         yield (node := pending.pop())
-        if isinstance(node, tuple) and not isinstance(node, Name):
+        if isinstance(node, tuple) and not isinstance(node, Identifier):
             pending.extend(node)
 
 
 def names(expressions: Iterable[object]) -> list[str]:
     """Every name in these expressions, at any depth, once each."""
-    return list({node.text: None for node in nodes(expressions) if isinstance(node, Name)})
+    return list({node.text: None for node in nodes(expressions) if isinstance(node, Identifier)})

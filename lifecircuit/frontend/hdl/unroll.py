@@ -37,10 +37,10 @@ def unroll(context: Context, scope: Scope, block: tree.Block, declare: Declare) 
                 declare(scope, statement.kind, item)
     placed = []
     for statement in block:
-        if isinstance(statement, tree.Loop):
+        if isinstance(statement, tree.For):
             for inner in evaluator.passes(statement):
                 placed += unroll(context, inner, statement.body, declare)
-        elif isinstance(statement, tree.Conditional | tree.Switch):
+        elif isinstance(statement, tree.Conditional | tree.MatchStatement):
             left, blocks = _decide(evaluator, statement)
             inside = tuple([unroll(context, Scope(scope), each, declare) for each in blocks])
             if left:
@@ -53,10 +53,10 @@ def unroll(context: Context, scope: Scope, block: tree.Block, declare: Declare) 
 
 
 def _decide(
-    evaluator: Evaluator, choice: tree.Conditional | tree.Switch
+    evaluator: Evaluator, choice: tree.Conditional | tree.MatchStatement
 ) -> tuple[tree.Statement | None, list[tree.Block]]:
     """What is left of a choice once constants have had their say, and its blocks."""
-    if isinstance(choice, tree.Switch):
+    if isinstance(choice, tree.MatchStatement):
         blocks = [block for _, block in choice.arms]
         if not evaluator.is_constant(choice.subject):
             return choice, blocks

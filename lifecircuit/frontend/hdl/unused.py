@@ -31,7 +31,7 @@ class _Uses:
         pending: list[object] = list(module.body)
         while pending:
             match node := pending.pop():
-                case tree.Name():
+                case tree.Identifier():
                     self.read.add(node.text)
                 case tree.Declarator() | tree.Argument():
                     pending.append(node.value)
@@ -52,7 +52,7 @@ class _Uses:
                 target = target.base
             if isinstance(target, tree.Concatenation):
                 yield from self._indices(target.items)
-            elif isinstance(target, tree.Name):
+            elif isinstance(target, tree.Identifier):
                 self.written.add(target.text)
 
     def judge(self, symbol: Symbol, slips: Slips) -> None:

@@ -27,7 +27,7 @@ class Number:
 
 
 @dataclass(frozen=True, slots=True)
-class Signal:
+class BusValue:
     bits: Bus
     significant: int  # every bit from here up is always 0
     needed: int  # the low bits that an assignment must keep; arithmetic needs none
@@ -35,12 +35,12 @@ class Signal:
     format: Format = PLAIN
 
     @staticmethod
-    def whole(bits: Bus, stride: int = 1, format: Format = PLAIN) -> Signal:
-        return Signal(bits, len(bits), len(bits), stride, format)
+    def whole(bits: Bus, stride: int = 1, format: Format = PLAIN) -> BusValue:
+        return BusValue(bits, len(bits), len(bits), stride, format)
 
     @staticmethod
-    def arithmetic(bits: Bus, signed: bool = False) -> Signal:
-        return Signal(bits, len(bits), 0, format=SIGNED if signed else PLAIN)
+    def arithmetic(bits: Bus, signed: bool = False) -> BusValue:
+        return BusValue(bits, len(bits), 0, format=SIGNED if signed else PLAIN)
 
     def resized(self, width: int) -> Bus:
         """Exactly `width` bits: cut, or filled with zeros or with the sign."""
@@ -54,7 +54,7 @@ class List:
 
 
 @dataclass(frozen=True, slots=True)
-class Image:
+class ImageValue:
     """A file of words. It is read where it is used, because bytes pack by a memory's width."""
 
     path: Path
@@ -69,9 +69,9 @@ class Mem:
     format: Format = PLAIN
 
 
-Scalar = Number | Signal
-Known = Number | List | Image  # at compile time
-Value = Known | Signal | Mem
+Scalar = Number | BusValue
+Known = Number | List | ImageValue  # at compile time
+Value = Known | BusValue | Mem
 
 
 def check_width(width: int, span: Span) -> None:
@@ -82,7 +82,7 @@ def check_width(width: int, span: Span) -> None:
 
 
 def width_of(value: Scalar) -> int:
-    if isinstance(value, Signal):
+    if isinstance(value, BusValue):
         return len(value.bits)
     return max(value.width, value.value.bit_length(), 1)
 
@@ -120,9 +120,9 @@ def common_format(values: Sequence[Scalar]) -> Format:
     return first if not first.element and all(v.format == first for v in values) else PLAIN
 
 
-def as_signal(value: Scalar, span: Span, width: int | None = None) -> Signal:
+def as_signal(value: Scalar, span: Span, width: int | None = None) -> BusValue:
     """A negative constant wraps at `width`, the width of whatever it meets, or else its own."""
-    if isinstance(value, Signal):
+    if isinstance(value, BusValue):
         return value
     if value.value < 0:
         if not (width := width or value.width):
@@ -132,22 +132,22 @@ def as_signal(value: Scalar, span: Span, width: int | None = None) -> Signal:
                 "declare a signed wire, `wire signed name[8]`, or take a slice: `(-1)[7:0]`",
             )
         check_width(width, span)
-        return Signal.arithmetic(constant(value.value, width))
+        return BusValue.arithmetic(constant(value.value, width))
     check_width(width_of(value), span)
     length = value.value.bit_length()
     bits = constant(value.value, width_of(value))
-    return Signal(bits, length, 0 if value.wraps else length, format=value.format)
+    return BusValue(bits, length, 0 if value.wraps else length, format=value.format)
 
 
-def as_signed(value: Scalar, span: Span) -> Signal:
+def as_signed(value: Scalar, span: Span) -> BusValue:
     """The same number in two's complement, which takes an unsigned signal one more bit."""
-    if isinstance(value, Signal):
+    if isinstance(value, BusValue):
         bits = value.bits if is_signed(value) else (*value.bits, ZERO)
-        return Signal(bits, len(bits), value.needed, format=SIGNED)
+        return BusValue(bits, len(bits), value.needed, format=SIGNED)
     width = max(signed_width(value.value), value.width)
     check_width(width, span)
     needed = 0 if value.wraps or value.value < 0 else value.value.bit_length()
-    return Signal(constant(value.value, width), width, needed, format=SIGNED)
+    return BusValue(constant(value.value, width), width, needed, format=SIGNED)
 
 
 def fit(value: Scalar, width: int, target: str, span: Span, signed: bool = False) -> Bus:

@@ -47,7 +47,7 @@ class SubBus(NamedTuple):
     span: Span
 
 
-class Part(NamedTuple):
+class ChipPart(NamedTuple):
     chip: str
     connections: list[tuple[SubBus, SubBus]]  # the part's pin, and what is on it
     span: Span
@@ -58,7 +58,7 @@ class Chip:
     name: str
     inputs: dict[str, int]  # widths
     outputs: dict[str, int]
-    parts: tuple[Part, ...]
+    parts: tuple[ChipPart, ...]
     builtin: str | None  # the name after BUILTIN, in place of parts
     span: Span
 
@@ -135,8 +135,8 @@ def _pins(scanner: _Scanner, others: dict[str, int]) -> dict[str, int]:
     return widths
 
 
-def _part(scanner: _Scanner, chip: str) -> Part:
-    part, separator = Part(chip, [], scanner.span()), ","
+def _part(scanner: _Scanner, chip: str) -> ChipPart:
+    part, separator = ChipPart(chip, [], scanner.span()), ","
     while separator == "," and not scanner.take(_BRACKET):
         *sides, separator = scanner.expect(
             _CONNECTION, "a connection like `in=a` or `in[0..7]=a[8..15]`, then `,` or `)`"

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from lifecircuit.diagnostics import LifeCircuitError, Span, warn
 from lifecircuit.frontend.nand2tetris.builtins import BUILTINS, CPU_REGISTERS, KEYBOARD
-from lifecircuit.frontend.nand2tetris.chips import CONSTANTS, Chip, Part, SubBus
+from lifecircuit.frontend.nand2tetris.chips import CONSTANTS, Chip, ChipPart, SubBus
 from lifecircuit.frontend.nand2tetris.library import gather_chips
 from lifecircuit.frontend.nand2tetris.memories import ROM, WORD, memory_contents
 from lifecircuit.netlist.builder import Builder
@@ -114,7 +114,7 @@ class _Flattener:
             for name, width in widths.items()
         }
 
-    def _add_part(self, part: Part, pins: _Pins, prefix: str) -> None:
+    def _add_part(self, part: ChipPart, pins: _Pins, prefix: str) -> None:
         inner, builder = self._chips[part.chip], self._builder
         inputs = {name: [ZERO] * width for name, width in inner.inputs.items()}
         for pin, signal in part.connections:

@@ -26,7 +26,7 @@ from lifecircuit.frontend.tables.cubes import (
     warn_of_missing_rows,
 )
 from lifecircuit.frontend.tables.numerals import readings
-from lifecircuit.frontend.tables.sheet import ARROWS, DELIMITERS, SPACES, Row, Sheet
+from lifecircuit.frontend.tables.sheet import ARROWS, DELIMITERS, SPACES, Sheet, SheetRow
 from lifecircuit.netlist.builder import MAX_WIDTH
 from lifecircuit.netlist.formats import Format
 
@@ -63,7 +63,7 @@ def read_csv_table(text: str, file: str) -> Cubes:
     return table
 
 
-def _find_header(sheet: Sheet) -> tuple[str, Row]:
+def _find_header(sheet: Sheet) -> tuple[str, SheetRow]:
     for delimiter in DELIMITERS:
         for row in islice(sheet.rows(delimiter), _HEADER_WITHIN):
             if len(row.cells) > 1 and any(cell in ARROWS for cell in row.cells):
@@ -76,7 +76,7 @@ def _find_header(sheet: Sheet) -> tuple[str, Row]:
     )
 
 
-def _rows(sheet: Sheet, delimiter: str, header: Row, arrow: int) -> list[Row]:
+def _rows(sheet: Sheet, delimiter: str, header: SheetRow, arrow: int) -> list[SheetRow]:
     """Those that hold values, each with a cell for every heading."""
     rows, names = [], header.cells
     first = next(index for index, name in enumerate(names) if name)
@@ -105,7 +105,7 @@ def _rows(sheet: Sheet, delimiter: str, header: Row, arrow: int) -> list[Row]:
     return rows
 
 
-def _is_port(header: Row, rows: Sequence[Row], index: int) -> bool:
+def _is_port(header: SheetRow, rows: Sequence[SheetRow], index: int) -> bool:
     name = header.cells[index]
     if _REMARKS.fullmatch(name):  # unless it holds numbers: a `note` may be one of music
         cells = {row.cells[index].casefold() for row in rows}
@@ -114,7 +114,11 @@ def _is_port(header: Row, rows: Sequence[Row], index: int) -> bool:
 
 
 def _read_side(
-    sheet: Sheet, header: Row, rows: Sequence[Row], indices: list[int], formats: dict[str, Format]
+    sheet: Sheet,
+    header: SheetRow,
+    rows: Sequence[SheetRow],
+    indices: list[int],
+    formats: dict[str, Format],
 ) -> tuple[Ports, list[tuple[int, int]]]:
     """The ports, and for each row the bits that it gives and their values. The left is highest."""
     headings = read_headings(header.cells[index] for index in indices)
@@ -140,9 +144,9 @@ def _read_side(
 
 
 def _read_column(
-    sheet: Sheet, rows: Sequence[Row], index: int, heading: Heading
+    sheet: Sheet, rows: Sequence[SheetRow], index: int, heading: Heading
 ) -> dict[str, Bits]:
-    places: dict[str, Row] = {}
+    places: dict[str, SheetRow] = {}
     for row in rows:
         places.setdefault(row.cells[index], row)
     base, meanings = base_of(places, heading.width), {}

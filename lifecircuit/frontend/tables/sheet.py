@@ -18,7 +18,7 @@ _LONGEST_QUOTE = 200
 _LINE = re.compile(r".*\n?")
 
 
-class Row(NamedTuple):
+class SheetRow(NamedTuple):
     line: int  # on which it starts
     offset: int
     cells: list[str]
@@ -28,8 +28,8 @@ class Sheet:
     def __init__(self, text: str, file: str) -> None:
         self.text, self.file = text, file
 
-    def rows(self, delimiter: str) -> Iterator[Row]:
-        row, end = Row(1, 0, []), 0
+    def rows(self, delimiter: str) -> Iterator[SheetRow]:
+        row, end = SheetRow(1, 0, []), 0
 
         def lines() -> Iterator[str]:
             nonlocal end
@@ -49,14 +49,14 @@ class Sheet:
                     if any("\n" in c for c in found) and self.text.count('"', row.offset, end) % 2:
                         raise csv.Error("a quotation mark is never closed")
                     yield row
-                row = Row(reader.line_num + 1, end, [])
+                row = SheetRow(reader.line_num + 1, end, [])
         except csv.Error as error:
             raise self.error(f"this is not CSV: {error}", row, "check its quotes") from None
 
-    def span(self, row: Row) -> Span:
+    def span(self, row: SheetRow) -> Span:
         return line_at(self.file, self.text, row.line, row.offset)
 
-    def error(self, message: str, row: Row, hint: str) -> LifeCircuitError:
+    def error(self, message: str, row: SheetRow, hint: str) -> LifeCircuitError:
         return LifeCircuitError(message, self.span(row), hint)
 
 

@@ -6,7 +6,7 @@ from collections.abc import Hashable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Generic, NamedTuple, TypeVar
 
-from lifecircuit.frontend.verilog.draft import Bits, Draft, X
+from lifecircuit.frontend.verilog.draft import Bits, NetlistDraft, X
 from lifecircuit.netlist.gates import ONE, ZERO
 from lifecircuit.netlist.nodes import Bus, NodeId, Op
 
@@ -24,7 +24,7 @@ def unassigned(width: int) -> Assigned:
     return Assigned((ZERO,) * width, (X,) * width)
 
 
-def overlaid(draft: Draft, old: Assigned, offset: int, new: Assigned) -> Assigned:
+def overlaid(draft: NetlistDraft, old: Assigned, offset: int, new: Assigned) -> Assigned:
     end = offset + len(new.bits)
     if set(new.enables) != {ONE}:
         new = Assigned(
@@ -35,7 +35,7 @@ def overlaid(draft: Draft, old: Assigned, offset: int, new: Assigned) -> Assigne
 
 
 class Branches(Generic[_Key]):
-    def __init__(self, draft: Draft, condition: NodeId = ONE) -> None:
+    def __init__(self, draft: NetlistDraft, condition: NodeId = ONE) -> None:
         self._draft = draft
         self.assigned: dict[_Key, Assigned] = {}
         self._paths = [condition]

@@ -8,9 +8,9 @@ from collections.abc import Collection
 from pyslang import ast
 
 from lifecircuit.diagnostics import LifeCircuitError, Span
-from lifecircuit.frontend.verilog.draft import Bits, Draft
+from lifecircuit.frontend.verilog.draft import Bits, NetlistDraft
 from lifecircuit.frontend.verilog.slang import Elaboration
-from lifecircuit.frontend.verilog.sources import Sources
+from lifecircuit.frontend.verilog.sources import VerilogSources
 from lifecircuit.frontend.verilog.variables import Variable
 
 MAX_REPEATS = 200_000
@@ -18,11 +18,15 @@ MAX_RECURSIONS = 10_000
 _ESCAPED = re.compile(r"\\(\S+) ")
 
 
-class Design:
+class SlangDesign:
     """`given` are the texts that `-D` gave."""
 
     def __init__(
-        self, sources: Sources, elaboration: Elaboration, draft: Draft, given: Collection[object]
+        self,
+        sources: VerilogSources,
+        elaboration: Elaboration,
+        draft: NetlistDraft,
+        given: Collection[object],
     ) -> None:
         self.sources, self.elaboration, self.draft, self.given = sources, elaboration, draft, given
         self.variables: dict[ast.Symbol, Variable] = {}

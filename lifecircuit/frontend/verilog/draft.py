@@ -23,7 +23,7 @@ X: Bit = -1
 Z: Bit = -2
 
 
-class Draft(Builder):
+class NetlistDraft(Builder):
     """A bit that may be z is two nodes: its value, which is 0 while it floats, and `off`."""
 
     def __init__(self, name: str, *, fold: bool, may_float: bool) -> None:

@@ -14,7 +14,7 @@ from pyslang import ast
 
 from lifecircuit.diagnostics import LifeCircuitError, Span, warn
 from lifecircuit.frontend.verilog import words
-from lifecircuit.frontend.verilog.design import Design
+from lifecircuit.frontend.verilog.design import SlangDesign
 from lifecircuit.frontend.verilog.draft import Bits, X, Z
 from lifecircuit.frontend.verilog.uses import STEPS, Uses
 from lifecircuit.frontend.verilog.variables import MAX_VECTOR_BITS
@@ -53,7 +53,7 @@ _LOGICAL = {_Binary.LogicalAnd, _Binary.LogicalOr, _Binary.LogicalImplication}
 
 
 class Expressions(ABC):
-    def __init__(self, design: Design, instance: str) -> None:
+    def __init__(self, design: SlangDesign, instance: str) -> None:
         self.design, self.draft, self.instance = design, design.draft, instance
         self.spelt_z = False  # whether a constant with a z has been read
         self._implied: Bits = ()  # what a port or argument hands out, or the left side of `+=`

@@ -13,7 +13,7 @@ from lifecircuit.frontend.images import read_words, split_load_address
 from lifecircuit.frontend.verilog import words
 from lifecircuit.frontend.verilog.draft import Bits, Z
 from lifecircuit.frontend.verilog.processes import Process
-from lifecircuit.frontend.verilog.variables import Word, dimensions, position
+from lifecircuit.frontend.verilog.variables import VariableWord, dimensions, position
 from lifecircuit.netlist.gates import ONE
 
 
@@ -28,7 +28,7 @@ class Initial(Process):
                     "use numbers and parameters; to follow a signal, declare a `wire`",
                 )
 
-    def before(self, word: Word) -> Bits:
+    def before(self, word: VariableWord) -> Bits:
         return word.start if word.variable.net is None else word.read()
 
     def system_task(self, call: ast.CallExpression) -> None:

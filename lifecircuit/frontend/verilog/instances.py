@@ -10,11 +10,11 @@ from pyslang import ast, syntax
 
 from lifecircuit.diagnostics import LifeCircuitError, warn
 from lifecircuit.frontend.hierarchy import MAX_DEPTH
-from lifecircuit.frontend.verilog.design import Design
+from lifecircuit.frontend.verilog.design import SlangDesign
 from lifecircuit.frontend.verilog.draft import Bits, Z
-from lifecircuit.frontend.verilog.processes import Clocked, Combinational, Continuous
+from lifecircuit.frontend.verilog.processes import ClockedProcess, Combinational, Continuous
 from lifecircuit.frontend.verilog.uses import Uses
-from lifecircuit.frontend.verilog.variables import Word
+from lifecircuit.frontend.verilog.variables import VariableWord
 from lifecircuit.netlist.gates import ONE, ZERO
 from lifecircuit.netlist.nodes import Bus, Op
 
@@ -41,7 +41,7 @@ class Job:
     edges: int = 0
 
 
-def members(design: Design) -> list[tuple[ast.Symbol, str]]:
+def members(design: SlangDesign) -> list[tuple[ast.Symbol, str]]:
     """Everything in the design, each with its instance. Slang elaborates no more than this sees."""
     found: list[tuple[ast.Symbol, str]] = []
 
@@ -68,7 +68,7 @@ def members(design: Design) -> list[tuple[ast.Symbol, str]]:
 
 
 class Jobs:
-    def __init__(self, design: Design, found: Iterable[tuple[ast.Symbol, str]]) -> None:
+    def __init__(self, design: SlangDesign, found: Iterable[tuple[ast.Symbol, str]]) -> None:
         self._design = design
         self.jobs: list[Job] = []
         self.initialised: list[tuple[ast.ValueSymbol, ast.Expression, str]] = []
@@ -172,7 +172,7 @@ class Jobs:
         if edges and len(edges) < len(events):
             raise self._refusal("an `always` that waits for both edges and levels", block)
         if edges:
-            build = partial(Clocked(self._design, instance).build, edges, body)
+            build = partial(ClockedProcess(self._design, instance).build, edges, body)
             self.jobs.append(Job(Uses(body, *(edge.expr for edge in edges)), build, len(edges)))
         else:
             self.jobs.append(
@@ -246,7 +246,7 @@ class Jobs:
 
 
 class _Pull(Continuous):
-    def store(self, word: Word, offset: int, bits: Bits, mask: Bus, later: bool) -> None:
+    def store(self, word: VariableWord, offset: int, bits: Bits, mask: Bus, later: bool) -> None:
         if word.variable.is_inout:
             raise LifeCircuitError(
                 f"`{word.name}` is pulled inside its module", self.draft.span, "pull the outer net"

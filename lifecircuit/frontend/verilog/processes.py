@@ -12,31 +12,31 @@ from lifecircuit.diagnostics import LifeCircuitError, Span, warn
 from lifecircuit.frontend.clock import ClockPin, latch_error
 from lifecircuit.frontend.verilog import words
 from lifecircuit.frontend.verilog.branches import Assigned, overlaid, unassigned
-from lifecircuit.frontend.verilog.design import Design
+from lifecircuit.frontend.verilog.design import SlangDesign
 from lifecircuit.frontend.verilog.draft import Bit, Bits, X, Z
-from lifecircuit.frontend.verilog.statements import Statements
+from lifecircuit.frontend.verilog.statements import VerilogStatements
 from lifecircuit.frontend.verilog.uses import Uses
-from lifecircuit.frontend.verilog.variables import Variable, Word
+from lifecircuit.frontend.verilog.variables import Variable, VariableWord
 from lifecircuit.netlist.gates import ONE, ZERO
 from lifecircuit.netlist.masks import MaskedWrite
 from lifecircuit.netlist.nodes import Bus, NodeId, Op
 
 
-class Process(Statements):
-    def __init__(self, design: Design, instance: str, condition: NodeId = ONE) -> None:
+class Process(VerilogStatements):
+    def __init__(self, design: SlangDesign, instance: str, condition: NodeId = ONE) -> None:
         super().__init__(design, instance, condition)
-        self.places: dict[Word, Span] = {}  # where each word is first assigned
+        self.places: dict[VariableWord, Span] = {}  # where each word is first assigned
 
-    def before(self, word: Word) -> Bits:
+    def before(self, word: VariableWord) -> Bits:
         """What a word shows until this process assigns it."""
         return word.read()
 
-    def overlay(self, word: Word, offset: int, assigned: Assigned) -> Bits:
+    def overlay(self, word: VariableWord, offset: int, assigned: Assigned) -> Bits:
         """Bits that some paths have assigned, and others not."""
         old = self.before(word)[offset:]
         return tuple(map(self.draft.either, assigned.enables, old, assigned.bits))
 
-    def load(self, word: Word, offset: int, width: int) -> Bits:
+    def load(self, word: VariableWord, offset: int, width: int) -> Bits:
         assigned, end = self.branches.assigned.get((word, False)), offset + width
         if assigned and (word.variable.is_local or set(assigned.enables[offset:end]) == {ONE}):
             return assigned.bits[offset:end]
@@ -51,7 +51,7 @@ class Process(Statements):
         )
         return tuple(self.draft.fault(error) for _ in range(width))
 
-    def store(self, word: Word, offset: int, bits: Bits, mask: Bus, later: bool) -> None:
+    def store(self, word: VariableWord, offset: int, bits: Bits, mask: Bus, later: bool) -> None:
         variable, new = word.variable, Assigned(mask, bits)
         if variable.is_local and later:
             message = f"`<=` assigns `{word.name}`, which lives only during a call"
@@ -79,7 +79,7 @@ class Process(Statements):
             return None
         return words.number(self.whole(variable))
 
-    def results(self) -> Iterator[tuple[Word, Assigned]]:
+    def results(self) -> Iterator[tuple[VariableWord, Assigned]]:
         """What the process leaves in each word. `<=` takes effect after `=`."""
         for word in self.places:
             now, later = (
@@ -92,7 +92,7 @@ class Process(Statements):
 class Continuous(Process):
     """An `assign`, a gate or the connection of a port."""
 
-    def store(self, word: Word, offset: int, bits: Bits, mask: Bus, later: bool) -> None:
+    def store(self, word: VariableWord, offset: int, bits: Bits, mask: Bus, later: bool) -> None:
         if word.variable.is_local:
             return super().store(word, offset, bits, mask, later)
         span = self.draft.span or word.variable.span
@@ -112,19 +112,19 @@ class Combinational(Process):
                 if assigned.enables[column] != ZERO:
                     word.drive(column, bit, self.places[word])
 
-    def store(self, word: Word, offset: int, bits: Bits, mask: Bus, later: bool) -> None:
+    def store(self, word: VariableWord, offset: int, bits: Bits, mask: Bus, later: bool) -> None:
         is_first = (word, later) not in self.branches.assigned
         if not (is_first and bits == word.stand_in[offset : offset + len(bits)]):  # as in `y = y`
             super().store(word, offset, bits, mask, later)
 
-    def overlay(self, word: Word, offset: int, assigned: Assigned) -> Bits:
+    def overlay(self, word: VariableWord, offset: int, assigned: Assigned) -> Bits:
         bits = self._unlatched(word, assigned)
         if ZERO not in assigned.enables:
             return bits
         columns = zip(assigned.enables, self.before(word)[offset:], bits, strict=False)
         return tuple(old if enable == ZERO else new for enable, old, new in columns)
 
-    def _unlatched(self, word: Word, assigned: Assigned) -> Bits:
+    def _unlatched(self, word: VariableWord, assigned: Assigned) -> Bits:
         draft, doubtful = self.draft, set(assigned.enables) - {ZERO, ONE}
         latched = {
             on for on in sorted(doubtful) if not draft.never(self.branches.path, draft.not_(on))
@@ -137,14 +137,14 @@ class Combinational(Process):
         )
 
 
-class Clocked(Process):
+class ClockedProcess(Process):
     """Of several edges, the one whose signal the block does not read is the clock.
 
     The others are asynchronous resets. What the block assigns while one is on shows at once, and is
     stored at the next edge.
     """
 
-    def __init__(self, design: Design, instance: str) -> None:
+    def __init__(self, design: SlangDesign, instance: str) -> None:
         super().__init__(design, instance)
         self._writes: list[tuple[bool, Variable, MaskedWrite, Span | None]] = []
         self._seen: set[int] = set()
@@ -196,12 +196,12 @@ class Clocked(Process):
             draft.last_checks.append(partial(self._check_reset, signal, event, forced))
         self._write_memories(ticks)
 
-    def load(self, word: Word, offset: int, width: int) -> Bits:
+    def load(self, word: VariableWord, offset: int, width: int) -> Bits:
         bits = super().load(word, offset, width)
         self._seen.update(bits)
         return bits
 
-    def store(self, word: Word, offset: int, bits: Bits, mask: Bus, later: bool) -> None:
+    def store(self, word: VariableWord, offset: int, bits: Bits, mask: Bus, later: bool) -> None:
         if min(bits) < X and not self.spelt_z:  # a register that is loaded from a bus holds 0
             bits = self.draft.levels(bits)
         super().store(word, offset, bits, mask, later)
@@ -228,7 +228,7 @@ class Clocked(Process):
     def _name(self, event: ast.SignalEventControl) -> str:
         return next(map(self.design.name, Uses(event.expr).mentions), "a signal")
 
-    def _flip_flops(self, word: Word, assigned: Assigned, ticks: NodeId) -> dict[int, Bit]:
+    def _flip_flops(self, word: VariableWord, assigned: Assigned, ticks: NodeId) -> dict[int, Bit]:
         """What each bit that the block assigns is holding. A z needs a flip-flop of its own."""
         draft, held = self.draft, {}
         for column, (enable, bit) in enumerate(zip(*assigned, strict=True)):
@@ -253,7 +253,7 @@ class Clocked(Process):
                 draft.write(memory.name, enable, write.address, write.data, mask)
 
     def _check_reset(
-        self, signal: NodeId, event: ast.SignalEventControl, forced: Mapping[Word, Assigned]
+        self, signal: NodeId, event: ast.SignalEventControl, forced: Mapping[VariableWord, Assigned]
     ) -> None:
         cone = self.draft.cone([signal]) if forced else set()
         for word, assigned in forced.items():
@@ -274,13 +274,17 @@ class _Reset(Process):
     """A clocked block once more, along only the paths that it takes while a reset is on."""
 
     def __init__(
-        self, design: Design, instance: str, reset: NodeId, held: Mapping[Word, Mapping[int, Bit]]
+        self,
+        design: SlangDesign,
+        instance: str,
+        reset: NodeId,
+        held: Mapping[VariableWord, Mapping[int, Bit]],
     ) -> None:
         super().__init__(design, instance, reset)
         self._held = held
         self._loading: dict[Variable, Span | None] = {}
 
-    def build(self, body: ast.Statement) -> dict[Word, Assigned]:
+    def build(self, body: ast.Statement) -> dict[VariableWord, Assigned]:
         self.run(body)
         for variable, span in self._loading.items():
             warn(
@@ -297,11 +301,11 @@ class _Reset(Process):
             return condition if condition <= ONE else ZERO
         return ONE if draft.never(path, draft.not_(condition)) else condition
 
-    def before(self, word: Word) -> Bits:
+    def before(self, word: VariableWord) -> Bits:
         held = self._held.get(word, {})
         return tuple(held.get(column, bit) for column, bit in enumerate(word.read()))
 
-    def store(self, word: Word, offset: int, bits: Bits, mask: Bus, later: bool) -> None:
+    def store(self, word: VariableWord, offset: int, bits: Bits, mask: Bus, later: bool) -> None:
         held = self._held.get(word)
         if held and any(bit > ONE and bit != held.get(i) for i, bit in enumerate(bits, offset)):
             self._loading.setdefault(word.variable, self.draft.span)

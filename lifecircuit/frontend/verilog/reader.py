@@ -14,13 +14,13 @@ from pyslang import ast
 
 from lifecircuit.diagnostics import LifeCircuitError, Span, warn
 from lifecircuit.frontend.ports import no_outputs_error, tristate_error
-from lifecircuit.frontend.verilog.design import Design
-from lifecircuit.frontend.verilog.draft import Draft
+from lifecircuit.frontend.verilog.design import SlangDesign
+from lifecircuit.frontend.verilog.draft import NetlistDraft
 from lifecircuit.frontend.verilog.initial import Initial
 from lifecircuit.frontend.verilog.instances import Job, Jobs, members
 from lifecircuit.frontend.verilog.processes import Continuous
 from lifecircuit.frontend.verilog.slang import Elaboration
-from lifecircuit.frontend.verilog.sources import Origins, Sources
+from lifecircuit.frontend.verilog.sources import Origins, VerilogSources
 from lifecircuit.frontend.verilog.uses import Uses
 from lifecircuit.frontend.verilog.variables import Variable
 from lifecircuit.netlist.builder import MAX_WIDTH
@@ -41,11 +41,11 @@ def read_verilog(
     origins: Origins | None = None,
     signs: bool = False,
 ) -> Netlist:
-    sources = Sources(texts, include, origins)
+    sources = VerilogSources(texts, include, origins)
     elaboration = Elaboration(sources, top, defines)
     may_float = sources.mention(_GIVES_Z) or any("'" in str(value) for value in defines.values())
-    draft = Draft(elaboration.top.name, fold=fold, may_float=may_float)
-    design = Design(sources, elaboration, draft, defines.values())
+    draft = NetlistDraft(elaboration.top.name, fold=fold, may_float=may_float)
+    design = SlangDesign(sources, elaboration, draft, defines.values())
     with _deep_recursion(design):
         found = members(design)
         elaboration.check()
@@ -67,7 +67,7 @@ def read_verilog(
     return _with_signs(design, draft.netlist()) if signs else draft.netlist()
 
 
-def _with_signs(design: Design, netlist: Netlist) -> Netlist:
+def _with_signs(design: SlangDesign, netlist: Netlist) -> Netlist:
     """An array that is a port stays one unsigned number."""
     memories = (memory.name for memory in netlist.memories)
     named = {*netlist.inputs, *netlist.outputs, *netlist.signals, *memories}
@@ -80,7 +80,7 @@ def _with_signs(design: Design, netlist: Netlist) -> Netlist:
 
 
 @contextmanager
-def _deep_recursion(design: Design) -> Iterator[None]:
+def _deep_recursion(design: SlangDesign) -> Iterator[None]:
     """A chain of `else if` or of operators is as deep as it is long."""
     before = sys.getrecursionlimit()
     sys.setrecursionlimit(max(before, _MOST_FRAMES))
@@ -95,7 +95,7 @@ def _deep_recursion(design: Design) -> Iterator[None]:
         sys.setrecursionlimit(before)
 
 
-def _ports(design: Design) -> tuple[list[Job], list[tuple[str, Variable]]]:
+def _ports(design: SlangDesign) -> tuple[list[Job], list[tuple[str, Variable]]]:
     """A job that drives each input, and the outputs."""
     draft, top, inputs, outputs = design.draft, design.elaboration.top, [], []
     for port in top.body.portList:
@@ -126,12 +126,12 @@ def _ports(design: Design) -> tuple[list[Job], list[tuple[str, Variable]]]:
     return inputs, outputs
 
 
-def _drive_input(design: Design, variable: Variable, wires: tuple[NodeId, ...]) -> None:
+def _drive_input(design: SlangDesign, variable: Variable, wires: tuple[NodeId, ...]) -> None:
     design.draft.span = variable.span
     Continuous(design, "").write(variable, 0, wires)
 
 
-def _written(design: Design, job: Job) -> list[Variable]:
+def _written(design: SlangDesign, job: Job) -> list[Variable]:
     return [design.variable(symbol) for symbol in job.uses.writes if symbol not in job.uses.locals]
 
 
@@ -158,7 +158,7 @@ def _in_order(jobs: list[Job]) -> list[Job]:
     return [job for job in ordered if not job.edges] + [job for job in jobs if job.edges]
 
 
-def _start(design: Design, jobs: Jobs) -> None:
+def _start(design: SlangDesign, jobs: Jobs) -> None:
     process = Initial(design, "")
     for symbol, expression, process.instance in jobs.initialised:
         variable = design.variable(symbol)
@@ -201,7 +201,7 @@ def _memories(jobs: list[Job]) -> list[ast.Symbol]:
     ]
 
 
-def _connect(design: Design, jobs: Jobs, outputs: list[tuple[str, Variable]]) -> None:
+def _connect(design: SlangDesign, jobs: Jobs, outputs: list[tuple[str, Variable]]) -> None:
     draft = design.draft
     for name, variable in outputs:
         bits, draft.span = Continuous(design, "").whole(variable), variable.span
@@ -220,7 +220,7 @@ def _connect(design: Design, jobs: Jobs, outputs: list[tuple[str, Variable]]) ->
                 draft.signal(word.name, draft.levels(word.read()))
 
 
-def _check_floating(draft: Draft, name: str, span: Span, off: NodeId) -> None:
+def _check_floating(draft: NetlistDraft, name: str, span: Span, off: NodeId) -> None:
     if draft.never_in_the_end(off):
         return
     cone = draft.cone([off])

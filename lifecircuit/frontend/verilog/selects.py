@@ -16,7 +16,7 @@ from lifecircuit.frontend.verilog import words
 from lifecircuit.frontend.verilog.draft import Bits, X
 from lifecircuit.frontend.verilog.expressions import Expressions
 from lifecircuit.frontend.verilog.uses import symbol_of, word_access
-from lifecircuit.frontend.verilog.variables import Variable, Word
+from lifecircuit.frontend.verilog.variables import Variable, VariableWord
 from lifecircuit.netlist import tables
 from lifecircuit.netlist.gates import ONE, ZERO, Gates, extend
 from lifecircuit.netlist.masks import MaskedWrite
@@ -30,10 +30,12 @@ class Selects(Expressions):
     def variable(self, symbol: ast.ValueSymbol) -> Variable: ...
 
     @abstractmethod
-    def load(self, word: Word, offset: int, width: int) -> Bits: ...
+    def load(self, word: VariableWord, offset: int, width: int) -> Bits: ...
 
     @abstractmethod
-    def store(self, word: Word, offset: int, bits: Bits, mask: Bus, later: bool) -> None: ...
+    def store(
+        self, word: VariableWord, offset: int, bits: Bits, mask: Bus, later: bool
+    ) -> None: ...
 
     @abstractmethod
     def load_memory(self, memory: Variable, address: Bus) -> Bus: ...
@@ -255,7 +257,7 @@ def _rising(bounds: pyslang.ConstantRange, bits: Bits, stride: int) -> Bits:
     return tuple(chain.from_iterable(bits[low : low + stride] for low in starts))
 
 
-def _pieces(variable: Variable, offset: int, width: int) -> list[tuple[Word, int, int]]:
+def _pieces(variable: Variable, offset: int, width: int) -> list[tuple[VariableWord, int, int]]:
     """The words that some bits of a variable lie in, each with an offset and a width."""
     size, end = variable.width, offset + width
     return [

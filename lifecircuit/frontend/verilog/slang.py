@@ -11,7 +11,7 @@ from pyslang import ast, parsing, syntax
 
 from lifecircuit.diagnostics import LifeCircuitError, Span, warn
 from lifecircuit.frontend.hierarchy import MAX_DEPTH, choose_top
-from lifecircuit.frontend.verilog.sources import Sources
+from lifecircuit.frontend.verilog.sources import VerilogSources
 
 _NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_$]*")
 _NUMBER = re.compile(r"(?i)-?(?:[0-9_]*'s?[bodh] ?[\w?]+|'[01xz]|[0-9]+\.[0-9]+(?:e-?[0-9]+)?)")
@@ -57,7 +57,7 @@ _MESSAGES = {
 
 def read_modules(texts: Mapping[str, str], include: Sequence[Path]) -> dict[str, tuple[str, ...]]:
     """Each module with the names of its parameters, in order."""
-    sources, modules = Sources(texts, include), {}
+    sources, modules = VerilogSources(texts, include), {}
     tree = _parse(sources, _PREDEFINED)  # its nodes keep neither it nor the sources alive
     for module in _modules(tree):
         header = module.header.parameters
@@ -78,7 +78,9 @@ def read_modules(texts: Mapping[str, str], include: Sequence[Path]) -> dict[str,
 class Elaboration:
     """`top` is the instance of the top module. Slang elaborates each part when it is looked at."""
 
-    def __init__(self, sources: Sources, top: str | None, defines: Mapping[str, int | str]) -> None:
+    def __init__(
+        self, sources: VerilogSources, top: str | None, defines: Mapping[str, int | str]
+    ) -> None:
         self._sources = sources
         values = {name: _literal(value) for name, value in defines.items()}
         for name in values:
@@ -148,7 +150,7 @@ class Elaboration:
                 )
 
 
-def _parse(sources: Sources, macros: Mapping[str, str]) -> syntax.SyntaxTree:
+def _parse(sources: VerilogSources, macros: Mapping[str, str]) -> syntax.SyntaxTree:
     """A .v file that is not SystemVerilog is read again, with `logic` and `bit` as names."""
     manager = sources.manager
     lexer, preprocessor = parsing.LexerOptions(), parsing.PreprocessorOptions()
@@ -186,7 +188,9 @@ def _first_error(diagnostics: Iterable[pyslang.Diagnostic]) -> pyslang.Diagnosti
     return next((error for error in errors if error.code not in allowed), None)
 
 
-def _explained(sources: Sources, error: pyslang.Diagnostic, prefix: str = "") -> LifeCircuitError:
+def _explained(
+    sources: VerilogSources, error: pyslang.Diagnostic, prefix: str = ""
+) -> LifeCircuitError:
     if error.code in _MESSAGES:
         message, hint = _MESSAGES[error.code]
         span = _span(sources, error)
@@ -200,7 +204,7 @@ def _explained(sources: Sources, error: pyslang.Diagnostic, prefix: str = "") ->
     return LifeCircuitError(prefix + _text(sources, error), _span(sources, error), hint)
 
 
-def _text(sources: Sources, diagnostic: pyslang.Diagnostic) -> str:
+def _text(sources: VerilogSources, diagnostic: pyslang.Diagnostic) -> str:
     return re.sub(
         r"(?<!\w)'([^']+)'(?!\w)",
         r"`\1`",
@@ -208,7 +212,7 @@ def _text(sources: Sources, diagnostic: pyslang.Diagnostic) -> str:
     )
 
 
-def _span(sources: Sources, diagnostic: pyslang.Diagnostic) -> Span:
+def _span(sources: VerilogSources, diagnostic: pyslang.Diagnostic) -> Span:
     known = diagnostic.location != pyslang.SourceLocation.NoLocation
     return sources.span(diagnostic.location) if known else sources.file
 

@@ -26,7 +26,7 @@ _NUMERAL = re.compile(  # a long decimal, or something else in which digits may 
 MAX_OPERATORS = 10_000
 
 
-class Sources:
+class VerilogSources:
     """Slang is handed the text of each file, so that every encoding reads as it does elsewhere."""
 
     def __init__(

@@ -13,15 +13,17 @@ from lifecircuit.diagnostics import LifeCircuitError, warn
 from lifecircuit.frontend.hierarchy import MAX_DEPTH
 from lifecircuit.frontend.verilog import words
 from lifecircuit.frontend.verilog.branches import Assigned, Branches
-from lifecircuit.frontend.verilog.design import Design
+from lifecircuit.frontend.verilog.design import SlangDesign
 from lifecircuit.frontend.verilog.draft import Bits, X, Z
 from lifecircuit.frontend.verilog.selects import Selects
 from lifecircuit.frontend.verilog.uses import Uses, is_handed_back
-from lifecircuit.frontend.verilog.variables import Variable, Word
+from lifecircuit.frontend.verilog.variables import Variable, VariableWord
 from lifecircuit.netlist.gates import ONE, ZERO
 from lifecircuit.netlist.nodes import NodeId, Op
 
-Key = tuple[Word, bool] | int  # a word and whether `<=` assigned it, or the depth of an exit
+Key = (
+    tuple[VariableWord, bool] | int
+)  # a word and whether `<=` assigned it, or the depth of an exit
 _MOST_OPEN_ROUNDS = 1024
 _Case = ast.CaseStatementCondition
 _WILDCARDS = {_Case.Normal: (), _Case.WildcardJustZ: (Z,), _Case.WildcardXOrZ: (X, Z)}
@@ -31,10 +33,10 @@ _ON, _OFF = Assigned((ONE,), (ONE,)), Assigned((ONE,), (ZERO,))
 _IGNORED = (ast.EmptyStatement, ast.ImmediateAssertionStatement, ast.ConcurrentAssertionStatement)
 
 
-class Statements(Selects):
+class VerilogStatements(Selects):
     takes_promises = False  # whether `full_case` and `unique` may stand for a missing `default`
 
-    def __init__(self, design: Design, instance: str, condition: NodeId = ONE) -> None:
+    def __init__(self, design: SlangDesign, instance: str, condition: NodeId = ONE) -> None:
         super().__init__(design, instance)
         self.branches: Branches[Key] = Branches(self.draft, condition)
         self._locals: list[dict[ast.Symbol, Variable]] = [{}]  # for each call under way

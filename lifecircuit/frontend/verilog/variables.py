@@ -12,7 +12,7 @@ from pyslang import ast
 from lifecircuit.diagnostics import LifeCircuitError, Span
 from lifecircuit.frontend.ports import warn_of_open_output
 from lifecircuit.frontend.verilog import words
-from lifecircuit.frontend.verilog.draft import Bit, Bits, Draft, X, Z
+from lifecircuit.frontend.verilog.draft import Bit, Bits, NetlistDraft, X, Z
 from lifecircuit.netlist.builder import MAX_MEMORY_BITS, MAX_WIDTH
 from lifecircuit.netlist.gates import ONE, ZERO
 from lifecircuit.netlist.nodes import Bus, NodeId, Op
@@ -53,7 +53,7 @@ def position(ranges: list[pyslang.ConstantRange], address: int) -> int:
 class Variable:
     """A variable or net, as a row of words. Only an array has more than one."""
 
-    def __init__(self, draft: Draft, symbol: ast.ValueSymbol, name: str, span: Span) -> None:
+    def __init__(self, draft: NetlistDraft, symbol: ast.ValueSymbol, name: str, span: Span) -> None:
         self.draft, self.name, self.span = draft, name, span
         self.ranges, word = dimensions(symbol.type)
         if not (word.isIntegral or (word.isUnpackedStruct and word.isFixedSize)):
@@ -78,15 +78,15 @@ class Variable:
         self.net = symbol.netType.netKind if isinstance(symbol, ast.NetSymbol) else None
         self.writers = 0  # the processes that have yet to drive it
         self.is_local = self.is_memory = self.is_output = self.is_inout = False
-        self.words: dict[int, Word] = {}  # by position; those that have been used
+        self.words: dict[int, VariableWord] = {}  # by position; those that have been used
 
-    def word(self, index: int) -> Word:
+    def word(self, index: int) -> VariableWord:
         if index not in self.words:
             suffix, rest = "", index
             for span in reversed(self.ranges):
                 rest, step = divmod(rest, span.width)
                 suffix = f"[{span.right + (step if span.isDescending else -step)}]{suffix}"
-            self.words[index] = Word(self, self.name + suffix, self.blank)
+            self.words[index] = VariableWord(self, self.name + suffix, self.blank)
         return self.words[index]
 
     def declare_memory(self) -> None:
@@ -101,7 +101,7 @@ class Variable:
 
 
 @dataclass(eq=False)
-class Word:
+class VariableWord:
     variable: Variable
     name: str
     start: Bits

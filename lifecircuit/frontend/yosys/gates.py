@@ -10,7 +10,7 @@ from lifecircuit.diagnostics import Span
 from lifecircuit.frontend.clock import ClockPin, finish_clocked, latch_error, without_clock
 from lifecircuit.frontend.ports import no_outputs_error, tristate_error, warn_of_open_output
 from lifecircuit.frontend.starts import warn_of_chosen_starts
-from lifecircuit.frontend.yosys.modules import Bit, Bits, Cell, Module, Port, is_named
+from lifecircuit.frontend.yosys.modules import Bit, Bits, Cell, YosysModule, YosysPort, is_named
 from lifecircuit.netlist.builder import MAX_WIDTH, Builder
 from lifecircuit.netlist.gates import ONE, ZERO
 from lifecircuit.netlist.nodes import Bus, Netlist, NodeId
@@ -76,7 +76,7 @@ def _flip_flop(cell: Cell) -> _FlipFlop | None:
     return _FlipFlop(family, dict(zip(meanings, letters, strict=True)), cell)
 
 
-def is_gate_level(module: Module) -> bool:
+def is_gate_level(module: YosysModule) -> bool:
     """Whether `convert` can do without Yosys."""
     return all(
         (cell.type in _GATES or cell.type.startswith(_LATCHES + _NO_LOGIC) or _flip_flop(cell))
@@ -85,7 +85,7 @@ def is_gate_level(module: Module) -> bool:
     )
 
 
-def convert(module: Module, fold: bool) -> Netlist:
+def convert(module: YosysModule, fold: bool) -> Netlist:
     for port in module.ports:
         if port.direction == "inout" or "z" in port.bits:
             raise tristate_error(port.name, port.span)
@@ -95,7 +95,7 @@ def convert(module: Module, fold: bool) -> Netlist:
 
 
 class _Converter:
-    def __init__(self, module: Module, builder: Builder) -> None:
+    def __init__(self, module: YosysModule, builder: Builder) -> None:
         self._module, self._builder = module, builder
         self._names = module.bit_names()
         self._nodes: dict[Bit, NodeId] = {"0": ZERO, "1": ONE, "x": ZERO, "z": ZERO}
@@ -133,7 +133,7 @@ class _Converter:
                 builder.signal(named.name, self._bus(named.bits))
         return finish_clocked(builder, self._clock_pins)
 
-    def _add_output(self, port: Port) -> None:
+    def _add_output(self, port: YosysPort) -> None:
         builder = self._builder
         builder.span, bus = port.span, self._bus(port.bits)
         wires = {node: builder.wires[node] for node in bus if node in builder.wires}

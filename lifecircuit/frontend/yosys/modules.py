@@ -22,7 +22,7 @@ _WRITE_AGAIN = "write the file with Yosys's `write_json`"
 
 
 @dataclass(frozen=True, slots=True)
-class Wire:
+class YosysWire:
     name: str
     bits: Bits
     start: str  # the `init` attribute, most significant bit first
@@ -30,7 +30,7 @@ class Wire:
 
 
 @dataclass(frozen=True, slots=True)
-class Port:
+class YosysPort:
     name: str
     direction: str
     bits: Bits
@@ -57,11 +57,11 @@ class Cell:
 
 
 @dataclass(frozen=True, slots=True)
-class Module:
+class YosysModule:
     name: str
-    ports: tuple[Port, ...]
+    ports: tuple[YosysPort, ...]
     cells: tuple[Cell, ...]
-    wires: tuple[Wire, ...]  # the best names first: the user's own, high in the hierarchy
+    wires: tuple[YosysWire, ...]  # the best names first: the user's own, high in the hierarchy
     memory_bits: tuple[int, ...]
     span: Span
 
@@ -69,7 +69,7 @@ class Module:
         """A name from the source for each net that has one."""
         names: dict[Bit, str] = {}
         inputs = [port for port in self.ports if port.direction == "input"]
-        named: list[Port | Wire] = [*inputs, *filter(is_named, self.wires)]
+        named: list[YosysPort | YosysWire] = [*inputs, *filter(is_named, self.wires)]
         for wire in named:
             for index, bit in enumerate(wire.bits):
                 names.setdefault(bit, f"{wire.name}[{index}]" if len(wire.bits) > 1 else wire.name)
@@ -84,7 +84,7 @@ class Module:
         }
 
 
-def is_named(wire: Wire) -> bool:
+def is_named(wire: YosysWire) -> bool:
     return "$" not in wire.name
 
 
@@ -136,7 +136,7 @@ class Document:
         roots = marked or [name for name in names if name not in used]
         return choose_top(top, names, roots, self._file)
 
-    def module(self, name: str) -> Module:
+    def module(self, name: str) -> YosysModule:
         body = self.modules[name]
         span = self._span(body, self._file)
         wires = {
@@ -144,7 +144,7 @@ class Document:
             for name, entry in self._entries(body, "netnames").items()
         }
         ports = tuple(
-            Port(
+            YosysPort(
                 name,
                 self._direction(entry.get("direction"), name),
                 self._bits(entry.get("bits"), name),
@@ -159,7 +159,7 @@ class Document:
             for entry in self._entries(body, "memories").values()
         )
         ranked = sorted(wires.values(), key=lambda wire: (wire.name.count("."), wire.name))
-        return Module(name, ports, cells, tuple(ranked), memories, span)
+        return YosysModule(name, ports, cells, tuple(ranked), memories, span)
 
     def _name_pins(self, cell: dict[str, Any]) -> None:
         """Until Yosys's `hierarchy` has run, pins that are wired by position are `$1`, `$2`..."""
@@ -173,12 +173,12 @@ class Document:
             raise self._malformed(f"the direction of {port}")
         return str(value)
 
-    def _wire(self, name: str, entry: dict[str, Any], around: Span) -> Wire:
+    def _wire(self, name: str, entry: dict[str, Any], around: Span) -> YosysWire:
         attributes = self._table(entry, "attributes")
         start = attributes.get("init", "")
         start = f"{start:b}" if isinstance(start, int) else self._typed(start, str, name)
         bits, span = self._bits(entry.get("bits"), name), self._span(entry, around)
-        return Wire(name, bits, start, span)
+        return YosysWire(name, bits, start, span)
 
     def _cell(self, name: str, entry: dict[str, Any], around: Span) -> Cell:
         pins = self._table(entry, "connections")

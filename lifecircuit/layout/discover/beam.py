@@ -60,7 +60,7 @@ class Row:
 
 
 @dataclass(frozen=True, slots=True)
-class Draft:
+class Beginning:
     items: Records
     score: float = 0.0
     cost: float = 0.0
@@ -168,9 +168,9 @@ class Beam:
                     yield REPEAT if wire == self.row.wires[0] else JOIN, NONE, [wire]
         yield from ((JOIN, NONE, [wire]) for wire in self.row.deferred)
 
-    def search(self, first: int, width: int) -> list[Draft]:
+    def search(self, first: int, width: int) -> list[Beginning]:
         """Whole blocks, from the best."""
-        drafts = [Draft(np.empty(0, Item.dtype))]
+        drafts = [Beginning(np.empty(0, Item.dtype))]
         for kind, node, wires in self._plan(first):
             ends = self._set_task(kind, node, wires)
             drafts *= width // (4 * len(drafts)) + 1
@@ -200,7 +200,9 @@ class Beam:
             end["late"] = -PERIOD * every[wire].shift * (kind == NODE and way > 0)
         return ends
 
-    def _children(self, draft: Draft, node: int, ends: list[tuple[int, int]]) -> Iterator[Draft]:
+    def _children(
+        self, draft: Beginning, node: int, ends: list[tuple[int, int]]
+    ) -> Iterator[Beginning]:
         """Times and polarities on a wire are those of its source."""
         task, scratch, items = self._tasks[0], self._scratches[0], draft.items
         for end, (index, way) in zip(task["ends"], ends, strict=False):

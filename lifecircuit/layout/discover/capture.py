@@ -10,7 +10,7 @@ import networkx as nx
 import numpy as np
 
 from lifecircuit.layout.db.claims import free_run
-from lifecircuit.layout.discover.beam import Beam, Draft, Stand, clearances
+from lifecircuit.layout.discover.beam import Beam, Beginning, Stand, clearances
 from lifecircuit.library.block import Block, Delay, Member, Port, Step
 from lifecircuit.library.tracing import End, exact_delays, inner_flights, state_probe
 from lifecircuit.life.gliders import GENERATIONS_PER_UNIT as PACE
@@ -28,7 +28,7 @@ class Capture:
     """
 
     def __init__(
-        self, beam: Beam, draft: Draft, arriving: Sequence[int], leaving: Sequence[int],
+        self, beam: Beam, draft: Beginning, arriving: Sequence[int], leaving: Sequence[int],
         cuts: Mapping[int, int],
     ) -> None:  # fmt: skip
         self._network, self._variants = beam.network, beam.catalogue.variants
@@ -85,7 +85,7 @@ class Capture:
 
 
 def exact_block(
-    beam: Beam, draft: Draft, arriving: Sequence[int], leaving: Sequence[int]
+    beam: Beam, draft: Beginning, arriving: Sequence[int], leaving: Sequence[int]
 ) -> Block | None:
     """A row is cut where wires reach its ends most easily, unless that is nowhere."""
     wires = beam.row.wires

@@ -23,7 +23,7 @@ class ConflictError(Exception):
     """What was to be added does not fit."""
 
 
-class Run(NamedTuple):
+class SketchLane(NamedTuple):
     start: Glider
     bounds: Bounds
     members: frozenset[Member]  # those that stand on it
@@ -62,7 +62,7 @@ def _window(member: Member, own: Bounds, part: Bounds) -> NDArray[np.bool_]:
     return _bitmap(*member[:2])[rows, part[2] - own[2] : part[3] - own[2] + 1]
 
 
-def _touches(member: Member, own: Bounds, run: Run) -> bool:
+def _touches(member: Member, own: Bounds, run: SketchLane) -> bool:
     shared = _shared(own, run.bounds)
     return bool(shared and member not in run.members and _window(member, own, shared).any())
 
@@ -94,7 +94,7 @@ def fitted(name: str, glider: Glider, number: int = 0, sends: bool = False) -> I
 @dataclass(slots=True)
 class Sketch:
     members: dict[Member, Bounds] = field(default_factory=dict)
-    runs: list[Run] = field(default_factory=list)
+    runs: list[SketchLane] = field(default_factory=list)
 
     def copy(self) -> Sketch:
         return Sketch(dict(self.members), [*self.runs])
@@ -117,7 +117,7 @@ class Sketch:
             bounds = u0 - HALF_BAND + 1, u0 + HALF_BAND, v0 + 1, v1
         else:
             bounds = u0 + 1, u1, v0 - HALF_BAND + 1, v0 + HALF_BAND
-        run = Run(start, bounds, frozenset(members), passing)
+        run = SketchLane(start, bounds, frozenset(members), passing)
         for other in self.runs:
             if _shared(bounds, other.bounds) and run.members.isdisjoint(other.members):
                 along_u, along_v = sorted((start, other.start), key=lambda g: g.heading & 1)

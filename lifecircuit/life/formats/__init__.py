@@ -12,7 +12,7 @@ from pathlib import Path
 from lifecircuit.diagnostics import LifeCircuitError, Span
 from lifecircuit.files import MAX_FILE_BYTES, decode_text, read_bytes
 from lifecircuit.life.formats import macrocell, plaintext, rle
-from lifecircuit.life.formats.text import Source
+from lifecircuit.life.formats.text import TextFile
 from lifecircuit.life.formats.viewers import check_as_viewed
 from lifecircuit.life.pattern import Pattern
 from lifecircuit.life.quadtree import Quadtree
@@ -83,13 +83,13 @@ def parse_pattern_or_tree(data: bytes, name: str) -> Pattern | Quadtree:
     text = decode_text(data).replace("\xa0", " ").replace("\ufeff", "").rstrip("\x1a")
     if "\0" in text:
         raise LifeCircuitError("this is not a text file", Span(name), _FORMATS_HINT)
-    source = Source(name, text)
+    source = TextFile(name, text)
     pattern = _recognise(source)(source)
     check_as_viewed(data, source)
     return pattern
 
 
-def _recognise(source: Source) -> Callable[[Source], Pattern | Quadtree]:
+def _recognise(source: TextFile) -> Callable[[TextFile], Pattern | Quadtree]:
     text = source.text
     if re.match(r"\s*\[M2\]", text):
         return macrocell.parse
@@ -115,7 +115,7 @@ def _recognise(source: Source) -> Callable[[Source], Pattern | Quadtree]:
     raise LifeCircuitError("this is not a Life pattern", source.span(offset), _FORMATS_HINT)
 
 
-def _is_dblife(source: Source) -> bool:
+def _is_dblife(source: TextFile) -> bool:
     """It counts cells as RLE does, but has a line for each row. Read as RLE, they would be one."""
     if re.search(r"(?m)^[^#!\n]*[$b]", source.text):
         return False
@@ -124,7 +124,7 @@ def _is_dblife(source: Source) -> bool:
     return has_rows and any(map(_DBLIFE_ROW.fullmatch, rows))
 
 
-def _unread(kind: str, source: Source) -> LifeCircuitError:
+def _unread(kind: str, source: TextFile) -> LifeCircuitError:
     hint = "open it in Golly, and save it as RLE"
     return LifeCircuitError(f"this is {kind} file, which is not read", Span(source.name), hint)
 

@@ -11,7 +11,7 @@ from lifecircuit.diagnostics import LifeCircuitError, Span
 from lifecircuit.life.formats.text import (
     BOUNDARY_STATE,
     Rule,
-    Source,
+    TextFile,
     check_on_grid,
     comment_lines,
     comment_text,
@@ -113,7 +113,7 @@ class _TreeReader:
         )
 
 
-def parse(source: Source) -> Pattern | Quadtree:
+def parse(source: TextFile) -> Pattern | Quadtree:
     """Read a tree; on a torus, list its cells."""
     if source.text.count("\n") > MAX_TREE_NODES:
         raise LifeCircuitError(

@@ -9,7 +9,7 @@ import numpy as np
 
 from lifecircuit.diagnostics import LifeCircuitError, Span
 from lifecircuit.life.formats.text import (
-    Source,
+    TextFile,
     check_on_grid,
     comment_lines,
     comment_text,
@@ -33,7 +33,7 @@ _BLOCK_WIDTH = 80  # the longest line that Life 1.05 allows
 class _Canvas:
     """Collects the cells of a file."""
 
-    def __init__(self, source: Source):
+    def __init__(self, source: TextFile):
         if sum(map(source.text.count, LIVE_MARKS + "\n")) > MAX_CELLS:
             raise too_many_cells(Span(source.name))
         self._source = source
@@ -56,7 +56,7 @@ class _Canvas:
         return distinct_rows(as_cells(self._coordinates))[0]
 
 
-def parse_cells(source: Source) -> Pattern:
+def parse_cells(source: TextFile) -> Pattern:
     canvas, comments, y, offset = _Canvas(source), [], 0, 0
     for line in source.text.split("\n"):
         text = line.strip()
@@ -71,7 +71,7 @@ def parse_cells(source: Source) -> Pattern:
     return Pattern(canvas.cells(), 0, tuple(comments))
 
 
-def parse_life(source: Source) -> Pattern:
+def parse_life(source: TextFile) -> Pattern:
     """Read Life 1.05 and 1.06, which Golly lets a file mix."""
     canvas, comments, torus, x, y = _Canvas(source), [], None, 0, 0
     for offset, line in source.lines():

@@ -11,7 +11,7 @@ from lifecircuit.diagnostics import LifeCircuitError, Span
 from lifecircuit.life.formats.text import (
     BOUNDARY_STATE,
     Rule,
-    Source,
+    TextFile,
     check_on_grid,
     comment_lines,
     comment_text,
@@ -41,7 +41,7 @@ _LINE_WIDTH = 70
 _PIECE = re.compile(rb".{1,1048576}(?<=[^0-9])")  # decoding in pieces bounds the memory taken
 
 
-def parse(source: Source) -> Pattern:
+def parse(source: TextFile) -> Pattern:
     rule, size, header_at, body_at = _read_header(source)
     comments: list[str] = []
     position, generation, has_rule = None, 0, rule is not None
@@ -75,7 +75,7 @@ def parse(source: Source) -> Pattern:
     return Pattern(cells, generation, tuple(comments), rule.torus)
 
 
-def _read_header(source: Source) -> tuple[Rule | None, Cell | None, int, int]:
+def _read_header(source: TextFile) -> tuple[Rule | None, Cell | None, int, int]:
     """The rule and size if given, and the offsets of the header and the body."""
     start = HEADER_START.search(source.text)
     if start is None:
@@ -121,7 +121,7 @@ def _default_position(size: Cell | None, rule: Rule) -> Cell:
     return first_line(size[0]), first_line(size[1])
 
 
-def _read_body(source: Source, start: int, comments: list[str]) -> str:
+def _read_body(source: TextFile, start: int, comments: list[str]) -> str:
     """The text up to `!`, with comment lines blanked so that offsets still hold."""
     body = source.text[start:]
     blanked = _COMMENT_LINE.sub(lambda line: " " * len(line[0]), body) if "#" in body else body
@@ -143,7 +143,7 @@ def _read_body(source: Source, start: int, comments: list[str]) -> str:
     return blanked
 
 
-def _live_letters(body: str, source: Source, start: int, rule: Rule) -> bytes:
+def _live_letters(body: str, source: TextFile, start: int, rule: Rule) -> bytes:
     """Decide which letters are live, and refuse those that name a state Life does not have."""
     boundary = _STATE_LETTERS[BOUNDARY_STATE]
     if rule.states > 2:

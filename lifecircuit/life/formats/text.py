@@ -27,7 +27,7 @@ _LIFE_NAMES = {"life", "conway", "conwayslife", "conway'slife"}
 _LIFE_DIGITS = re.compile(r"b3[/_]?s(23|32)|s(23|32)[/_]?b3|(23|32)/3")
 
 
-class Source:
+class TextFile:
     def __init__(self, name: str, text: str):
         self.name, self.text = name, text
         self._mark = (0, 1)  # the last offset asked for and its line, so as not to count twice

@@ -9,7 +9,7 @@ from __future__ import annotations
 import re
 
 from lifecircuit.diagnostics import LifeCircuitError, warn
-from lifecircuit.life.formats.text import Source, is_rule_line, parse_rule
+from lifecircuit.life.formats.text import TextFile, is_rule_line, parse_rule
 
 _PORT_MAP = re.compile(r"^[^\S\n]*#\w lc:", re.MULTILINE)
 _COMMENT = re.compile(r"^([^\S\n]*+)(#.*)", re.MULTILINE)
@@ -19,7 +19,7 @@ _SCRIPT = re.compile(r"\[\[\s(.*?)(?:\s\]\]|\Z)", re.DOTALL)
 _CHANGES_CELLS = re.compile(r'"[^"\n]*"|(?<!\S)(KILLGLIDERS|RANDOMIZE|PASTE)(?!\S)', re.IGNORECASE)
 
 
-def check_as_viewed(data: bytes, source: Source) -> None:
+def check_as_viewed(data: bytes, source: TextFile) -> None:
     text = source.text
     if not _PORT_MAP.search(text):
         return
@@ -49,7 +49,7 @@ def check_as_viewed(data: bytes, source: Source) -> None:
         )
 
 
-def _check_scripts(source: Source) -> None:
+def _check_scripts(source: TextFile) -> None:
     """Pasting with XOR is how LifeViewer flips inputs, so that alone may stay."""
     flips = re.search(r"(?i)\sPASTEMODE\s+XOR\s", source.text)
     for script in _SCRIPT.finditer(source.text):
@@ -58,5 +58,5 @@ def _check_scripts(source: Source) -> None:
                 raise _refusal(f"LifeViewer's {found[1]} would change the cells", source, found)
 
 
-def _refusal(cause: str, source: Source, found: re.Match[str]) -> LifeCircuitError:
+def _refusal(cause: str, source: TextFile, found: re.Match[str]) -> LifeCircuitError:
     return LifeCircuitError(cause, source.span(found.start()), "remove it")

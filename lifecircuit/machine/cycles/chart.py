@@ -17,10 +17,10 @@ from lifecircuit.machine.cycles.tracks import (
     home_tracks,
     read_state,
 )
-from lifecircuit.machine.cycles.vector import Snapshot, Vector
+from lifecircuit.machine.cycles.vector import SavedCycle, Vector
 from lifecircuit.machine.gliders.model import WORD_SLOTS
 from lifecircuit.machine.gliders.reading import Declined
-from lifecircuit.machine.gliders.wiring import Wiring
+from lifecircuit.machine.gliders.wiring import GliderWiring
 from lifecircuit.machine.machine import Machine
 
 TOLD_CYCLES = 4  # whose states a deduction is given; it works out any later ones
@@ -39,7 +39,7 @@ class Chart:
         homes = home_tracks(start.homes, vector, model.nodes)
         wires, words = model.wires, model.words
         if start is not machine:
-            wires, words = Wiring(start.extraction).wires()
+            wires, words = GliderWiring(start.extraction).wires()
         variable = [*(model.nodes[home.node] for home in start.homes), *model.switches.values()]
         laps = {ports.frame // PERIOD, *(home.lap for home in start.homes)}
         free = free_tracks(wires, words, ~downstream(wires, variable), clock, laps)
@@ -62,7 +62,7 @@ class Chart:
         # The first whole cycle. In mid-run its state is a guess, until it has passed a trial.
         generation = machine.compiled.pattern.generation
         slot = -(-generation // PERIOD)
-        self.first = cycle, state = Snapshot(-(-slot // clock), vector.start())
+        self.first = cycle, state = SavedCycle(-(-slot // clock), vector.start())
         for name, value in ports.values.items():
             vector.inputs[name].set(state, value)
         self.trial: int | None = None

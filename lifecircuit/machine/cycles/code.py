@@ -11,7 +11,7 @@ from dataclasses import dataclass
 
 from lifecircuit.machine.cycles.instructions import Instruction, Instructions, Value, operands
 from lifecircuit.machine.cycles.lowering import Lowering
-from lifecircuit.machine.cycles.vector import Field, Vector
+from lifecircuit.machine.cycles.vector import BitField, Vector
 from lifecircuit.netlist.nodes import Netlist
 
 # Compilers take more than linear time over a function, and V8 does not optimise a long one.
@@ -25,12 +25,12 @@ class Code:
     """It works on an array of `size` words, which begins with the vector."""
 
     vector: Vector
-    outputs: dict[str, Field]
+    outputs: dict[str, BitField]
     size: int
     look: list[Function]  # to be called in turn
     tick: list[Function]
 
-    def field(self, name: str) -> Field:
+    def field(self, name: str) -> BitField:
         """Of an output, a register, an input or a word such as `ram[16]`."""
         vector = self.vector
         for fields in (self.outputs, vector.inputs, vector.registers):
@@ -66,7 +66,7 @@ def generate(netlist: Netlist) -> Code:
                 place = tick.add("add", tick.add("load", where), tick.constant(index))
                 tick.add("put", place, tick.add("load", data + index))
     outputs = {
-        name: Field(keep(lowering.words(bus)), len(bus)) for name, bus in netlist.outputs.items()
+        name: BitField(keep(lowering.words(bus)), len(bus)) for name, bus in netlist.outputs.items()
     }
     cutter = _Cutter(size)
     functions = cutter.cut(look), cutter.cut(tick)

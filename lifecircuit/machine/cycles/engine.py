@@ -17,7 +17,7 @@ from lifecircuit.machine.cycles.chart import TOLD_CYCLES, Chart
 from lifecircuit.machine.cycles.lookout import Lookout, Sighting
 from lifecircuit.machine.cycles.stepper import Stepper
 from lifecircuit.machine.cycles.tracks import WARM_CYCLES
-from lifecircuit.machine.cycles.vector import Snapshot, Words
+from lifecircuit.machine.cycles.vector import SavedCycle, Words
 from lifecircuit.machine.gliders.engine import GliderEngine, Saved
 from lifecircuit.machine.gliders.model import WORD_SLOTS
 from lifecircuit.machine.gliders.reading import Declined
@@ -40,7 +40,7 @@ class History:
     cells: Saved
     inputs: Inputs  # as those cells have them
     flips: list[tuple[int, Inputs]]  # all inputs from some cycles on; only ever appended to
-    checkpoints: tuple[Snapshot, ...]  # none, once the cells have been edited
+    checkpoints: tuple[SavedCycle, ...]  # none, once the cells have been edited
     trial: int | None  # the cycle at which the state that was read from the cells is checked
 
 
@@ -79,10 +79,10 @@ class CycleEngine:
     def batch(self) -> int:
         return self._stepper.batch
 
-    def save(self) -> tuple[History, int, int, Snapshot]:
+    def save(self) -> tuple[History, int, int, SavedCycle]:
         return self._history, len(self._history.flips), self.generation, self._stepper.save()
 
-    def restore(self, saved: tuple[History, int, int, Snapshot]) -> None:
+    def restore(self, saved: tuple[History, int, int, SavedCycle]) -> None:
         history, flips, self.generation, snapshot = saved
         if history.cells is not self._history.cells:
             self._gliders.restore(history.cells)
@@ -180,7 +180,7 @@ class CycleEngine:
         history, gliders = self._history, self._gliders
         inputs = self._follow(trial * self._clock, history.inputs, flipping=False)
         cells, real = gliders.save(), gliders.fingerprint()
-        checkpoints: tuple[Snapshot, ...] = ()
+        checkpoints: tuple[SavedCycle, ...] = ()
         if deduced := self._deduce(trial, TOLD_CYCLES + self._chart.least_back):
             gliders.restore(deduced)
             if np.array_equal(gliders.fingerprint(), real):

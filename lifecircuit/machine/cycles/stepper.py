@@ -10,7 +10,7 @@ from lifecircuit.machine.cycles import kernels
 from lifecircuit.machine.cycles.code import generate
 from lifecircuit.machine.cycles.lookout import NO_LOOKOUT, Lookout, Sighting
 from lifecircuit.machine.cycles.native import Native
-from lifecircuit.machine.cycles.vector import BITS, ONES, Snapshot, Words
+from lifecircuit.machine.cycles.vector import BITS, ONES, SavedCycle, Words
 from lifecircuit.netlist.nodes import Netlist
 
 _STEPS_PER_CALL = 100_000_000  # about 50 ms, between chances to notice Ctrl-C
@@ -29,7 +29,7 @@ class Stepper:
         self._state = self._words[: code.vector.size]
         self._counters = np.zeros(4, np.int64)
         self._aim(NO_LOOKOUT)
-        self._start = Snapshot(0, code.vector.start())
+        self._start = SavedCycle(0, code.vector.start())
         self.restart()
 
     def restart(self) -> None:
@@ -39,10 +39,10 @@ class Stepper:
     def cycle(self) -> int:
         return self._cycle + self._counters.item(kernels.TICKS)
 
-    def save(self) -> Snapshot:
-        return Snapshot(self.cycle, self._state.copy())
+    def save(self) -> SavedCycle:
+        return SavedCycle(self.cycle, self._state.copy())
 
-    def restore(self, snapshot: Snapshot) -> None:
+    def restore(self, snapshot: SavedCycle) -> None:
         self._cycle, self._state[:] = snapshot
         self._counters[kernels.TICKS], self._looked = 0, False
 
@@ -69,7 +69,7 @@ class Stepper:
         """Go on to a cycle with the inputs held. If the state goes round, skip whole rounds."""
         stride = min(self.batch, 256)
         while (left := cycle - self.cycle) > 0:
-            mark = self.save() if left > stride else Snapshot(0, _NO_MARK)
+            mark = self.save() if left > stride else SavedCycle(0, _NO_MARK)
             end = self.cycle + min(left, stride)
             while self.cycle < end:
                 if self._step(min(end - self.cycle, self.batch), NO_LOOKOUT, mark.state):

@@ -15,12 +15,12 @@ ONES = (1 << BITS) - 1
 Words = NDArray[np.uint32]
 
 
-class Snapshot(NamedTuple):
+class SavedCycle(NamedTuple):
     cycle: int
     state: Words
 
 
-class Field(NamedTuple):
+class BitField(NamedTuple):
     """Where a number is kept, its lowest word first."""
 
     first: int
@@ -49,14 +49,14 @@ class Vector:
         self.registers = {r.name: self._take(len(r.state)) for r in netlist.registers}
         self.memories = {m.name: self._take(m.width, len(m.start) + 1) for m in netlist.memories}
 
-    def _take(self, width: int, count: int = 1) -> Field:
-        field = Field(self.size, width)
+    def _take(self, width: int, count: int = 1) -> BitField:
+        field = BitField(self.size, width)
         self.size += count * len(field.words)
         return field
 
-    def word(self, memory: Memory, address: int) -> Field:
+    def word(self, memory: Memory, address: int) -> BitField:
         first = self.memories[memory.name]
-        return Field(first.first + address * len(first.words), first.width)
+        return BitField(first.first + address * len(first.words), first.width)
 
     def start(self) -> Words:
         """Every input 0, and all state at its start value."""

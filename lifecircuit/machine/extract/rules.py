@@ -15,7 +15,7 @@ from lifecircuit.machine.extract.clearance import check_clearance
 from lifecircuit.machine.extract.folding import Folding
 from lifecircuit.machine.extract.lanes import trace_lanes
 from lifecircuit.machine.extract.probes import ProbeFinder
-from lifecircuit.machine.extract.screens import Row, find_rows
+from lifecircuit.machine.extract.screens import PixelRow, find_rows
 from lifecircuit.machine.extract.sites import FARTHEST, Link, Site, Violation, find_sites
 from lifecircuit.machine.extract.stages import Stage
 from lifecircuit.machine.network import CONSTANT, Feed, Network, StateBit, StoredMemory, Watch
@@ -31,7 +31,7 @@ class Extraction:
     closed: set[Site]  # the switches whose eaters are there
     stages: Mapping[Site, Stage]  # the state of every other part
     folding: Folding
-    rows: list[Row]  # of a screen
+    rows: list[PixelRow]  # of a screen
 
 
 def extract(compiled: Compiled) -> Extraction:

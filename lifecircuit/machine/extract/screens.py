@@ -16,7 +16,7 @@ from lifecircuit.machine.extract.stages import Stage
 
 
 @dataclass(frozen=True, slots=True)
-class Row:
+class PixelRow:
     lags: dict[Site, int]  # each piece, the head first, with the slots by which it is behind
     past: int  # the gliders that reached the head before slot 0, the latest in the highest bit
     slots: int  # the bits of that
@@ -27,7 +27,7 @@ class Row:
         return self.past >> self.slots - self.lags[piece] - depth & (1 << depth) - 1
 
 
-def find_rows(sites: Sequence[Site], stages: Mapping[Site, Stage]) -> list[Row]:
+def find_rows(sites: Sequence[Site], stages: Mapping[Site, Stage]) -> list[PixelRow]:
     """Every piece must belong to a whole row, whose cells are what one stream would have made."""
     pieces = [site for site in sites if site.part.name in CUTS]
     free = {_seam(s, CUTS[s.part.name].start): s for s in pieces if s.part.name != HEAD}
@@ -65,7 +65,7 @@ def _histories(piece: Part, age: int, board: int) -> list[int]:
     return [n for n, course in enumerate(courses_of(piece)) if course[age] == board]
 
 
-def _read(lags: dict[Site, int], stages: Mapping[Site, Stage]) -> Row:
+def _read(lags: dict[Site, int], stages: Mapping[Site, Stage]) -> PixelRow:
     """Suppose just the gliders that some piece cannot do without, and then ask every piece."""
     fitting = {
         site: _histories(site.part, PERIOD - site.origin - site.part.busy[0], stages[site].own)
@@ -74,7 +74,7 @@ def _read(lags: dict[Site, int], stages: Mapping[Site, Stage]) -> Row:
     farthest, past = max(lags.values()), 0
     for site, lag in lags.items():
         past |= reduce(and_, fitting[site]) << farthest - lag
-    row = Row(lags, past, farthest + depth_of(next(iter(lags)).part))
+    row = PixelRow(lags, past, farthest + depth_of(next(iter(lags)).part))
     for site in (site for site in lags if row.history(site) not in fitting[site]):
         raise site.violation("holds spaceships that the rest of its row cannot have sent")
     return row

@@ -15,7 +15,7 @@ from lifecircuit.life.pattern import Box, Cells, Pattern, bounding_box, symmetri
 from lifecircuit.life.sorting import sorted_rows
 from lifecircuit.machine.gliders import kernels
 from lifecircuit.machine.gliders.model import WORD_SLOTS, Numbers, Scenery, Wires
-from lifecircuit.machine.gliders.reading import Declined, Reading
+from lifecircuit.machine.gliders.reading import Declined, Recognition
 from lifecircuit.machine.gliders.repeats import Repeats
 from lifecircuit.machine.machine import Machine
 
@@ -29,7 +29,7 @@ _NO_ROOM = np.empty((0, 2), np.int64)
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Saved:
-    reading: Reading
+    reading: Recognition
     words: Numbers
     origin: int
     now: int

@@ -22,7 +22,7 @@ from lifecircuit.machine.extract.sites import Link, Site, Violation
 from lifecircuit.machine.gliders.atlas import Atlas
 from lifecircuit.machine.gliders.looks import Album, looks_of
 from lifecircuit.machine.gliders.model import BUCKET_SHIFT, LANE, SITE, Model, Scenery
-from lifecircuit.machine.gliders.wiring import Tap, Wiring
+from lifecircuit.machine.gliders.wiring import GliderWiring, StreamPoint
 from lifecircuit.machine.machine import Machine
 
 _Row = tuple[int, ...]
@@ -39,7 +39,7 @@ class Declined(LifeCircuitError):
         self.cause, self.engine = cause, engine
 
 
-class Reading:
+class Recognition:
     """A pattern's model. Parts are recognised only at whole slots, so it starts at the next."""
 
     def __init__(self, machine: Machine):
@@ -66,7 +66,7 @@ class Reading:
 
 
 def _model(found: Extraction) -> Model:
-    wiring, album = Wiring(found), Album()
+    wiring, album = GliderWiring(found), Album()
     sites = [_site(site, found, wiring, album) for site in found.sites]
     sites += _still_sites(found.decoration, wiring.silence, album)
     lanes = [_lane(link, wiring.starts[link], album) for link in found.links]
@@ -76,7 +76,7 @@ def _model(found: Extraction) -> Model:
     return Model(wires, scenery, words, switches, wiring.nodes)
 
 
-def _site(site: Site, found: Extraction, wiring: Wiring, album: Album) -> _Row:
+def _site(site: Site, found: Extraction, wiring: GliderWiring, album: Album) -> _Row:
     looks, (a, b) = looks_of(site), wiring.taps(site)
     opens = site.origin + looks.opens
     past = looks.history_of(found.stages[site].own, -opens % PERIOD) if opens > 0 else 0
@@ -86,7 +86,7 @@ def _site(site: Site, found: Extraction, wiring: Wiring, album: Album) -> _Row:
     return (*place, opens, *a, *b, looks.depth, past, album.first_look(looks), len(looks.rows[0]))
 
 
-def _still_sites(cells: Cells, silence: Tap, album: Album) -> list[_Row]:
+def _still_sites(cells: Cells, silence: StreamPoint, album: Album) -> list[_Row]:
     """Lettering, as one site that never changes for each square that it touches."""
     squares, owners = distinct_rows(cells >> BUCKET_SHIFT)
     order, reach = np.argsort(owners, kind="stable"), 1 << BUCKET_SHIFT - 1
@@ -97,7 +97,7 @@ def _still_sites(cells: Cells, silence: Tap, album: Album) -> list[_Row]:
     ]
 
 
-def _lane(link: Link, start: Tap, album: Album) -> _Row:
+def _lane(link: Link, start: StreamPoint, album: Album) -> _Row:
     glider, window = link.glider, link.window
     x, parity = divmod(glider.i + glider.j, 2)
     model, dx, dy = _model_glider(glider.heading, parity)

@@ -16,7 +16,7 @@ from lifecircuit.machine.gliders.model import JUNCTION, NOBODY, STREAM, WORD_SLO
 SPARE_SLOTS = 12  # kept beyond a stream's end, for a lamp's memory and for looking a slot back
 
 
-class Tap(NamedTuple):
+class StreamPoint(NamedTuple):
     """A place on a stream, so many slots from its source."""
 
     stream: int
@@ -41,14 +41,14 @@ class _Stream:
         return bytes(reversed(self.past)).rjust(slots, bytes([self.level]))
 
 
-class Wiring:
+class GliderWiring:
     def __init__(self, found: Extraction):
         sites, closed, legs = found.sites, found.closed, found.folding.streams
         self._contents = found.folding.contents
         self.rows = {piece: row for row in found.rows for piece in row.lags}
         self.nodes: dict[int, int] = {}
         self._streams: list[_Stream] = []
-        self.starts: dict[Link, Tap] = {}
+        self.starts: dict[Link, StreamPoint] = {}
         self.eaters: dict[Site, int] = {}  # for each switch, the stream that says if it is closed
         self._junctions = _ordered(legs)
         self._first_outputs = [0]
@@ -63,14 +63,14 @@ class Wiring:
                 stream.constant = all(stream.past)
             elif site.bit:
                 self.eaters[site] = self._add(_Stream(level=site in closed), [])
-        self.silence = Tap(self._add(_Stream(constant=True), []), 0)
+        self.silence = StreamPoint(self._add(_Stream(constant=True), []), 0)
 
-    def taps(self, site: Site) -> tuple[Tap, Tap]:
+    def taps(self, site: Site) -> tuple[StreamPoint, StreamPoint]:
         """Where a site's a and b come from."""
         if row := self.rows.get(site):
             stream, delay = self._end(next(iter(row.lags)).inputs[0])
-            return Tap(stream, delay + row.lags[site]), self.silence
-        b = Tap(self.eaters[site], 0) if site.bit else self._end(site.inputs.get(1))
+            return StreamPoint(stream, delay + row.lags[site]), self.silence
+        b = StreamPoint(self.eaters[site], 0) if site.bit else self._end(site.inputs.get(1))
         return self._end(site.inputs.get(0)), b
 
     def wires(self) -> tuple[Wires, Numbers]:
@@ -93,15 +93,15 @@ class Wiring:
         wires = Wires(np.array(junctions, JUNCTION), np.array(streams, STREAM))
         return wires, words.astype(np.int32)
 
-    def _end(self, link: Link | None) -> Tap:
+    def _end(self, link: Link | None) -> StreamPoint:
         if link is None:
             return self.silence
         stream, delay = self.starts[link]
-        return Tap(stream, delay + len(link.contents))
+        return StreamPoint(stream, delay + len(link.contents))
 
     def _add(self, stream: _Stream, legs: list[Link]) -> int:
         for link in legs:
-            self.starts[link] = Tap(len(self._streams), len(stream.past))
+            self.starts[link] = StreamPoint(len(self._streams), len(stream.past))
             stream.past += self._contents(link)[::-1]
             if row := self.rows.get(link.sink):  # the stream goes on, as spaceships
                 stream.past += [bool(row.past >> n & 1) for n in reversed(range(row.slots))]

@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 
 from lifecircuit.machine.network import Feed, StoredMemory
 from lifecircuit.prove.memory.selects import Flags, Select
-from lifecircuit.prove.memory.wiring import Strobe, Wiring
+from lifecircuit.prove.memory.wiring import MemoryWiring, Strobe
 
 
 class Guarded(NamedTuple):
@@ -25,7 +25,7 @@ class Guarded(NamedTuple):
 
 
 @dataclass(frozen=True, slots=True)
-class Result:
+class ResultGate:
     """A gate that is off in slot t just if bit (t - zero) % frame of the selected word is 1."""
 
     memory: str
@@ -35,7 +35,7 @@ class Result:
     banks: tuple[Guarded, ...]
 
 
-def _terms(wiring: Wiring, node: int) -> Iterator[tuple[Strobe | None, int]]:
+def _terms(wiring: MemoryWiring, node: int) -> Iterator[tuple[Strobe | None, int]]:
     """Each with the slots from its own gate."""
     waiting = [(feed, feed.latency) for feed in wiring.gates[node].feeds]
     while waiting:
@@ -46,7 +46,9 @@ def _terms(wiring: Wiring, node: int) -> Iterator[tuple[Strobe | None, int]]:
             yield wiring.strobe(Feed(feed.source)) if feed.negated else None, lag
 
 
-def find_result(wiring: Wiring, memories: Mapping[str, StoredMemory], node: int) -> Result | None:
+def find_result(
+    wiring: MemoryWiring, memories: Mapping[str, StoredMemory], node: int
+) -> ResultGate | None:
     """In each slot, the terms of a bank must show just one bit of its word, and the right one."""
     lags, guards = defaultdict[tuple[int, int], list[int]](list), dict[int, set[frozenset[Feed]]]()
     common = set()
@@ -68,7 +70,7 @@ def find_result(wiring: Wiring, memories: Mapping[str, StoredMemory], node: int)
     if any(sorted(lags[bank, loop]) != frames for bank in guards for loop in loops):
         return None
     banks = tuple(Guarded(bank, tuple(own.pop())) for bank, own in sorted(guards.items()))
-    return Result(name, select, turn, zero, banks)
+    return ResultGate(name, select, turn, zero, banks)
 
 
 def aim(select: Select, turn: int, stored: StoredMemory) -> tuple[Flags, NDArray[np.int64]]:
@@ -81,7 +83,7 @@ def aim(select: Select, turn: int, stored: StoredMemory) -> tuple[Flags, NDArray
 
 
 def origin(
-    wiring: Wiring, strobe: Strobe, lane: Feed, lag: int
+    wiring: MemoryWiring, strobe: Strobe, lane: Feed, lag: int
 ) -> tuple[Feed, int, set[int]] | None:
     """The word that a lane brings to a strobe, with the lag from its gate.
 

@@ -10,9 +10,9 @@ import numpy as np
 from lifecircuit.machine.network import Feed, Network, StoredMemory
 from lifecircuit.machine.state import Held, Home
 from lifecircuit.netlist.nodes import Memory
-from lifecircuit.prove.memory.arrays import Result, find_result
+from lifecircuit.prove.memory.arrays import ResultGate, find_result
 from lifecircuit.prove.memory.loops import Stop, WordLoop
-from lifecircuit.prove.memory.wiring import Wiring
+from lifecircuit.prove.memory.wiring import MemoryWiring
 from lifecircuit.prove.simulation import Simulation
 from lifecircuit.prove.source import Source
 from lifecircuit.prove.waves import OFF
@@ -35,7 +35,7 @@ def _held(loop: WordLoop, memory: Memory, stored: StoredMemory) -> Held:
     return Held(loop.memory, places[used].tolist(), bits[used].tolist())
 
 
-class Memories(Wiring):
+class Memories(MemoryWiring):
     """Also guesses, from the clock alone, when each gate on a loop can write in cycle 0."""
 
     def __init__(self, logic: Network, source: Source, blind: Simulation, slots: int):
@@ -43,7 +43,7 @@ class Memories(Wiring):
         self.source, self.slots, self.stored = source, slots, logic.memories
         self.nodes = set(self.laps)
         self.writes: dict[int, Window] = {}
-        self._results: dict[int, Result | None] = {}
+        self._results: dict[int, ResultGate | None] = {}
         self.spilt: set[WordLoop] = set()  # where a write may land past the last word
         self._blind = blind
 
@@ -86,7 +86,7 @@ class Memories(Wiring):
             homes.append(Home(*turning, *window, (held,), loop.contents, junk))
         return homes
 
-    def result(self, node: int) -> Result | None:
+    def result(self, node: int) -> ResultGate | None:
         if node not in self._results:
             self._results[node] = find_result(self, self.stored, node)
         return self._results[node]

@@ -11,7 +11,7 @@ from lifecircuit.machine.network import Feed
 from lifecircuit.prove.memory.cycle import MemoryCycle, overlap
 from lifecircuit.prove.memory.latches import lags_within, settle
 from lifecircuit.prove.memory.loops import GUN, rotated
-from lifecircuit.prove.memory.wiring import Strobe, Tap, Wiring
+from lifecircuit.prove.memory.wiring import LoopGuard, MemoryWiring, Strobe
 from lifecircuit.prove.waves import (
     Wave,
     known,
@@ -92,7 +92,7 @@ class Reads(MemoryCycle):
 class _Reader:
     """The gates from some strobes of one select to a latch. It has none if they are not such."""
 
-    def __init__(self, wiring: Wiring, asides: list[Feed]):
+    def __init__(self, wiring: MemoryWiring, asides: list[Feed]):
         self._gates, self._asides = wiring.gates, asides
         self.strobes: dict[int, Strobe] = {}
         self._inner: list[int] = []
@@ -115,7 +115,7 @@ class _Reader:
         """What reaches the latch in each slot after the select, if only some strobes are on."""
         streams = dict.fromkeys([GUN.source, *self.strobes], 0)
         for node in chosen:
-            tap: Tap | None = self.strobes[node].tap
+            tap: LoopGuard | None = self.strobes[node].tap
             if tap is None or tap.negated != value:
                 streams[node] = 1 << self.strobes[node].lag % lap
 

@@ -14,7 +14,7 @@ from lifecircuit.prove.simulation import is_loop
 
 
 @dataclass(frozen=True, slots=True)
-class Tap:
+class LoopGuard:
     """A guard that is on if the selected bit of a loop is 1, or 0 if `negated`."""
 
     loop: WordLoop
@@ -30,13 +30,13 @@ class Strobe:
     first: Feed  # the one that leaves the select
     lag: int  # from the select
     guards: tuple[tuple[Feed, int], ...]  # each with the lag from its gate
-    tap: Tap | None
+    tap: LoopGuard | None
     path: tuple[
         tuple[int, int], ...
     ]  # the gates that it has passed, from the last, with their lags
 
 
-class Wiring:
+class MemoryWiring:
     """Sorts the gates around the memories. A stream is what differs from slot to slot."""
 
     def __init__(self, logic: Network, memories: Mapping[str, Memory]):
@@ -175,7 +175,7 @@ class Wiring:
             guard, after = tapped
             loop, stop = self.stops[guard.source]
             turn = (lag - after - guard.latency - stop.offset) % loop.lap
-            tap = Tap(loop, turn, guard.negated != stop.negated)
+            tap = LoopGuard(loop, turn, guard.negated != stop.negated)
         return Strobe(self._select(feed), feed, lag, tuple(guards), tap, tuple(path))
 
     def _select(self, feed: Feed) -> Select:
