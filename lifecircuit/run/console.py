@@ -97,8 +97,8 @@ class Console:
         write: Callable[[bytes], None] | None = None,
     ):
         self._netlist = netlist
-        self.printing = netlist.printer and Printing(netlist.printer, write)
-        self.typing = netlist.keyboard and Typing(netlist.keyboard, keys)
+        self.printing = Printing(netlist.printer, write) if netlist.printer else None
+        self.typing = Typing(netlist.keyboard, keys) if netlist.keyboard else None
 
     def send(self, text: Text) -> None:
         if not self.typing:

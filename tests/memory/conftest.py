@@ -84,7 +84,7 @@ class Sketch(Timed):
             name: StoredMemory(
                 lap, size, tuple(watches(bank, lap) for bank in lines), watches(markers, lap)
             )
-            for name, (lap, size, lines, markers, _) in network.memories.items()
+            for name, (lap, size, lines, markers, *_) in network.memories.items()
         }
         self.logic = Network(self._gates, inputs, outputs, state, memories).folded()
 
