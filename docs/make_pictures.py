@@ -20,6 +20,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from diagrams import DIAGRAMS
 from PIL import ImageGrab
 from selenium import webdriver
 from selenium.webdriver import ActionChains, Keys
@@ -48,8 +49,23 @@ ANIMATIONS = {
     "counter": (["enable=1"] * 4, 3 * PERIOD, 640),
 }
 # The clock cycle to show.
-STILLS = {"decimal_counter": 42, "turing_machine": 14, "primes": 96, "life": 4, "computer": 53}
+STILLS = {
+    "array": 0,
+    "decimal_counter": 42,
+    "turing_machine": 14,
+    "primes": 96,
+    "life": 4,
+    "computer": 53,
+}
 STILL_SIZE = 1100
+# Designs that are no examples.
+SOURCES = {
+    "array": """module array(address[8], data[8], write) -> (value[8]) {
+        mem words[256][8] = [(i * i * 37 >> 3) % 256 for i in 0..256];
+        if (write) words[address] <= data;
+        value = words[address];
+    }"""
+}
 PAGE_CYCLES = 21
 # How far each piece of the game is moved to the right, and the seconds for which it is dropped.
 PIECES = [(-3, 1.5), (4, 1.5), (0, 1.5), (-3, 1.3), (3, 1.3), (1, 0.4)]
@@ -74,9 +90,12 @@ def run(*words: object) -> None:
 def compiled(name: str, patterns: Path) -> Path:
     pattern = patterns / f"{name}.mc"
     if not pattern.exists():
-        flags = ["--effort", "low", *["--bare"] * (name in ANIMATIONS)]
+        flags = ["--effort", "low", *["--bare"] * (name in ANIMATIONS or name in SOURCES)]
         flags += ["--form", "serial"] * name.startswith("serial")
-        (source,) = DOCS.parent.glob(f"examples/**/{name}.hdl")
+        if name in SOURCES:
+            (source := patterns / f"{name}.hdl").write_text(SOURCES[name])
+        else:
+            (source,) = DOCS.parent.glob(f"examples/**/{name}.hdl")
         run("compile", source, "-o", pattern, *flags)
     return pattern
 
@@ -171,6 +190,10 @@ SCREENSHOTS = {"page": page, "riscv": riscv, "blocks": blocks, "golly": golly}
 def make(name: str, patterns: Path, scratch: Path) -> Path:
     if name in SCREENSHOTS:
         return SCREENSHOTS[name](patterns, scratch)
+    if name in DIAGRAMS:
+        picture = DOCS / "pictures" / f"{name}.png"
+        DIAGRAMS[name]().save(picture, optimize=True)
+        return picture
     pattern = compiled(name, patterns)
     circuit = lifecircuit.load(pattern)
     hold = circuit.clock or circuit.settle + PAUSE
@@ -188,7 +211,7 @@ def make(name: str, patterns: Path, scratch: Path) -> Path:
 
 
 def main() -> int:
-    known = [*ANIMATIONS, *STILLS, *SCREENSHOTS]
+    known = [*DIAGRAMS, *ANIMATIONS, *STILLS, *SCREENSHOTS]
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("names", nargs="*", metavar="NAME", help=", ".join(known))
     parser.add_argument("--patterns", type=Path, metavar="FOLDER")
