@@ -25,7 +25,7 @@ from lifecircuit.library.catalogue import parts
 from lifecircuit.life.gliders import SYMMETRIES, Glider, transform_cells
 from lifecircuit.life.pattern import Box, Cell
 from lifecircuit.mapping.network import Network
-from lifecircuit.memory.arrays import core_area, core_width
+from lifecircuit.memory.arrays import CELLS_PER_SLOT, core_area, core_width, score
 
 _MIRROR = SYMMETRIES.index((0, -1, -1, 0))  # in the long side of a bank
 _CLEARANCE = 6  # cells between any two of a square's parts, its pins and the core
@@ -147,9 +147,12 @@ class Sides:
 
         def cost(stacks: list[_Stack]) -> float:
             tall = max(height(stacks), sqrt(core))
-            width = max(core / tall, least_width) + sum(stack.width for stack in stacks)
-            tall = max(tall, *(stack.height for stack in stacks))
-            return width * tall * sqrt(max(width, tall))  # signals must cross it
+            between = max(core / tall, least_width)
+            area = (between + sum(s.width for s in stacks)) * max(tall, *(s.height for s in stacks))
+            # A read goes out to the furthest pins and back, and the logic's paths cross the core.
+            apart = [stack.pins[1] - stack.pins[0] for stack in stacks]
+            cells = max(*apart, between * all(apart)) + max(tall, between)
+            return score(area, max(laps) + cells / CELLS_PER_SLOT)
 
         def stacks(rights: Sequence[int]) -> list[_Stack]:
             sides = [rights[number % len(rights)] for number in range(len(squares))]

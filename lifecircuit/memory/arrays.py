@@ -4,38 +4,54 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from math import pow, sqrt
+from itertools import product
+from math import log2, pow, sqrt
+from typing import NamedTuple
 
 from lifecircuit.library.ports import MOST_READERS
 from lifecircuit.netlist.nodes import Memory
 
 NODE_AREA, SLOT_AREA = 9000, 800  # estimates: of a node with its wiring, and of a slot of delay
 _FEW_NODES, _CROWDING = 200, 0.6
-_LOOPS = 2, 4, 8, 16, 32, 64  # in a bank
+_LOOPS = 4, 8, 16, 32, 64  # in a bank
 _NEAR_BANKS, _MOST_BANKS = 8, 16  # four squares meet at the core, and four more stand behind them
-_LEAST_BITS, _LEAST_FRAME, _SHORTEST_LAP = 256, 8, 32
+_MOST_FLAT_BANKS, _MOST_FLAT_LOOPS = 2, 16  # more would wall the core's wires in
+_LEAST_FRAME, _SHORTEST_LAP = 8, 32
 # Fitted to generated banks, in units: the pitch of a port and the depth of its lanes, what the
-# links to the loops add, and the area of a triangle for each slot that it holds.
-_PORT_PITCH, _READER_DEPTH, _WRITER_DEPTH, _LINK_DEPTH = 145, 150, 180, 130
-_TRIANGLE_PER_SLOT = 1000
-_BLEND = 1.6  # the power with which the needs of the loops and of the ports add up
+# links to the loops add, and the area of each slot of those.
+_PORT_PITCH, _READER_DEPTH, _WRITER_DEPTH, _LINK_DEPTH, _LOOP_AREA = 150, 150, 185, 185, 440
+_MARGIN = 220  # units round a flat bank
+_FILL = 0.75  # of the room that it takes in the core
 # Cells of the core's width: for the root of the slots of a delay line, to pass it, and for a bank.
 _LINE_WIDTH, _PASSAGE, _BANK_WIDTH = 33, 300, 140
-_CELLS_PER_SLOT, _CORE_SLOTS = 30, 40
+CELLS_PER_SLOT = 30
+# Slots of a read: through the core, for each doubling of the banks, and to bring selects in step.
+_CORE_SLOTS, _MERGE_SLOTS, _STEP_SLOTS = 40, 12, 35
 # Nodes by their job.
-_PER_ADDRESS_BIT, _PER_FOLD, _PER_PIN, _PER_BIT = 3, 3, 16, 2
+_PER_ADDRESS_BIT, _PER_FOLD, _PER_BIT, _PER_WRITER, _PER_STEP = 3, 3, 1.5, 9, 4
 
 
 def core_area(nodes: int, slots: int) -> float:
     """Beyond a few nodes, each needs more room for the wires that pass it."""
-    return (
-        NODE_AREA * max(nodes, 1) * pow(max(nodes / _FEW_NODES, 1), _CROWDING) + SLOT_AREA * slots
-    )
+    each = NODE_AREA * pow(max(nodes / _FEW_NODES, 1), _CROWDING)
+    return each * max(nodes, 1) + SLOT_AREA * slots
 
 
 def core_width(lap: int, banks: int) -> int:
     """The least that leaves room for the longest delay lines, and for the wires of the banks."""
     return max(round(_LINE_WIDTH * sqrt(lap)) + _PASSAGE, _BANK_WIDTH * min(banks, _NEAR_BANKS))
+
+
+def score(area: float, slots: float) -> float:
+    """The population grows more slowly than the area: the bits take their gliders anyhow."""
+    return pow(area, 1.5) * slots
+
+
+class Outlay(NamedTuple):
+    """An estimate of what a memory adds to a design."""
+
+    area: int
+    crossing: int  # the slots that a read takes besides its lap
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,57 +73,70 @@ class Array:
         return -(-len(self.memory.start) // self.bank_words)
 
     @property
+    def copies(self) -> int:
+        return -(-len(self.memory.reads) // MOST_READERS)
+
+    @property
+    def _selects(self) -> int:
+        addresses = {port.address for port in self.memory.reads}
+        return len(addresses | {port.address for port in self.memory.writes})
+
+    @property
     def _lanes(self) -> int:
         """The depth of a row of ports."""
         readers = min(len(self.memory.reads), MOST_READERS)
         return _READER_DEPTH * readers + _WRITER_DEPTH * bool(self.memory.writes)
 
     @property
-    def _side(self) -> float:
-        """The short side of a bank's triangle, in cells."""
-        needs = (
-            _TRIANGLE_PER_SLOT * self.loops * self.lap,
-            (_PORT_PITCH * (self.loops / 2 + 1)) ** 2,
-        )
-        return (
-            self._lanes + _LINK_DEPTH + pow(sum(pow(need, _BLEND) for need in needs), 0.5 / _BLEND)
-        )
-
-    @property
     def gates(self) -> int:
         """The nodes that it needs in the core."""
-        reads, writes = len(self.memory.reads), len(self.memory.writes)
-        index_bits = self.bank_words.bit_length() - 1
-        folds = (self.lap // self.frame).bit_length() - 1
-        port = _PER_ADDRESS_BIT * index_bits + _PER_BIT * self.memory.width
-        return (reads + writes) * (port + _PER_PIN * (self.banks - 1)) + reads * _PER_FOLD * folds
+        reads, writes, banks = len(self.memory.reads), len(self.memory.writes), self.banks
+        word = _PER_BIT * self.memory.width
+        nodes = self._selects * (_PER_ADDRESS_BIT * log2(self.bank_words) + banks)
+        nodes += reads * (word + banks + _PER_FOLD * log2(self.lap / self.frame))
+        nodes += writes * (word + _PER_WRITER * banks * self.copies)
+        return round(nodes + _PER_STEP * (self._selects - 1) * banks * (banks > 1))
 
-    @property
-    def area(self) -> int:
-        """With the strip of the core that lies between its squares."""
-        memory, copies = self.memory, -(-len(self.memory.reads) // MOST_READERS)
-        lines = self.lap * 2 * (len(memory.reads) + len(memory.writes))
-        squares = copies * -(-self.banks // 2)
-        height = (self._side + self._lanes * (self.banks > 1)) * -(-squares // 2)
-        width = core_width(self.lap, copies * self.banks)
-        core = max(NODE_AREA * self.gates + SLOT_AREA * lines, width * height)
-        return round(min(squares, 2) * (self._side - self._lanes) * height + core)
+    def outlays(self, around: int) -> Iterator[Outlay]:
+        """For each way in which it can stand by logic of this area."""
+        memory, count = self.memory, self.banks * self.copies
+        lines = self.lap * (self._selects + len(memory.reads) + len(memory.writes))
+        core = around + core_area(self.gates, lines)
+        slots = _CORE_SLOTS + self.loops + _MERGE_SLOTS * log2(self.banks)
+        slots += _STEP_SLOTS * (self.banks > 1 and self._selects > 1)
+        for area, cells in self._in_core(core, count) if self.flat else self._beside(core, count):
+            yield Outlay(round(area - around), round(slots + cells / CELLS_PER_SLOT))
 
-    @property
-    def crossing(self) -> int:
-        """The slots that a read takes besides its lap."""
-        return round(2 * self._side / _CELLS_PER_SLOT) + self.loops + _CORE_SLOTS
+    def _in_core(self, core: float, count: int) -> Iterator[tuple[float, float]]:
+        """The whole area, and the cells that a read must cross."""
+        length = self.loops * _PORT_PITCH + _MARGIN
+        depth = self._lanes + _LINK_DEPTH + _LOOP_AREA * self.lap / _PORT_PITCH + _MARGIN
+        least_side = (length + depth + (count - 1) * min(length, depth)) / 2
+        yield max(core + count * length * depth / 2 / _FILL, least_side**2), length / 2
+
+    def _beside(self, core: float, count: int) -> Iterator[tuple[float, float]]:
+        """The same, with squares on one side of the core and on both."""
+        needs = sqrt(_LOOP_AREA * self.loops * self.lap), _PORT_PITCH * self.loops / 2
+        side, squares = self._lanes + _LINK_DEPTH + max(needs), -(-count // 2)
+        width, height = side - self._lanes / 2, side + self._lanes * (count > 1)
+        for sides in range(1, min(squares, 2) + 1):
+            stacked = -(-squares // sides)
+            tall = max(stacked * height, sqrt(core))
+            between = max(core / tall, core_width(self.lap, count))
+            cells = 2 * side + (stacked - 1) // 2 * 2 * height + (sides - 1) * between
+            yield (between + sides * width) * tall, cells
 
 
 def arrays_for(memory: Memory) -> Iterator[Array]:
     """Every shape that could hold it, without a bank to spare."""
-    is_large = len(memory.start) * memory.width >= _LEAST_BITS
-    for loops in _LOOPS if memory.reads and is_large else ():
+    for loops, flat in product(_LOOPS if memory.reads else (), (False, True)):
         frame = loops * -(-max(memory.width, _LEAST_FRAME) // loops)
-        array = Array(memory, frame, loops, frame)
-        while frame < 2 * max(memory.width, _LEAST_FRAME):
-            if array.lap >= _SHORTEST_LAP and array.banks <= _MOST_BANKS:
+        array = Array(memory, frame, loops, frame, flat)
+        most = _MOST_FLAT_BANKS // array.copies if flat else _MOST_BANKS
+        fits = most and (loops <= _MOST_FLAT_LOOPS or not flat)
+        while fits and frame < 2 * max(memory.width, _LEAST_FRAME):
+            if array.lap >= _SHORTEST_LAP and array.banks <= most:
                 yield array
                 if array.banks == 1:
                     break
-            array = Array(memory, frame, loops, 2 * array.lap)
+            array = Array(memory, frame, loops, 2 * array.lap, flat)

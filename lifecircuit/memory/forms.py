@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from enum import Enum
 
 from lifecircuit.circuit.memories import describe_expanded, describe_loops
-from lifecircuit.memory.arrays import NODE_AREA, SLOT_AREA, Array, arrays_for
+from lifecircuit.memory.arrays import NODE_AREA, SLOT_AREA, Array, Outlay, arrays_for, score
 from lifecircuit.netlist.nodes import Memory
 
 _LEAST_RAM_WORDS = 5  # fewer are smaller as registers
@@ -36,6 +36,7 @@ class Plan:
     form: Form
     index_bits: int = 0  # of the address, which choose a word of a bank
     array: Array | None = None
+    outlay: Outlay | None = None  # of that
 
     @property
     def address_bits(self) -> int:
@@ -62,7 +63,7 @@ class Plan:
     @property
     def wait(self) -> int:
         """About how many slots a read of its loops takes."""
-        return self.lap + (self.array.crossing if self.array else _crossing(self.area))
+        return self.lap + (self.outlay.crossing if self.outlay else _crossing(self.area))
 
     @property
     def gates(self) -> int:
@@ -82,8 +83,8 @@ class Plan:
     @property
     def area(self) -> int:
         """An estimate, in cells."""
-        if self.array:
-            return self.array.area
+        if self.outlay:
+            return self.outlay.area
         if self.memory.screen:
             return _PIXEL_AREA * self.memory.width * len(self.memory.start)
         slots = self.memory.width * self.banks * self.lap if self.form is Form.LOOPS else 0
@@ -112,17 +113,19 @@ def _bit_loops(memory: Memory) -> Plan:
 
 def in_loops(memory: Memory, around: int = 0) -> Plan:
     """The plan with which the whole design has the best score, if the rest of it has an area of
-    `around`. The population goes with the area, so that counts twice."""
+    `around`."""
 
     def cost(plan: Plan) -> float:
         writing = _WRITING * plan.lap * len(memory.writes)
         cycle = _LEAST_CYCLE + _crossing(around) + plan.wait + writing
         is_compact = not plan.array and plan.lap < _WOVEN
         packing = min(plan.gates / _LOOSE_GATES, 1) ** 0.25 if is_compact else 1
-        return (around + packing * plan.area) ** 2 * cycle
+        return score(around + packing * plan.area, cycle)
 
     arrays = (
-        Plan(memory, Form.LOOPS, a.bank_words.bit_length() - 1, a) for a in arrays_for(memory)
+        Plan(memory, Form.LOOPS, array.bank_words.bit_length() - 1, array, outlay)
+        for array in arrays_for(memory)
+        for outlay in array.outlays(around)
     )
     return min((_bit_loops(memory), *arrays), key=cost)
 
