@@ -23,7 +23,7 @@ _MOST_TERMS = 64
 
 
 class _Form(NamedTuple):
-    """A MUX with its select, an AND with whether it is negated, or an XOR."""
+    """A MUX with its select, or 0 for any; an AND with whether it is negated; or an XOR."""
 
     op: Op
     detail: int = 0
@@ -164,7 +164,16 @@ class Finder:
             _Group(*self._rank(form, map(bits.__getitem__, slots)), form, slots)
             for form, slots in forms.items()
         )
-        best = max(groups, key=lambda group: group[:2], default=_Group(0, False, _Form(Op.XOR), []))
+        # Choices by a word are the last resort, since a few selects are cheaper as levels.
+        best = max(
+            groups,
+            key=lambda group: (
+                min(group.size, _LEAST_BITS),
+                group.form != _Form(Op.MUX),
+                group[:2],
+            ),
+            default=_Group(0, False, _Form(Op.XOR), []),
+        )
         if best.is_choice and best.size >= _LEAST_BITS:  # choices by other selects may join it
             others = (
                 bits[slot] for slots in forms.values() for slot in slots if slot not in best.slots
@@ -208,7 +217,7 @@ class Finder:
         if op is Op.XOR:
             yield _Form(Op.XOR)
         elif op is Op.MUX:
-            yield _Form(Op.MUX, operands[0] >> 1)
+            yield from (_Form(Op.MUX, operands[0] >> 1), _Form(Op.MUX))
         elif op in (Op.AND, Op.OR):
             yield _Form(Op.AND, self._negates_and(literal))
             yield from (_Form(Op.MUX, node) for node in dict.fromkeys(x >> 1 for x in operands))
@@ -227,6 +236,7 @@ class Finder:
             operands = self._operands(literal)
             if self._is(literal, Op.MUX):
                 line, low, high, negated = *operands, literal & 1
+                selects[slot] = line & ~1
             else:
                 line, high = sorted(operands, key=lambda x: x >> 1 != select >> 1)
                 low, negated = 0, self._negates_and(literal)

@@ -122,7 +122,7 @@ def test_a_jump_reaches_all_of_a_large_memory(computer, jump, target):
     bench = computer(WORDS=16384)
     bench.set_state("ram[0]", jump)
     bench.tick(2)
-    assert 4 * bench.get("address") == target
+    assert 4 * bench.get("place") == target
 
 
 def test_memory_has_one_port_of_each_kind_at_one_address(computer):
