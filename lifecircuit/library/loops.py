@@ -14,6 +14,7 @@ from itertools import accumulate
 from lifecircuit.library.block import Block, Member, Port
 from lifecircuit.library.blocks import LOOP, RING, library_blocks
 from lifecircuit.library.delay import (
+    MINUS_U,
     MINUS_V,
     PITCH,
     PLUS_U,
@@ -33,6 +34,7 @@ _CLEAR = 44  # units from the point of any near member to a far corner
 PLAY = 3  # slots by which padding may be a frame too long, so that it does not keep jumping
 _HAIRPIN_FRAME = 14  # the longest whose padding is a single U-turn
 _EXIT = -33  # the u at which padding is left, clear of the turn into it
+_U_TURN, _U_TURN_SLOTS = 51, 4  # the u at which a single one is in phase with it, and its slots
 _WINDING_SLOTS = 4.0  # more windings pay once there are so many slots for their square
 
 
@@ -126,12 +128,21 @@ def _open_spiral() -> tuple[Block, int]:
 
 def padding_slots(frame: int) -> range:
     """The lengths that padding takes, to keep words of some frame in step."""
-    block, slots = _open_spiral()
-    least = shortest_delay(1) if frame <= _HAIRPIN_FRAME else slots - _spare(block)
+    least = shortest_delay(1) if frame <= _HAIRPIN_FRAME else _U_TURN_SLOTS
     return range(least, least + frame + PLAY + 1)
 
 
 def padding(slots: int, frame: int) -> Block:
     """As `delay_line`. It only grows at its far end, so the longest has room for all the others."""
     block, stored = _open_spiral()
-    return delay_line(slots, 1) if frame <= _HAIRPIN_FRAME else _lengthened(block, slots - stored)
+    if frame <= _HAIRPIN_FRAME:
+        return delay_line(slots, 1)
+    if slots >= stored - _spare(block):
+        return _lengthened(block, slots - stored)
+    # Too short to wind twice: a U-turn leads from the first lane straight to the last.
+    path = Path(block.members[0].output())
+    path.members.append(block.members[0])
+    path.turn(_U_TURN + PITCH * (slots - _U_TURN_SLOTS), PLUS_V, ("bumper",))
+    path.turn(block.members[-1].input().j, MINUS_U, ("bumper",))
+    path.turn(_EXIT, MINUS_V, ("bouncer",))
+    return path.block()

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import deque
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from lifecircuit.circuit.model import Owner
 from lifecircuit.diagnostics import Span
@@ -122,13 +122,31 @@ class NetworkBuilder:
         pin = self._reads[wire].resolved().net.pin
         return pin[0] if pin else None
 
-    def pad(self, wire: int, slots: int) -> None:
-        """Lead a framed wire through a delay line."""
+    def fork(self, wires: Sequence[int]) -> None:
+        """Let wires that bring one signal part only at splitters of their own."""
+        first, *others = wires
+        sink = self.network.nodes[self.network.wires[first].sink]
+        self.name, self.span, self.owner = "", sink.span, sink.owner
+        stem = Signal(self._reads[first].resolved().net, frame=self.network.wires[first].frame)
+        copies = []
+        for _ in others:
+            copy, rest = self.split(stem)
+            copies.append(copy)
+            stem = rest.framed(stem.frame)
+        for wire, copy in zip(wires, [*copies, stem], strict=True):
+            read = self._reads[wire]
+            self._reads[wire] = replace(read, net=copy.net, negated=read.resolved().negated)
+
+    def net_of(self, wire: int) -> Net:
+        return self._reads[wire].resolved().net
+
+    def pad(self, wire: int, slots: int) -> int:
+        """Lead a framed wire through a delay line, and return its node."""
         sink = self.network.nodes[self.network.wires[wire].sink]
         self.name, self.span, self.owner = "padding", sink.span, sink.owner
         self._reads[wire] = self.delay(self._reads[wire], slots)
         self.network.wires[wire].shift = 0
-        self.network.paddings.append(len(self.network.nodes) - 1)
+        return len(self.network.nodes) - 1
 
     def tap(self, signal: Signal) -> Tap | None:
         """Where to watch a signal. Call it after `finish`."""

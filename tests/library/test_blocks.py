@@ -59,7 +59,7 @@ def test_rings_and_loops_of_any_length(frame):
     assert (lap(ring), ring_fault(ring), lap(loop), loop_fault(loop)) == (frame, None) * 2
 
 
-@pytest.mark.parametrize(("frame", "index"), [(9, -1), (32, 0), (32, -1)])
+@pytest.mark.parametrize(("frame", "index"), [(9, -1), (32, 0), (32, 3), (32, 4), (32, -1)])
 def test_padding_delays_a_word_by_its_slots(frame, index):
     slots = padding_slots(frame)[index]
     block, longest = padding(slots, frame), padding(padding_slots(frame)[-1], frame)
@@ -67,9 +67,7 @@ def test_padding_delays_a_word_by_its_slots(frame, index):
     (shown, _), recovers = run(block, [[bit] for bit in word] + [[False]] * slots)
     assert recovers and [shown[slot] for slot in range(6)] == word
     assert PERIOD * (slots - 1) < block.delays[0].most <= PERIOD * slots
-    assert [m[:4] for m in block.members[:: len(block.members) - 1]] == [
-        m[:4] for m in longest.members[:: len(block.members) - 1]
-    ]
+    assert [block.members[n][:4] for n in (0, -1)] == [longest.members[n][:4] for n in (0, -1)]
 
 
 def test_a_short_word_fills_a_ring_but_no_loop():

@@ -29,7 +29,7 @@ FIBONACCI = """module fibonacci(wait) -> (top) {
     if (!wait) { a <= b[9:0]; b <= sum; }
     top = b[10];
 }"""
-TRIPLE = "module triple(a[8]) -> (y[8]) { y = a + (a << 1); }"
+TRIPLE = "module triple(a[8]) -> (y[8]) { y = a + {a[6:0], a[7]}; }"
 
 
 def after(cycles):

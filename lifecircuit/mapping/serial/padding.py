@@ -7,6 +7,8 @@ them must wait for up to a frame, and the one whose wait costs least time gets t
 from __future__ import annotations
 
 from collections import defaultdict
+from itertools import combinations, pairwise
+from typing import NamedTuple
 
 import networkx as nx
 
@@ -18,6 +20,11 @@ _GATE_SLOTS, _BLOCK_SLOTS = 2, 4  # guesses, each with its wire
 _NEAR = 3  # wires in a tree: the router closes a cycle within these, if it is off by few slots
 _FEW_SLOTS = 4
 _WIRE_SLOTS = 2  # into a line and out of it
+
+
+class _Wait(NamedTuple):
+    slots: int
+    cycle: list[int]  # its wires, if it is small
 
 
 def add_padding(builder: NetworkBuilder) -> None:
@@ -40,6 +47,8 @@ class _Schedule:
         self._zeros, self._ready = [0] * len(self._nodes), [0.0] * len(self._nodes)
         self._trees = [[node] for node in range(len(self._nodes))]  # each node's, shared
         self._joined: nx.Graph[int] = nx.empty_graph(len(self._nodes))
+        self._lines: dict[int, _Wait] = {}  # by wire
+        self._forks: nx.Graph[int] = nx.Graph()  # of the wires with which a small cycle begins
 
     def pad(self) -> None:
         passing = Link.PLAIN, Link.SHARED
@@ -60,6 +69,7 @@ class _Schedule:
                 free.difference_update(words)
         for wire in sorted(free, key=lambda wire: (-self._ready[self._sources[wire]], wire)):
             self._meet([wire])
+        self._build()
 
     def _is_framed(self, wire: int) -> bool:
         ends = self._nodes[self._sources[wire]], self._nodes[self._wires[wire].sink]
@@ -83,17 +93,17 @@ class _Schedule:
                 self._zeros[node] += later
                 self._trees[kept].append(node)
                 self._trees[node] = self._trees[kept]
-        self._joined.add_edge(source, sink)
+        self._joined.add_edge(source, sink, wire=wire)
 
-    def _wait(self, wire: int, zero: int, other: int) -> tuple[int, bool]:
-        """The slots for which a word waits to be in step with the node `other`, which has its slot
-        0 at `zero`; and whether that takes a line."""
-        frame = self._wires[wire].frame
-        wait = (zero - self._phase(wire)) % frame
-        near = nx.single_source_shortest_path_length(self._joined, other, _NEAR - 1)
-        if wait <= _FEW_SLOTS and self._sources[wire] in near:
-            return wait, False
-        return wait + frame * (wait < padding_slots(frame).start + _WIRE_SLOTS), True
+    def _wait(self, wire: int, zero: int, lead: int | None = None) -> _Wait:
+        """To be in step with the wire `lead`, or else with its own sink. Slot 0 is at `zero`."""
+        frame, source = self._wires[wire].frame, self._sources[wire]
+        other = self._wires[wire].sink if lead is None else self._sources[lead]
+        slots = (zero - self._phase(wire)) % frame
+        if path := nx.single_source_shortest_path(self._joined, other, _NEAR - 1).get(source):
+            cycle = [wire, *(self._joined.edges[ends]["wire"] for ends in pairwise(path))]
+            return _Wait(slots, cycle if lead is None else [*cycle, lead])
+        return _Wait(slots + frame * (slots < padding_slots(frame).start + _WIRE_SLOTS), [])
 
     def _meet(self, wires: list[int]) -> float:
         """Bring words to one node, and return when the last of them is ready there."""
@@ -104,21 +114,33 @@ class _Schedule:
         for group in trees.values():
             sink = self._wires[group[0]].sink
             if self._trees[sink] is self._trees[self._sources[group[0]]]:
-                waits = {wire: self._wait(wire, self._zeros[sink], sink) for wire in group}
+                waits = {wire: self._wait(wire, self._zeros[sink]) for wire in group}
             else:
                 waits = min((self._waits(lead, group) for lead in group), key=self._last)
             latest = max(latest, self._last(waits))
-            for wire, (_, takes_line) in waits.items():
-                if takes_line:
-                    lengths = padding_slots(self._wires[wire].frame)
-                    self._builder.pad(wire, lengths[len(lengths) // 2])
-                else:
+            for wire, wait in waits.items():
+                for pair in combinations(wait.cycle, 2):
+                    if self._builder.net_of(pair[0]) is self._builder.net_of(pair[1]):
+                        self._forks.add_edge(*pair)
+                if wait.cycle and wait.slots <= _FEW_SLOTS:
                     self._join(wire)
+                else:
+                    self._lines[wire] = wait
         return latest
 
-    def _waits(self, lead: int, wires: list[int]) -> dict[int, tuple[int, bool]]:
-        zero, source = self._phase(lead), self._sources[lead]
-        return {lead: (0, False)} | {w: self._wait(w, zero, source) for w in wires if w != lead}
+    def _waits(self, lead: int, wires: list[int]) -> dict[int, _Wait]:
+        others = {wire: self._wait(wire, self._phase(lead), lead) for wire in wires if wire != lead}
+        return {lead: _Wait(0, [lead])} | others
 
-    def _last(self, waits: dict[int, tuple[int, bool]]) -> float:
-        return max(self._ready[self._sources[wire]] + wait for wire, (wait, _) in waits.items())
+    def _last(self, waits: dict[int, _Wait]) -> float:
+        return max(self._ready[self._sources[wire]] + wait.slots for wire, wait in waits.items())
+
+    def _build(self) -> None:
+        """The line of a small cycle has a known length, as long as the cycle stays small."""
+        for wires in nx.connected_components(self._forks):
+            self._builder.fork(sorted(wires))
+        for wire, wait in self._lines.items():
+            lengths = padding_slots(self._wires[wire].frame)
+            line = self._builder.pad(wire, wait.slots if wait.cycle else lengths[len(lengths) // 2])
+            if not wait.cycle:
+                self._builder.network.paddings.append(line)

@@ -9,11 +9,11 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from lifecircuit.mapping.builder import NetworkBuilder, Signal
-from lifecircuit.mapping.memory.blocks import exact
+from lifecircuit.mapping.memory.blocks import either, exact
 from lifecircuit.mapping.network import Role
 from lifecircuit.mapping.serial.blocks import ROW_SHIFTS
 
-_LONGEST = {"packer": 16, "unpacker": 8, "multiplier": 8}  # blocks in a row
+_USUAL = {"packer": 16, "unpacker": 8, "multiplier": 8}  # blocks in a row
 _WIDEST_GAP = {"packer": 3, "unpacker": 1}  # idle blocks that cost less than another ring
 
 
@@ -32,7 +32,7 @@ def _row(
     builder: NetworkBuilder, name: str, lanes: Sequence[Signal], sides: Sequence[Sequence[Signal]]
 ) -> tuple[tuple[int, ...], list[Signal]]:
     """Each block has its own of the `sides`. Returns the nodes, and the lanes from the last."""
-    nodes, shifts = [], ROW_SHIFTS[name]
+    nodes, shifts = [], ROW_SHIFTS.get(name, ())
     for own in sides:
         nodes.append(builder.block(name, [*lanes, *own]))
         lanes = [exact(builder.output_of(nodes[-1], n), shift) for n, shift in enumerate(shifts)]
@@ -48,37 +48,39 @@ def _stretches(name: str, slots: Sequence[int]) -> Iterator[range]:
         is_near = runs and slot - runs[-1].stop <= _WIDEST_GAP[name]
         runs.append(range(runs.pop().start if is_near else slot, slot + 1))
     for run in runs:
-        count = -(-len(run) // _LONGEST[name])
+        count = max(round(len(run) / _USUAL[name]), 1)
         for number in range(count):
             yield run[number * len(run) // count : (number + 1) * len(run) // count]
 
 
 def pack(builder: NetworkBuilder, levels: Sequence[Signal | None], frame: int) -> Signal:
     """The word whose slot n carries `levels[n]`. None, and the slots past the end, are 0."""
-    word = zero = ~builder.one
+    zero, words = ~builder.one, []
     for slots in _stretches("packer", [n for n, level in enumerate(levels) if level is not None]):
         sides = [[(levels[slot] or zero).framed(1)] for slot in slots]
-        _, (_, word) = _row(builder, "packer", [marker(builder, slots[0], frame), word], sides)
-        word = word.framed(frame)
-    return word
+        _, (_, word) = _row(builder, "packer", [marker(builder, slots[0], frame), zero], sides)
+        words.append(word.framed(frame))
+    while len(words) > 1:  # a word that passed all the rows in turn would take long
+        words = [*words[2:], either(builder, *words[:2]).framed(frame)]
+    return words[0] if words else zero
 
 
 def unpack(builder: NetworkBuilder, word: Signal, slots: Sequence[int], frame: int) -> list[Signal]:
     """The bits in some slots of a word, as steady levels."""
     levels = {}
     for own in _stretches("unpacker", slots):
-        nodes, _ = _row(
-            builder, "unpacker", [marker(builder, own[0], frame), word], [()] * len(own)
-        )
+        # A block that need not pass anything on is a third of the size.
+        name, side = ("unpacker", 2) if len(own) > 1 else ("sampler", 0)
+        nodes, _ = _row(builder, name, [marker(builder, own[0], frame), word], [()] * len(own))
         for slot, node in zip(own, nodes, strict=True):
-            levels[slot] = builder.output_of(node, 2)
+            levels[slot] = builder.output_of(node, side)
             builder.network.nodes[node].samples = dict.fromkeys((0, 1), (slot, frame))
     return [levels[slot] for slot in slots]
 
 
 def multiply(builder: NetworkBuilder, word: Signal, levels: Sequence[Signal], frame: int) -> Signal:
     """The sum of `word << n` for each level n that is on, in `frame` bits."""
-    total, count = ~builder.one, _LONGEST["multiplier"]
+    total, count = ~builder.one, _USUAL["multiplier"]
     for first in range(0, min(len(levels), frame), count):
         sides = [[level.framed(1)] for level in levels[:frame][first : first + count]]
         lanes = [marker(builder, -1, frame), word, total]
