@@ -105,7 +105,7 @@ def product_of_switches(frame=20):
     levels = [builder.output_of(builder.node(Role.INPUT)) for _ in range(12)]
     word = rows.pack(builder, [*levels[:4], None, *levels[4:9]], frame)
     product = rows.multiply(builder, word, levels[9:], frame)
-    for level in rows.unpack(builder, product, [*range(10), 15, 17], frame):
+    for level in rows.unpack(builder, product, [*range(13), 15, 17], frame):
         builder.connect(level, builder.node(Role.OUTPUT))
     return builder.finish()
 
@@ -113,13 +113,13 @@ def product_of_switches(frame=20):
 def test_rows_bridge_small_gaps_and_share_out_long_runs():
     network = product_of_switches()
     found = [(network.nodes[row[0]].block, len(row)) for row in network.rows]
-    assert found == [("packer", 10), ("multiplier", 3), *(("unpacker", n) for n in (5, 5, 3))]
+    assert found == [("packer", 10), ("multiplier", 3), *(("unpacker", n) for n in (6, 7, 3))]
 
 
 @pytest.mark.parametrize("is_packed", [False, True])
 def test_bodies_keep_apart_even_in_too_small_a_box(is_packed):
     floor = Floor(product_of_switches(), None)
-    placer = floor.placer(PlaceSettings(spread=0.5, slack=0.5, steps=60, moves=2000))
+    placer = floor.placer(PlaceSettings(spread=0.5, most_overlap=1, steps=60, moves=2000))
     placer.is_packed = is_packed
     placement, claims = placer.place(1), {}
     posed = placement.cells, placement.symmetries

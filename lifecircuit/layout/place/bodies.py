@@ -47,10 +47,14 @@ class Body(NamedTuple):
         return sides
 
 
-def _approaches(variants: Records, block: Block, lanes: int) -> Reals:
-    """[variant, pin]: where each wire is first free, from the variant's centre."""
+def _approaches(variants: Records, block: Block, lanes: int, is_wired: bool) -> Reals:
+    """[variant, pin]: where each wire is first free, from the variant's centre.
+
+    If wires leave the side of a row, they need a channel along it.
+    """
     pins, ports, inputs = np.arange(MOST_PINS), variants["ports"], len(block.inputs)
     runs = np.where(pins < inputs, -_APPROACH - _SWITCH * (pins >= lanes), _APPROACH)
+    runs += _SWITCH * (pins >= inputs + lanes) * is_wired
     points = np.stack([ports[axis] - variants[f"centre_{axis}"][:, None] for axis in "uv"], axis=2)
     approaches: Reals = points + runs[:, None] * np.array(HEADING_STEPS)[ports["heading"]]
     approaches[:, inputs + len(block.outputs) :] = 0
@@ -68,7 +72,8 @@ def _body(
     uprightness = np.diff(np.abs(steps) if len(nodes) > 1 else sides)[:, 0]
     symmetries = np.argsort(uprightness, kind="stable")[:POSES]
     lanes = len(ROW_SHIFTS[name]) if block.step else MOST_PINS
-    points = _approaches(catalogue.tables()[2][choice.start + symmetries], block, lanes)
+    variants = catalogue.tables()[2][choice.start + symmetries]
+    points = _approaches(variants, block, lanes, len(terminals) < len(nodes))
     reached, half = points * bool(name), sides[symmetries[0]] / 2
     low, high = np.minimum(reached.min(axis=1), -half), np.maximum(reached.max(axis=1), half)
     pieces = steps[symmetries, None] * (np.arange(len(nodes)) - (len(nodes) - 1) / 2)[:, None]

@@ -1,150 +1,200 @@
 """Packs rectangles by simulated annealing, where a few large ones would jam a smooth spreading.
 
 Places are in units, from the middle of the box. A wire costs its length, and the way round any wall
-that stands between its ends.
+that stands between its ends. Each move looks at all rectangles, so those loops work on columns of
+single floats and add up integers, which lets them vectorise and yet give the same sum everywhere.
 """
 
 from __future__ import annotations
 
 from math import log
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from lifecircuit.jit import kernel, lean_kernel
-from lifecircuit.layout.db.graph import Numbers
+from lifecircuit.layout.db.graph import Numbers, Reals
 from lifecircuit.layout.db.records import Record, Records, record
+from lifecircuit.layout.db.scale import CORNER
 
+Columns = NDArray[np.float32]
 POSES = 4
 # `margin` keeps its middle from the edges of the box, and `firmness` weighs its overlaps. A
 # slanting tile is several `pieces` in a line, a step apart, within the halves of the whole.
 TILE = record(
     u="f4", v="f4", half_u="f4", half_v="f4", margin="f4", firmness="f4", pose="i4", turns="?",
     wall="?", fixed="?", first="i4", last="i4", pieces="i4", step_u=("f4", POSES),
-    step_v=("f4", POSES),
+    step_v=("f4", POSES), first_piece="i4", wall_number="i4",
 )  # fmt: skip
 # By end: its tile, and its place from the middle of that in each pose.
 STRING = record(weight="f4", tiles=("i4", 2), u=("f4", (2, POSES)), v=("f4", (2, POSES)))
-_ENDS = record(u0="f4", v0="f4", u1="f4", v1="f4")
 _SWAPS, _LEAPS, _TURNS = 0.1, 0.1, 0.15  # shares of the moves
-_LEAST_STEP = 10.0
+_ZERO = np.float32(0)
+
+
+class Packing(NamedTuple):
+    """Each tile has a range of `owned` wires. The columns follow the tiles."""
+
+    tiles: Records
+    wires: Records
+    owned: Numbers
+    pieces: Columns  # u, v, their halves, and the firmness
+    walls: Columns  # u, v and their halves
+    ends: Columns  # of each wire: u and v of both, and its weight
+    width: float
+    height: float
+
+
+def widen(tiles: Records, taken: Reals) -> float:
+    """Give each tile a rim that takes this share of its new area. Returns the whole area."""
+    steps = np.abs(np.c_[tiles["step_u"][:, 0], tiles["step_v"][:, 0]])
+    halves = np.c_[tiles["half_u"], tiles["half_v"]] - steps * (tiles["pieces"][:, None] - 1) / 2
+    halves[:, 0] *= tiles["pieces"]
+    areas, mean = halves.prod(axis=1) / (1 - taken), halves.mean(axis=1)
+    rims = np.sqrt(mean**2 + areas * taken) - mean
+    tiles["half_u"] += rims
+    tiles["half_v"] += rims
+    return 4 * float(areas.sum())
+
+
+def packing_of(tiles: Records, wires: Records, owned: Numbers, size: tuple[int, int]) -> Packing:
+    tiles["first_piece"] = tiles["pieces"].cumsum() - tiles["pieces"]
+    tiles["wall_number"] = tiles["wall"].cumsum() - 1
+    shapes = (5, tiles["pieces"].sum()), (4, tiles["wall"].sum()), (5, len(wires))
+    pieces, walls, ends = (np.zeros(shape, np.float32) for shape in shapes)
+    return Packing(tiles, wires, owned, pieces, walls, ends, float(size[0]), float(size[1]))
+
+
+@lean_kernel(inline="always")
+def _detour(walls: Columns, wall: int, ends: Columns, wire: int) -> np.int32:
+    u0, u1 = ends[0, wire] - walls[0, wall], ends[2, wire] - walls[0, wall]
+    v0, v1 = ends[1, wire] - walls[1, wall], ends[3, wire] - walls[1, wall]
+    round_end = max(walls[2, wall] - max(abs(u0), abs(u1)), _ZERO) if v0 * v1 < _ZERO else _ZERO
+    round_side = max(walls[3, wall] - max(abs(v0), abs(v1)), _ZERO) if u0 * u1 < _ZERO else _ZERO
+    return np.int32(ends[4, wire] * (round_end + round_side))
+
+
+@lean_kernel(inline="always")
+def _shared(half: np.float32, other_half: np.float32, apart: np.float32) -> np.float32:
+    most = min(half, other_half)
+    return max(min(half + other_half - abs(apart), most + most), _ZERO)
 
 
 @lean_kernel
-def _stretch(tiles: Records, wire: Record, ends: Record) -> None:
-    a, b = tiles[wire.tiles[0]], tiles[wire.tiles[1]]
-    ends.u0, ends.v0 = a.u + wire.u[0, a.pose], a.v + wire.v[0, a.pose]
-    ends.u1, ends.v1 = b.u + wire.u[1, b.pose], b.v + wire.v[1, b.pose]
-
-
-@lean_kernel
-def _detour(wall: Record, ends: Record) -> float:
-    u0, v0, u1, v1 = ends.u0 - wall.u, ends.v0 - wall.v, ends.u1 - wall.u, ends.v1 - wall.v
-    round_end = max(wall.half_u - max(abs(u0), abs(u1)), 0) * (v0 * v1 < 0)
-    round_side = max(wall.half_v - max(abs(v0), abs(v1)), 0) * (u0 * u1 < 0)
-    return 2 * float(round_end + round_side)
-
-
-@lean_kernel
-def _shared(half: float, other_half: float, apart: float) -> float:
-    return max(min(half + other_half - abs(apart), 2 * half, 2 * other_half), 0.0)
-
-
-@lean_kernel
-def _overlap(a: Record, b: Record) -> float:
-    if abs(a.u - b.u) >= a.half_u + b.half_u or abs(a.v - b.v) >= a.half_v + b.half_v:
-        return 0.0
-    a_u, a_v, b_u, b_v = a.step_u[a.pose], a.step_v[a.pose], b.step_u[b.pose], b.step_v[b.pose]
-    m, n, area = (a.pieces - 1) / 2, (b.pieces - 1) / 2, 0.0
-    for i in range(a.pieces):
-        for j in range(b.pieces):
-            u, v = (
-                a.u - b.u + (i - m) * a_u - (j - n) * b_u,
-                a.v - b.v + (i - m) * a_v - (j - n) * b_v,
-            )
-            along = _shared(a.half_u - m * abs(a_u), b.half_u - n * abs(b_u), u)
-            area += along * _shared(a.half_v - m * abs(a_v), b.half_v - n * abs(b_v), v)
+def _overlap(pieces: Columns, tile: Record) -> int:
+    """Weighed by firmness. That of its own pieces counts too, but never changes."""
+    area = 0
+    for own in range(tile.first_piece, tile.first_piece + tile.pieces):
+        u, v, half_u, half_v = pieces[0, own], pieces[1, own], pieces[2, own], pieces[3, own]
+        for other in range(pieces.shape[1]):
+            along = _shared(half_u, pieces[2, other], u - pieces[0, other])
+            across = _shared(half_v, pieces[3, other], v - pieces[1, other])
+            area += int(np.int32(along * across * (tile.firmness + pieces[4, other])))
     return area
 
 
 @lean_kernel
-def _cost(
-    tiles: Records, wires: Records, ends: Records, owned: Numbers, walls: Numbers, index: int,
-    price: float, detouring: float,
-) -> float:  # fmt: skip
-    """All that depends on one tile."""
-    tile, overlap, length, detours = tiles[index], 0.0, 0.0, 0.0
-    for number in range(len(tiles)):
-        if number != index:
-            overlap += _overlap(tile, tiles[number]) * (tile.firmness + tiles[number].firmness)
-    for number in owned[tile.first : tile.last]:
-        own, weight = ends[number], wires[number].weight
-        length += weight * (abs(own.u0 - own.u1) + abs(own.v0 - own.v1))
-        for wall in walls:
-            detours += weight * _detour(tiles[wall], own) * (wall != index)
-    for number in range(len(wires) if tile.wall else 0):
-        detours += wires[number].weight * _detour(tile, ends[number])
-    return length + detouring * detours + price * overlap
+def _length(packing: Packing, tile: Record) -> float:
+    length, ends = 0.0, packing.ends
+    for wire in packing.owned[tile.first : tile.last]:
+        span = abs(ends[0, wire] - ends[2, wire]) + abs(ends[1, wire] - ends[3, wire])
+        length += ends[4, wire] * span
+    return length
 
 
 @lean_kernel
-def _put(
-    tiles: Records, wires: Records, ends: Records, owned: Numbers, index: int, u: float, v: float,
-    pose: int, width: float, height: float,
-) -> None:  # fmt: skip
-    tile = tiles[index]
-    right, down = max(width - tile.margin, 0.0), max(height - tile.margin, 0.0)
-    x, y = min(max(u + v, -right), right), min(max(u - v, -down), down)
-    tile.u, tile.v, tile.pose = (x + y) / 2, (x - y) / 2, pose
-    for number in owned[tile.first : tile.last]:
-        _stretch(tiles, wires[number], ends[number])
+def _hindrance(packing: Packing, tile: Record, price: float, detouring: float) -> float:
+    """What a tile's overlaps cost, and the ways round it and round the walls before its wires."""
+    walls, ends, detours = packing.walls, packing.ends, 0
+    for wire in packing.owned[tile.first : tile.last]:
+        for wall in range(walls.shape[1]):
+            detours += _detour(walls, wall, ends, wire)
+        if tile.wall:  # which the next loop counts
+            detours -= _detour(walls, tile.wall_number, ends, wire)
+    for wire in range(ends.shape[1] if tile.wall else 0):
+        detours += _detour(walls, tile.wall_number, ends, wire)
+    return 2 * detouring * detours + price * _overlap(packing.pieces, tile)
+
+
+@lean_kernel
+def _put(packing: Packing, tile: Record, u: float, v: float, pose: int) -> None:
+    right, down = max(packing.width - tile.margin, 0.0), max(packing.height - tile.margin, 0.0)
+    if not tile.fixed:
+        x, y = min(max(u + v, -right), right), min(max(u - v, -down), down)
+        tile.u, tile.v, tile.pose = (x + y) / 2, (x - y) / 2, pose
+    pieces, walls, ends, middle = packing.pieces, packing.walls, packing.ends, (tile.pieces - 1) / 2
+    for piece in range(tile.pieces):
+        own, step_u, step_v = tile.first_piece + piece, tile.step_u[pose], tile.step_v[pose]
+        pieces[0, own] = tile.u + (piece - middle) * step_u
+        pieces[1, own] = tile.v + (piece - middle) * step_v
+        pieces[2, own] = tile.half_u - middle * abs(step_u)
+        pieces[3, own] = tile.half_v - middle * abs(step_v)
+        pieces[4, own] = tile.firmness
+    if tile.wall:
+        walls[0, tile.wall_number], walls[1, tile.wall_number] = tile.u, tile.v
+        walls[2, tile.wall_number], walls[3, tile.wall_number] = tile.half_u, tile.half_v
+    for number in packing.owned[tile.first : tile.last]:
+        wire = packing.wires[number]
+        for side in range(2):
+            end = packing.tiles[wire.tiles[side]]
+            ends[2 * side, number] = end.u + wire.u[side, end.pose]
+            ends[2 * side + 1, number] = end.v + wire.v[side, end.pose]
+        ends[4, number] = wire.weight
+
+
+@lean_kernel
+def _move(
+    packing: Packing, tile: Record, u: float, v: float, pose: int, price: float, detouring: float
+) -> float:
+    """Returns by how much the cost grows."""
+    before = _length(packing, tile) + _hindrance(packing, tile, price, detouring)
+    _put(packing, tile, u, v, pose)
+    return _length(packing, tile) + _hindrance(packing, tile, price, detouring) - before
 
 
 @kernel
 def anneal(
-    tiles: Records, wires: Records, owned: Numbers, draws: Records, width: float, height: float,
-    heat: float, price: float, detouring: float,
-) -> None:  # fmt: skip
-    """Try a move for each row of six random `draws`. Each tile has a range of `owned` wires."""
-    ends, walls = np.empty(len(wires), _ENDS), np.flatnonzero(tiles["wall"])
-    for number in range(len(wires)):
-        _stretch(tiles, wires[number], ends[number])
+    packing: Packing, draws: Reals, heat: float, stride: float, price: float, detouring: float
+) -> None:
+    """Try a move for each row of six random `draws`. A step is at most a `stride` long."""
+    tiles, ends = packing.tiles, packing.ends
+    for tile in tiles:
+        _put(packing, tile, tile.u, tile.v, tile.pose)
     for row in range(len(draws)):
         which, kind, first, second, third, luck = draws[row]
-        one, other = int(which * len(tiles)), -1
-        tile = tiles[one]
-        old_u, old_v, old_pose = tile.u, tile.v, tile.pose
-        step = _LEAST_STEP * (width / _LEAST_STEP) ** third
+        tile, other = tiles[int(which * len(tiles))], tiles[int(first * len(tiles))]
+        old_u, old_v, old_pose, swaps = tile.u, tile.v, tile.pose, kind < _SWAPS
+        other_u, other_v = other.u, other.v
+        step = CORNER / 2 * (2 * stride / CORNER) ** third
         u, v, pose = old_u + step * (2 * first - 1), old_v + step * (2 * second - 1), old_pose
-        if kind < _SWAPS:
-            other = int(first * len(tiles))
-            u, v = tiles[other].u, tiles[other].v
+        if swaps:
+            u, v = other_u, other_v
         elif kind < _SWAPS + _LEAPS and tile.last > tile.first:
-            own = ends[owned[tile.first + int(third * (tile.last - tile.first))]]
-            u = (own.u0 + own.u1) / 2 + 4 * tile.half_u * (first - 0.5)
-            v = (own.v0 + own.v1) / 2 + 4 * tile.half_v * (second - 0.5)
+            wire = packing.owned[tile.first + int(third * (tile.last - tile.first))]
+            u = (ends[0, wire] + ends[2, wire]) / 2 + 4 * tile.half_u * (first - 0.5)
+            v = (ends[1, wire] + ends[3, wire]) / 2 + 4 * tile.half_v * (second - 0.5)
         if tile.turns and (kind < _SWAPS + _LEAPS or kind > 1 - _TURNS):
             pose = int(kind * 4096) % POSES
-        if tile.fixed or one == other or (other >= 0 and tiles[other].fixed):
+        if tile.fixed or (swaps and (other.fixed or abs(u - old_u) + abs(v - old_v) > 2 * stride)):
             continue
-        change = -_cost(tiles, wires, ends, owned, walls, one, price, detouring)
-        _put(tiles, wires, ends, owned, one, u, v, pose, width, height)
-        change += _cost(tiles, wires, ends, owned, walls, one, price, detouring)
-        if other >= 0:
-            change -= _cost(tiles, wires, ends, owned, walls, other, price, detouring)
-            _put(tiles, wires, ends, owned, other, old_u, old_v, tiles[other].pose, width, height)
-            change += _cost(tiles, wires, ends, owned, walls, other, price, detouring)
+        change = _move(packing, tile, u, v, pose, price, detouring)
+        if swaps:
+            change += _move(packing, other, old_u, old_v, other.pose, price, detouring)
         if change > -heat * log(1 - luck):
-            _put(tiles, wires, ends, owned, one, old_u, old_v, old_pose, width, height)
-            if other >= 0:
-                _put(tiles, wires, ends, owned, other, u, v, tiles[other].pose, width, height)
+            if swaps:
+                _put(packing, other, other_u, other_v, other.pose)
+            _put(packing, tile, old_u, old_v, old_pose)
 
 
 @lean_kernel
-def crowding(tiles: Records) -> float:
-    """The area of all overlaps, over that of the tiles that are no walls."""
-    shared, whole = 0.0, 1.0
-    for index in range(len(tiles)):
-        whole += 0.0 if tiles[index].wall else _overlap(tiles[index], tiles[index])
-        for other in range(index):
-            shared += _overlap(tiles[index], tiles[other])
+def crowding(packing: Packing) -> float:
+    """The area of all overlaps, over that of the tiles."""
+    pieces, shared, whole = packing.pieces, 0.0, 0.0
+    for own in range(pieces.shape[1]):
+        whole += 4 * pieces[2, own] * pieces[3, own]
+        for other in range(own):
+            along = _shared(pieces[2, own], pieces[2, other], pieces[0, own] - pieces[0, other])
+            across = _shared(pieces[3, own], pieces[3, other], pieces[1, own] - pieces[1, other])
+            shared += along * across
     return shared / whole

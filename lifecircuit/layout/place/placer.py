@@ -17,9 +17,11 @@ from numpy.typing import ArrayLike
 from lifecircuit.layout.db.catalogue import Catalogue
 from lifecircuit.layout.db.graph import Graph, Numbers, Reals
 from lifecircuit.layout.db.graphing import graph_of
-from lifecircuit.layout.place.bodies import find_bodies, least_side, rooms_of
+from lifecircuit.layout.db.records import Records
+from lifecircuit.layout.db.scale import LOCAL, LONG, TURN_COST
+from lifecircuit.layout.place.bodies import CHANNEL, find_bodies, least_side, rooms_of
 from lifecircuit.layout.place.density import Field
-from lifecircuit.layout.place.packing import anneal, crowding
+from lifecircuit.layout.place.packing import anneal, crowding, packing_of, widen
 from lifecircuit.layout.place.poses import Poses
 from lifecircuit.layout.place.pulses import trace_pulses
 from lifecircuit.layout.place.room import Room, RoomSettings, room_of
@@ -60,16 +62,12 @@ class PlaceSettings:
     firmness: float = 0.7  # the share of an overlap with a body that one step ends, at full push
     detouring: float = 1.5  # what a way round a body weighs against other lengths
     turning_share: float = 0.6  # of the steps with trees, in which bodies may still turn round
-    # A small design with bodies is then annealed; see `packing`.
-    slack: float = 1.08  # its box, over the room of its nodes
-    moves: int = 80_000  # for the square root of the number of rectangles
-    first_heat: float = 0.8  # in sides of the box
-    last_heat: float = 20.0  # in units
-    overlap_prices: tuple[float, float] = 0.002, 0.3  # of a square unit, at first and at last
-    growing_price: float = 0.03  # from which the box grows while the small nodes are crowded
-    most_overlap: float = 0.4  # of their area; far less with more spread
-    packed_wire: float = 21.0  # the width of a wire
-    packed_channel: float = 30.0
+    # A design with bodies is then annealed; see `packing`.
+    moves: int = 150_000  # for the square root of the number of rectangles
+    heats: tuple[float, float] = 2000.0, 20.0  # in units, at first and at last
+    overlap_prices: tuple[float, float] = 0.002, 0.3  # of a square unit, likewise
+    most_overlap: float = 0.06  # of all area, or else the box grows in the last rounds
+    packed_wire: float = 23.0  # the width of a wire
     heaviest: float = 100.0  # weight of a wire
     framed_weight: float = 2.0
 
@@ -99,7 +97,7 @@ _EDGE_WASTE = 1.5
 _DETOUR_INTERVAL = 4
 _HEAVIEST_PACKED = 8.0  # urgency of a wire; more would pay for piling nodes up
 _ROUNDS = 40  # of annealing
-_MOST_PACKED = 700  # nodes, not counting those of rows
+_MOST_PACKED = 3000  # nodes, not counting those of rows
 _GROWTH = 1.015  # of a box that has no room for its bodies
 _SOLID = 170  # the side, in units, of a delay line that others cannot share room with
 
@@ -151,7 +149,7 @@ class Placer:
         self.bodies = find_bodies(network, catalogue, choices, pins(1, 1) if pins else ())
         count = len(choices) - sum(len(body.nodes) - 1 for body in self.bodies)
         self.is_packed = bool(self.bodies) and count <= _MOST_PACKED
-        channel = settings.packed_channel if self.is_packed else settings.channel
+        channel = CHANNEL if self.is_packed else settings.channel
         self.halves = (np.sqrt(self.rooms[self.solids]) + channel) / 2
         # A line is a diamond in the box, and those at its edges waste the corners beside them.
         edges = 1 + (len(self.solids) > 1) * _EDGE_WASTE / sqrt(len(self.solids) or 1)
@@ -336,40 +334,54 @@ class _Run:
             self._poses.turn(places, weights, self._random.integers(2, size=movers))
             self._places = places / self._room.scale
 
+    def _wiring(self, tiles: Records) -> Reals:
+        """The share of the room round each tile that wires take."""
+        assert self._poses is not None
+        graph, scale, field = self._graph, self._room.scale, self._field
+        outer, offs = ~self._poses.are_inner(graph.sources, graph.sinks), self._poses.ends()
+        a, b = (
+            (self._places[nodes] + off / scale)[outer]
+            for nodes, off in zip((graph.sources, graph.sinks), offs, strict=True)
+        )
+        blur = LOCAL / scale
+        lengths = np.abs(a - b).sum(axis=1) + TURN_COST / scale
+        wiring = field.spread((a + b) / 2, np.abs(a - b) + blur, lengths)
+        centres, halves = (np.c_[tiles[f"{key}u"], tiles[f"{key}v"]] for key in ("", "half_"))
+        width = self._settings.spread**2 * self._settings.packed_wire / scale
+        taken = width * field.read(wiring, centres / scale, 2 * halves / scale + blur)
+        return np.minimum(taken, self._settings.room.fullest)
+
     def _pack(self) -> None:
-        """Anneal the nodes as rectangles, in a box that is a little larger than all of them."""
+        """Anneal the nodes as rectangles, each with a rim for its share of the wires nearby."""
         placer, settings, poses, room = self._placer, self._settings, self._poses, self._room
         assert poses is not None
-        areas = placer.rooms + settings.room.pin_area * placer.pin_counts
-        # Wires take their room from the nodes that the router can move, and that they can cross.
-        shares = np.where(placer.solid, 0, areas + settings.room.pin_area * placer.pin_counts)
-        shares[self._fixed] = 0
-        wiring = settings.packed_wire * self._lengths(*self._outer_wires()).sum()
-        areas = np.maximum(
-            areas + shares * (settings.spread**2 * (1 + wiring / shares.sum()) - 1), 1
-        )
-        room.scale = sqrt(settings.slack * areas.sum())
-        self._fit_box()
-        tiles = poses.tiles(self._places * room.scale, areas, placer.solids, self._fixed)
-        most_overlap = settings.most_overlap / settings.spread**3
-        heats = geomspace(settings.first_heat * room.scale, settings.last_heat, _ROUNDS)
+        areas = np.maximum(placer.rooms + settings.room.pin_area * placer.pin_counts, 1)
+        slack, taken = 1.0, None
+        heats = geomspace(*settings.heats, _ROUNDS)
         for heat, price in zip(heats, geomspace(*settings.overlap_prices, _ROUNDS), strict=True):
-            wires = poses.strings(
-                tiles, placer.base + np.minimum(self._urgencies(), _HEAVIEST_PACKED)
-            )
+            tiles = poses.tiles(self._places * room.scale, areas, placer.solids, self._fixed)
+            wiring = self._wiring(tiles) * ~tiles["fixed"]
+            taken = wiring if taken is None else taken + (wiring - taken) / 3
+            room.scale = sqrt(slack * widen(tiles, taken))
+            self._fit_box()
+            tiles["u"], tiles["v"] = poses.middles(self._places * room.scale).T
+            weights = placer.base + np.minimum(self._urgencies(), _HEAVIEST_PACKED)
+            packing = packing_of(tiles, *poses.strings(tiles, weights), self._size)
             draws = self._random.random((round(settings.moves * sqrt(len(tiles)) / _ROUNDS), 6))
-            anneal(tiles, *wires, draws, *map(float, self._size), heat, price, settings.detouring)
+            anneal(
+                packing, draws, heat, min(LONG + 2 * heat, room.scale), price, settings.detouring
+            )
             self._places = poses.places(tiles) / room.scale
             self._regraft()
             self._retime(2 * settings.blend)
-            if price > settings.growing_price and crowding(tiles) > most_overlap:
-                room.scale *= _GROWTH
-                self._fit_box()
-                tiles["u"], tiles["v"] = _GROWTH * tiles["u"], _GROWTH * tiles["v"]
+            if heat < TURN_COST / 2 and crowding(packing) > settings.most_overlap:
+                slack *= _GROWTH**2
 
     def _settle(self) -> None:
         """Nothing can part two rows later on, so the box grows until they are apart."""
-        while self._poses:
+        if not self._poses:
+            return
+        for _ in range(_ROUNDS):
             places = self._places * self._room.scale
             has_room = self._poses.settle(places, self._halves, self._fixed, self._size)
             self._places = places / self._room.scale

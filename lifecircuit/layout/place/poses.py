@@ -127,7 +127,8 @@ class Poses:
     def part(self, places: Reals, halves: Reals, fixed: Numbers, size: Cell, share: float) -> float:
         """Take a share of the steps that part the bodies from each other and from what is `fixed`.
 
-        Other nodes are squares with these `halves`. Returns the longest step.
+        Other nodes are squares with these `halves`. Returns the longest step between two bodies:
+        no larger box would free one that a fixed node has cornered, so that is left to the router.
         """
         middles, whose, own = self._middles(places), self._whose, self._piece_halves
         centres, areas = middles[whose] + self._pieces, own.prod(axis=1)
@@ -138,7 +139,7 @@ class Poses:
         )
         np.add.at(middles, whose, share * steps.sum(axis=1) / np.bincount(whose)[whose, None])
         self._stand(places, self._confined(middles, size))
-        return float(np.abs(steps).max())
+        return float(np.abs(steps[:, : len(centres)]).max())
 
     def shove(self, places: Reals, halves: Reals, fixed: Numbers, share: float) -> None:
         """Likewise push the nodes that can move off the bodies."""
@@ -151,11 +152,15 @@ class Poses:
         """Part them for good. Returns whether the box has room for that."""
         return any(self.part(places, halves, fixed, size, 1.0) < _STILL for _ in range(_PARTINGS))
 
+    def middles(self, places: Reals) -> Reals:
+        """Of the bodies, and then of the other nodes."""
+        return np.concatenate([self._middles(places), places[self._owners < 0]])
+
     def tiles(self, places: Reals, areas: Reals, solids: Numbers, fixed: Numbers) -> Records:
         """The bodies, and then the other nodes as squares of these `areas`."""
         others = np.flatnonzero(self._owners < 0)
         tiles = np.zeros(len(self._bodies) + len(others), TILE)
-        tiles["u"], tiles["v"] = np.r_[self._middles(places), places[others]].T
+        tiles["u"], tiles["v"] = self.middles(places).T
         bodies, squares = np.split(tiles, [len(self._bodies)])
         bodies["half_u"], bodies["half_v"] = self._halves.T + CHANNEL / 2
         bodies["pose"], bodies["turns"], bodies["wall"] = self._poses, True, True
