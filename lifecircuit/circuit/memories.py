@@ -10,10 +10,12 @@ def _kind(memory: Memory) -> str:
     return f"{len(memory.start):,} x {memory.width} {'RAM' if memory.writes else 'ROM'}"
 
 
+def describe_screen(memory: Memory) -> str:
+    rows = len(memory.start) * memory.width // memory.screen
+    return f"{_kind(memory)} on a screen of {memory.screen} x {rows}"
+
+
 def describe_expanded(memory: Memory) -> str:
-    if memory.screen:
-        rows = len(memory.start) * memory.width // memory.screen
-        return f"{_kind(memory)} with a loop for each word, on a screen of {memory.screen} x {rows}"
     return f"{_kind(memory)} built from {'registers' if memory.writes else 'logic'}"
 
 
@@ -25,9 +27,14 @@ def describe_loops(memory: Memory, loops: int, lap: int, frame: int) -> str:
 
 def describe_built(memory: Memory, ports: PortMap) -> str:
     """As the port map has it, whichever version compiled it."""
+    is_shown = memory.screen and f"{memory.name}[0]" in ports.registers
     if stored := ports.memories.get(memory.name):
-        loops = sum(map(len, stored.banks))
-        return describe_loops(memory, loops, stored.lap // ports.period, stored.frame)
+        loops = describe_loops(
+            memory, sum(map(len, stored.banks)), stored.lap // ports.period, stored.frame
+        )
+        return f"{describe_screen(memory)}, and as a {loops}" if is_shown else loops
+    if is_shown:
+        return describe_screen(memory)
     if f"{memory.name}[0]" in ports.words:
         return f"{_kind(memory)} stored as gliders"
     return describe_expanded(memory)

@@ -15,7 +15,7 @@ from lifecircuit.layout.edges import Edges
 from lifecircuit.layout.panel import Panel, build_panel, least_height, least_width
 from lifecircuit.layout.place.bodies import stations
 from lifecircuit.layout.place.placer import Placement, Placer, PlaceSettings
-from lifecircuit.layout.screen import attach_screen, screen_height
+from lifecircuit.layout.screen.attach import ScreenSide
 from lifecircuit.layout.sides import Sides
 from lifecircuit.layout.timing.analysis import Timer
 from lifecircuit.library.block import Block
@@ -36,7 +36,11 @@ class Floor:
         self._least_width = max(self._least_width, self._edges.least("top", "bottom"))
         self._sides = Sides(network, self._least_width)
         self._least_width = max(self._least_width, self._sides.least_width)
-        for node, choice in self._sides.variants(self.catalogue).items():
+        self._screen = ScreenSide(network, network.screen) if network.screen else None
+        beside = self._sides.variants(self.catalogue)
+        beside |= self._screen.variants(self.catalogue) if self._screen else {}
+        self._beside = set(beside)
+        for node, choice in beside.items():
             self.choices[node] = choice
 
     @property
@@ -49,7 +53,8 @@ class Floor:
             panel = Panel(Box(0, 0, width, height))
         else:
             panel = build_panel(self.network, self._displays, width, height)
-            panel = attach_screen(panel, self.network.screen, height)
+        if self._screen:
+            self._screen.attach(panel, height)
         return self._edges.attach(self._sides.attach(panel, height), width, height)
 
     def with_height(self, width: int, height: int) -> Panel | None:
@@ -61,13 +66,14 @@ class Floor:
 
     def _pins(self, width: int, height: int) -> dict[int, Cell]:
         panel = self._panel(width, height)
-        return panel.cells() | self._sides.aprons(panel)
+        aprons = self._sides.aprons(panel) | (self._screen.aprons(panel) if self._screen else {})
+        return panel.cells() | aprons
 
     def placer(self, settings: PlaceSettings) -> Placer:
         pinned = self._displays is not None or self._sides.span or self._edges.nodes
         pins = self._pins if pinned else None
         height = 0 if self._displays is None else least_height(self.network, self._displays)
-        height = max(height, screen_height(self.network.screen))
+        height = max(height, self._screen.span if self._screen else 0)
         least = self._least_width, max(self._sides.span, height, self._edges.least("left", "right"))
         settings = replace(settings, urgency=settings.urgency * self._sides.leverage)
         placer = Placer(self.timer, self.catalogue, self.choices, settings, pins, *least)
@@ -81,8 +87,6 @@ class Floor:
         role = self.network.nodes[node].role
         if node in self._edges.nodes:
             return self._edges.add(self.catalogue, block, symmetry)
-        if self.network.screen and node in self.network.screen.rows:
-            return self.catalogue.add_screen_row(block, symmetry)
         add = self.catalogue.add_switches if role is Role.INPUT else self.catalogue.add
         return add([block], [symmetry])
 
@@ -96,7 +100,7 @@ class Floor:
             fixed.append(node)
         for node, (block, symmetry, *cell) in panel.fixtures.items():
             cells[node] = cell
-            if not self.network.nodes[node].bank:
+            if node not in self._beside:
                 if (block, symmetry) not in known:
                     known[block, symmetry] = self._add(node, block, symmetry)
                 choices[node] = known[block, symmetry]

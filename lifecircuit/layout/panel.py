@@ -80,7 +80,8 @@ class Panel:
     def obstacles(self) -> Iterator[tuple[int, int, int, int]]:
         """Small rectangles that cover the lettering and the walls, as x, y, width and height."""
         yield from self.walls
-        for box in filter(None, map(bounding_box, self.letters)):
+        boxes = filter(None, map(bounding_box, self.letters))
+        for box in (box for box in boxes if box.right >= self.box.left):  # not a screen's name
             for x in range(box.left - 1, box.right + 2, _OBSTACLE_WIDTH):
                 yield x, box.top - 1, min(_OBSTACLE_WIDTH, box.right + 2 - x), box.height + 2
 

@@ -15,7 +15,6 @@ from lifecircuit.mapping.cuts import Match, match_blocks
 from lifecircuit.mapping.memory.cover import cover_memories
 from lifecircuit.mapping.network import Link, Name, Network, Role
 from lifecircuit.mapping.prepare import Prepared
-from lifecircuit.mapping.screen import cover_screen
 from lifecircuit.mapping.serial.cover import SerialCover
 from lifecircuit.mapping.serial.padding import add_padding
 from lifecircuit.netlist.nodes import Netlist, NodeId
@@ -55,8 +54,6 @@ class Mapper:
             )
             pulse, loops = serial.close_loops(pulse) if serial else (pulse, {})
             self._cover_registers(builder, pulse, leaves, known, loops)
-        if self.source.screen and not self.options.bare:
-            cover_screen(builder, self.source.screen)
         add_padding(builder)
         network = builder.finish()
         self._find_hosts(network, literal, matches, logic_wires)

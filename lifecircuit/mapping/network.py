@@ -15,6 +15,7 @@ from typing import NamedTuple
 from lifecircuit.circuit.model import Owner
 from lifecircuit.diagnostics import Span
 from lifecircuit.library.bank import BankShape
+from lifecircuit.library.feed import ScreenShape
 
 Pin = tuple[int, int]  # a node and one of its outputs
 EXACT_FRAME = 1 << 24  # longer than any wire, so that equal slots means equal delays
@@ -30,6 +31,7 @@ class Role(Enum):
     DROP = auto()  # an eater for a signal that nothing reads
     DELAY = auto()  # a folded lane, which holds most of the length of a long framed path
     BANK = auto()  # loops of a memory, with their ports
+    SCREEN = auto()  # a strobe and the words that it samples, or one bit of the row's address
     REGISTER = auto()  # inputs: a pulse and a sampled level; the output holds that level
     RING = auto()  # no input; the output repeats what it `holds`
     LOOP = auto()  # the same, but its inputs are a window, and a word that it then takes instead
@@ -79,6 +81,7 @@ class Node:
     wakes: bool = False  # what it sent before generation 0 is not to be relied on
     block: str = ""  # its name in the library
     bank: BankShape | None = None
+    pulsed_at: int | None = None  # the node that takes the pulse for its sampled inputs
     loose: bool = False  # a splitter that the placer may move within its fan-out tree
 
     @property
@@ -115,8 +118,8 @@ class Stored(NamedTuple):
 
 class Screen(NamedTuple):
     name: str
-    columns: int
-    rows: tuple[int, ...]  # their lamps, from the top
+    shape: ScreenShape
+    nodes: tuple[int, ...]  # that of the strobe, and then one for each bit of a row's address
 
 
 class Name(NamedTuple):
@@ -187,12 +190,13 @@ class Network:
         """The slots in which all serial words repeat."""
         rings = (node for node in self.nodes if node.role in (Role.RING, Role.LOOP))
         arrays = (stored.frame for stored in self.memories.values() if stored.frame)
-        return lcm(*(len(node.holds) for node in rings), *arrays)
+        screens = [self.screen.shape.lap] if self.screen else []
+        return lcm(*screens, *(len(node.holds) for node in rings), *arrays)
 
     @property
     def screen_slots(self) -> int:
         """At most so many pass while a pixel crosses the screen, from the farthest head."""
-        return self.screen.columns + len(self.screen.rows) // 4 + 2 if self.screen else 0
+        return self.screen.shape.columns + self.screen.shape.rows + 2 if self.screen else 0
 
     def wire_name(self, wire: int) -> str:
         name = self.names.get(self.wires[wire].tree)

@@ -51,6 +51,8 @@ def choose_forms(prepared: Prepared, options: Options) -> Prepared:
 
 
 def prepare(netlist: Netlist, options: Options) -> Prepared:
+    if options.bare:
+        netlist = replace(netlist, memories=tuple(replace(m, screen=0) for m in netlist.memories))
     plans = plan_memories(netlist)
     netlist = split_into_columns(_blame_memories(netlist), plans)
     prepared = _gate_clocks(netlist) if options.optimise else Prepared(netlist, {})

@@ -8,6 +8,7 @@ from lifecircuit.diagnostics import LifeCircuitError, warn
 from lifecircuit.library.ports import MOST_READERS
 from lifecircuit.memory.forms import Form, Plan, choose_form
 from lifecircuit.memory.masks import masked_bit
+from lifecircuit.memory.screen import ScreenPlan, as_built, with_screen_port
 from lifecircuit.netlist.gates import GATE_ARITY, ONE, ZERO, Gates
 from lifecircuit.netlist.memories import expand_memories
 from lifecircuit.netlist.nodes import Bus, Memory, Netlist, NodeId, Op, ReadPort, WritePort
@@ -18,20 +19,31 @@ MAX_TOTAL_BITS = 2 * MAX_BITS  # room for a ROM and a RAM of the largest size
 _GATE_AREA = 4000  # cells, for a gate of a netlist that is yet to be optimised
 _COSTLY = 2  # times the area of loops, from which a warning gives the figure
 _LONGEST_TABLE = 256  # words; a ROM no longer than this is usually meant as logic
+_ONE_WRITE = "put the writes in branches of one `if`, or give them one address"
+
+
+def _plan(memory: Memory, clocked: bool, around: int = 0) -> Plan:
+    return ScreenPlan(memory, Form.LOOPS) if memory.screen else choose_form(memory, clocked, around)
 
 
 def plan_memories(netlist: Netlist) -> tuple[Plan, ...]:
     """Each is planned alone first, to tell the others how large it is."""
-    clocked = netlist.is_sequential
-    areas = [choose_form(memory, clocked).area for memory in netlist.memories]
+    clocked, memories = (
+        netlist.is_sequential,
+        [m for own in netlist.memories for m in as_built(own)],
+    )
+    areas = [_plan(memory, clocked).area for memory in memories]
     whole = _GATE_AREA * sum(node.op in GATE_ARITY for node in netlist.nodes) + sum(areas)
-    pairs = zip(netlist.memories, areas, strict=True)
-    return tuple(choose_form(memory, clocked, whole - own) for memory, own in pairs)
+    pairs = zip(memories, areas, strict=True)
+    return tuple(_plan(memory, clocked, whole - own) for memory, own in pairs)
 
 
 def check_memories(netlist: Netlist) -> None:
     """Refuse a memory that is larger than any that has been laid out, or too many of them."""
     for memory in netlist.memories:
+        if memory.screen and len(memory.writes) > 1:
+            message = f"the screen `{memory.name}` has several writes that may happen together"
+            raise LifeCircuitError(message, memory.span, _ONE_WRITE)
         words, copies = len(memory.start), -(-len(memory.reads) // MOST_READERS) or 1
         if words > (most := min(MAX_WORDS, MAX_BITS // (memory.width * copies))):
             ports = f" with {len(memory.reads)} read ports" * (copies > 1)
@@ -55,7 +67,7 @@ def column_name(memory: Memory, bit: int) -> str:
 
 
 def warn_of_fall_backs(plans: tuple[Plan, ...]) -> None:
-    for plan in plans:
+    for plan in (plan for plan in plans if not plan.memory.screen):
         memory = plan.memory
         hoped = choose_form(replace(memory, writes=memory.writes[:1]), clocked=True)
         if hoped.form is plan.form:
@@ -64,7 +76,7 @@ def warn_of_fall_backs(plans: tuple[Plan, ...]) -> None:
         cost = f", at up to {ratio:.0f} times the area of glider loops" * (ratio >= _COSTLY)
         if memory.writes:
             cause = f"`{memory.name}` has {len(memory.writes)} writes that may happen together"
-            hint = "put the writes in branches of one `if`, or give them one address"
+            hint = _ONE_WRITE
             if memory.stored:
                 raise LifeCircuitError(f"{cause}, so it cannot be stored", memory.span, hint)
             warn(f"{cause}, so it is built from registers{cost}", memory.span, hint)
@@ -76,7 +88,7 @@ def warn_of_fall_backs(plans: tuple[Plan, ...]) -> None:
 def split_into_columns(netlist: Netlist, plans: tuple[Plan, ...]) -> Netlist:
     """Each column has its own enable, and addresses of just the bits that tell its words apart."""
     stored = {plan.memory.name for plan in plans if plan.form is Form.LOOPS}
-    netlist = expand_memories(netlist, lambda memory: memory.name in stored)
+    netlist = expand_memories(with_screen_port(netlist), lambda memory: memory.name in stored)
     if not netlist.memories:
         return netlist
     masking = Gates()

@@ -41,6 +41,16 @@ def expand_memories(
     return remove_dead_logic(replace(result, registers=(*result.registers, *registers)))
 
 
+def with_word_registers(netlist: Netlist, memory: Memory) -> Netlist:
+    """Add registers `name[0]`, `name[1]`... that follow the writes of a memory."""
+    gates = Gates()
+    gates.nodes = list(netlist.nodes)
+    same = {node: node for node in range(len(netlist.nodes))}
+    states = enumerate(_states(gates, memory))
+    registers = [_word_register(gates, memory, index, state, same) for index, state in states]
+    return replace(netlist, nodes=tuple(gates.nodes), registers=(*netlist.registers, *registers))
+
+
 def _states(gates: Gates, memory: Memory) -> list[Bus]:
     gates.span = memory.span
     return [tuple(gates.add(Op.STATE) for _ in range(memory.width)) for _ in memory.start]
@@ -56,4 +66,4 @@ def _word_register(
         enable = gates.and_(new[port.enable], addressed)
         word = tuple(gates.mux(enable, a, new[b]) for a, b in zip(word, port.data, strict=True))
     name, start = f"{memory.name}[{index}]", memory.start[index]
-    return Register(name, state, word, start, memory.span, on_screen=bool(memory.screen))
+    return Register(name, state, word, start, memory.span)

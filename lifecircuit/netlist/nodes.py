@@ -56,7 +56,6 @@ class Register:
     next: Bus
     start: int = 0
     span: Span | None = field(default=None, compare=False)
-    on_screen: bool = False  # it stands for a word of a screen's memory
 
 
 @dataclass(frozen=True, slots=True)

@@ -10,7 +10,7 @@ from lifecircuit.circuit.arrays import fits
 from lifecircuit.diagnostics import Span
 from lifecircuit.logic.aig import from_netlist
 from lifecircuit.machine.network import Network
-from lifecircuit.netlist.memories import expand_memories
+from lifecircuit.netlist.memories import expand_memories, with_word_registers
 from lifecircuit.netlist.nodes import Netlist
 from lifecircuit.prove.equivalence import Functions
 from lifecircuit.prove.finding import Finding, ProofStopped, unproved
@@ -33,6 +33,9 @@ class Step:
 class Source:
     def __init__(self, netlist: Netlist, logic: Network, time_limit: float):
         self._netlist = expand_memories(netlist, lambda memory: memory.name in logic.memories)
+        shown = self._netlist.screen  # if it is still there, its reads are served by a copy
+        if shown and any(bit.register == f"{shown.name}[0]" for bit in logic.state):
+            self._netlist = with_word_registers(self._netlist, shown)
         self.memories = {memory.name: memory for memory in self._netlist.memories}
         self._registers = {register.name: register for register in self._netlist.registers}
         if len(self._registers) < len(self._netlist.registers):

@@ -62,7 +62,8 @@ def _stored(compiled: Compiled, name: str) -> Memory:
     if f"{name}[0]" in compiled.ports.words:
         message = "a pattern from lifecircuit 0.1 cannot be programmed"
         raise LifeCircuitError(message, hint="compile its source again")
-    if name not in compiled.ports.memories:
+    is_shown = memories[name].screen and f"{name}[0]" in compiled.ports.registers
+    if name not in compiled.ports.memories and not is_shown:
         form = "registers" if memories[name].writes else "logic"
         raise LifeCircuitError(
             f"`{name}` is built from {form}, so its contents cannot be replaced",

@@ -24,18 +24,14 @@ _SERIAL, _PARALLEL = "serial", "parallel"
 def choose_words(subject: Subject, options: Options) -> SerialPlan | None:
     """The best plan that has a serial word, unless all of them had better stay parallel."""
     is_forced = options.form == "serial"
-    is_parallel = options.form == "parallel" or not (options.optimise or is_forced)
-    shown = next((len(r.state) for r in subject.netlist.registers if r.on_screen), 0)
-    if is_parallel:
-        return _plan(subject, shown, None, only_screen=True) if shown else None
+    if options.form == "parallel" or not (options.optimise or is_forced):
+        return None
 
     def score(plan: SerialPlan) -> float:
         return Costs(plan.frame).score(plan, HASTE[options.goal])
 
     parallel = SerialPlan(subject, Words(1), ())
     crowding = None if is_forced else crowding_of(len(parallel.gates))
-    if shown:  # the words of a screen are loops, and so decide the frame
-        return _plan(subject, shown, crowding)
     plans = (_plan(subject, frame, crowding) for frame in _frames(subject))
     best = min((plan for plan in plans if plan.words), key=score, default=None)
     if best is None or is_forced:
@@ -65,9 +61,7 @@ def _frames(subject: Subject) -> list[int]:
     return [frame for frame, bits in frames.most_common(_FRAMES_TRIED) if bits]
 
 
-def _plan(
-    subject: Subject, frame: int, crowding: float | None, only_screen: bool = False
-) -> SerialPlan:
+def _plan(subject: Subject, frame: int, crowding: float | None) -> SerialPlan:
     """Without a `crowding` to price parallel gates by, every word is serial."""
     gates = Gates()
     gates.nodes = list(subject.netlist.nodes)
@@ -80,13 +74,11 @@ def _plan(
             kept = kept - circular
         return plan
 
-    names = {register.name for register in subject.netlist.registers if register.on_screen}
-    shown = [word for word in words.all if word.kind is Kind.REGISTER and word.name in names]
-    everything = traced(shown if only_screen else words.all)
-    return traced(_cheapest(everything, Costs(frame, crowding), shown)) if crowding else everything
+    everything = traced(words.all)
+    return traced(_cheapest(everything, Costs(frame, crowding))) if crowding else everything
 
 
-def _cheapest(plan: SerialPlan, costs: Costs, shown: Iterable[Word]) -> list[Word]:
+def _cheapest(plan: SerialPlan, costs: Costs) -> list[Word]:
     """An edge is paid for if its tail is serial and its head is not."""
     cut: nx.DiGraph[Hashable] = nx.DiGraph()
     cut.add_nodes_from([_SERIAL, _PARALLEL])
@@ -109,8 +101,6 @@ def _cheapest(plan: SerialPlan, costs: Costs, shown: Iterable[Word]) -> list[Wor
                 if bits not in cut:  # all readers of the same bits share their unpacking
                     charge(source, bits, costs.unpacking(len(bits)))
                 cut.add_edge(bits, word)
-    for word in shown:  # an edge without a capacity is never cut
-        cut.edges[_SERIAL, word].clear()
     # Of equal cuts, this gives the one with the fewest serial words.
     _, (_, serial) = nx.minimum_cut(cut.reverse(), _PARALLEL, _SERIAL)
     return [word for word in plan.words if word in serial]

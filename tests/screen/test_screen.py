@@ -10,17 +10,25 @@ from lifecircuit import api
 from lifecircuit.diagnostics import LifeCircuitError
 from lifecircuit.engines import create_engine
 from lifecircuit.frontend.load import parse_design
+from lifecircuit.layout.discover.sketch import Sketch
+from lifecircuit.layout.screen.attach import box_of
+from lifecircuit.layout.screen.macro import screen_macro
 from lifecircuit.library.board import glider_at, shift, step, unpack
 from lifecircuit.library.catalogue import CUTS, HEAD, LEAD, PIXEL, TAIL, parts
+from lifecircuit.library.feed import ScreenShape
 from lifecircuit.library.screen import FLIGHT, courses_of, depth_of, step_between
+from lifecircuit.library.tracing import trace
 from lifecircuit.life.gliders import PERIOD, transform_cells
 from lifecircuit.life.pattern import Pattern, symmetric_difference
 from lifecircuit.machine.extract.rules import check_rules
 from lifecircuit.machine.extract.sites import Violation
 from lifecircuit.netlist.serialise import from_json, to_json
+from lifecircuit.options import Options
 from lifecircuit.present.scene import build_scene
+from lifecircuit.prove.prover import prove
 from lifecircuit.run.choice import start_circuit
-from tests.screen.designs import START, source
+from lifecircuit.run.program import program
+from tests.screen.designs import READ, START, source
 
 
 @pytest.fixture(params=["screen", pytest.param("screen(16)", marks=pytest.mark.slow)])
@@ -63,6 +71,34 @@ def test_pieces_in_a_row_obey_the_rule_together():
         slot, age = divmod(time + 1, PERIOD)
         arriving = glider_at(lamp.inputs[0], lamp.busy[0]) if stream[slot] and not age else 0
         assert step(row(time)) | arriving == row(time + 1)
+
+
+def random_shape(seed, most_rows):
+    rng = random.Random(seed)
+    width = rng.randint(8, 64)
+    return ScreenShape(width * rng.randint(1, 128 // width), rng.randint(1, most_rows), width)
+
+
+@pytest.mark.parametrize(
+    "shape",
+    [
+        ScreenShape(16, 1, 8),
+        *(random_shape(seed, 12) for seed in range(2)),
+        *(pytest.param(random_shape(seed, 40), marks=pytest.mark.slow) for seed in range(2, 6)),
+    ],
+    ids=str,
+)
+def test_no_part_or_lane_of_a_screen_is_in_the_way_of_another(shape):
+    macro, sketch = screen_macro(shape), Sketch()
+    members = [m for m in (*macro.pins, *macro.members) if m.part == HEAD or m.part not in CUTS]
+    for member in members:
+        sketch.add(member)
+    for pin in macro.pins:
+        sketch.arrive(pin)
+    for (source_, output), (sink, number), start, length in trace(members):
+        sketch.join(members[source_], output, members[sink], number)
+        assert (start.ahead(length).time - members[sink].input(number).time) % PERIOD == 0
+    assert box_of(macro.members).area < 1.5 * shape.area
 
 
 def test_it_starts_with_its_words_in_the_cells_and_in_pictures(easel):
@@ -124,6 +160,43 @@ def test_the_rules_refuse_a_damaged_screen(easel):
     courses, age = courses_of(parts()[LEAD]), (-lead.time - parts()[LEAD].busy[0]) % PERIOD
     ships = transform_cells(unpack(courses[0][age]), lead.symmetry, lead.x, lead.y)
     assert "cannot have sent" in refusal(extra=[ships])
+
+
+def test_the_proof_covers_each_word(easel):
+    (memory,) = easel.netlist.memories
+    (port,) = memory.writes
+
+    def verdict(**changes):
+        return prove(easel, replace(easel.netlist, memories=(replace(memory, **changes),)))
+
+    assert verdict()
+    assert "`picture[2][7]` has the wrong start" in verdict(start=(15, 1, 7, 0x55)).message
+    for wrong in (replace(port, address=port.address[::-1]), replace(port, data=port.data[::-1])):
+        assert "takes the wrong next value" in verdict(writes=(wrong,)).message
+
+
+def test_a_new_picture_can_be_programmed(easel):
+    changed = program(easel, {"picture": [1, 0, 0xFF, 0x18]})
+    assert words_seen(changed, changed.pattern.cells) == [1, 0, 0xFF, 0x18]
+
+
+@pytest.mark.slow
+def test_a_screen_that_is_read_has_a_copy(compiled):
+    circuit = compiled(READ, bare=False)
+    assert prove(circuit)
+    run, words = start_circuit(circuit, 0, "gliders"), [*circuit.netlist.screen.start]
+    for address in (8, 4, 9, 0, 14):
+        run.flip({"write": 1, "address": address, "bits": 9})
+        run.advance(circuit.ports.settle)
+        assert words_seen(circuit, run.engine.pattern().cells) == words
+        run.advance(circuit.ports.clock - circuit.ports.settle)
+        words[address : address + 1] = [word & 0xC3 | 9 << 2 for word in words[address:][:1]]
+
+
+def test_a_screen_takes_one_write_at_a_time():
+    text = source().replace("busy = write;", "busy = write; picture[0] <= 1;")
+    with pytest.raises(LifeCircuitError, match="several writes"):
+        api.build_machine(parse_design(text).netlist, Options())
 
 
 def test_a_file_keeps_its_screen():

@@ -180,8 +180,9 @@ class Catalogue:
         return range(first, len(self.variants))
 
     def add_pins(
-        self, block: Block, runs: Sequence[int], symmetry: int, geometry: _Geometry = _NO_ROOM
-    ) -> range:
+        self, block: Block, runs: Sequence[int], symmetry: int, geometry: _Geometry = _NO_ROOM,
+        window: tuple[int, int] = (0, PERIOD),
+    ) -> range:  # fmt: skip
         """A block whose parts are not on the grid. Wires meet the lanes of its ports, so many units
         from them."""
         turned = {p.member: block.members[p.member].transformed(symmetry) for p in block.inputs}
@@ -198,8 +199,8 @@ class Catalogue:
             pieces.append(_lane(start, BAND))
             ports.append((glider.heading, inverted, glider.i, glider.j, glider.time, share + run))
         for pin, side, *times in block.delays:
-            table[:, pin, side] = np.add(times, PACE * (runs[pin] + runs[count + side]))
-        self._append(Variant(block, symmetry), geometry._replace(pieces=pieces), ports, (0, PERIOD))
+            table[:, pin, side] = np.add(times, PACE * (runs[pin] + sum(runs[count + side :][:1])))
+        self._append(Variant(block, symmetry), geometry._replace(pieces=pieces), ports, window)
         self._delays.append(table)
         return range(len(self.variants) - 1, len(self.variants))
 
@@ -216,13 +217,6 @@ class Catalogue:
         """A block whose clock must read 0 at this time, or whole slots from it."""
         self._add(block, [symmetry], (time % PERIOD, 1), runs)
         return range(len(self.variants) - 1, len(self.variants))
-
-    def add_screen_row(self, block: Block, symmetry: int) -> range:
-        """Pinned to generation 0. Wires take its origin, near its input, as its centre."""
-        choice = self.add_pinned(block, symmetry, 0)
-        self._rows[-1] = (*self._rows[-1][:5], 0, 0, *self._rows[-1][7:])
-        self.sides[-1] = (BAND, BAND)
-        return choice
 
     def add_extended(self, block: Block, runs: Sequence[int]) -> range:
         """A block with so many units of straight lane at each of its ports."""

@@ -27,7 +27,7 @@ from lifecircuit.layout.emit.arrays import array_seeds, first_places, probe_lead
 from lifecircuit.layout.emit.assembly import Assembly
 from lifecircuit.layout.emit.edges import with_edges
 from lifecircuit.layout.emit.frames import age_at_start, frame
-from lifecircuit.layout.emit.screen import screen_cells
+from lifecircuit.layout.emit.screen import screen_cells, screen_seeds, screen_words
 from lifecircuit.layout.emit.streams import Seed, Streams
 from lifecircuit.layout.panel import Panel
 from lifecircuit.layout.timing.analysis import Schedule, Timing
@@ -56,6 +56,7 @@ def emit(layout: Layout, panel: Panel, timing: Timing, period: int, netlist: Net
     sampled = {legs[-1][0] for wire, legs in wires if wire.link is Link.SAMPLED}
     lap = max([network.frame, *(stored.lap for stored in network.memories.values())])
     seeds = dict(_seeds(assembly, schedule)) | dict(array_seeds(assembly, netlist))
+    seeds |= screen_seeds(assembly, netlist)
     streams = Streams(assembly.members, flights, seeds, sampled, lap, network.screen_slots)
     drawn = *_cells(assembly, flights, streams), *screen_cells(assembly, streams)
     cells = symmetric_difference(*drawn, *panel.letters)
@@ -68,10 +69,8 @@ def emit(layout: Layout, panel: Panel, timing: Timing, period: int, netlist: Net
         PERIOD * schedule.period or None,
         {name: tuple(map(probes.switch, bus)) for name, bus in network.inputs.items()},
         {name: tuple(map(probes.output, bus)) for name, bus in network.outputs.items()},
-        {
-            name: tuple(map(probes.register, bus, count()))
-            for name, bus in network.registers.items()
-        },
+        {name: tuple(map(probes.register, bus, count())) for name, bus in network.registers.items()}
+        | probes.screen(),
         {name: tuple(map(probes.tap, bus)) for name, bus in network.signals.items()},
         memories={
             name: probes.memory(stored, _shown(layout, stored, timing, schedule))
@@ -200,6 +199,16 @@ class _Probes:
         middle = flight.start.ahead(flight.length // 2)
         cells = self._moved(middle.cells(middle.time))
         return Probe(cells, block.state.inverted, (middle.time + PERIOD * bit) % period, period)
+
+    def screen(self) -> dict[str, tuple[Probe, ...]]:
+        """Its words count as serial registers."""
+        found, screen = {}, self._assembly.layout.network.screen
+        for name, glider in screen_words(self._assembly):
+            assert screen is not None
+            cells, lap = self._moved(glider.cells(glider.time)), PERIOD * screen.shape.lap
+            phases = ((glider.time + PERIOD * bit) % lap for bit in range(screen.shape.width))
+            found[name] = tuple(Probe(cells, False, phase, lap) for phase in phases)
+        return found
 
     def memory(self, stored: Stored, shown: int) -> MemoryMap:
         def on_line(node: int) -> Probe:

@@ -25,7 +25,7 @@ class Pulses(NamedTuple):
 def trace_pulses(timer: Timer, graph: Graph) -> Pulses:
     nodes, clock = timer.network.nodes, timer.network.clock
     takers, relayed = Counter[int](), np.zeros(len(graph.sinks), np.int64)
-    for wire in graph.inputs[graph.sinks[timer.sampled], 0] if clock and timer.waits else ():
+    for wire in timer.pulses.tolist() if clock and timer.waits else ():
         while nodes[source := graph.sources[wire]].role not in (Role.REGISTER, Role.DELAY):
             wire = graph.inputs[source, 0]
             relayed[wire] += 1

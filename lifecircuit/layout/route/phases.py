@@ -26,7 +26,7 @@ class Phases:
     def __init__(self, router: Router, numbering: Numbering, taken: Collection[int]) -> None:
         layout = self._layout = router.layout
         self._router, self._numbering = router, numbering
-        # The loops behind a screen keep their numbering too, or all its padding would change.
+        # Loops keep their numbering too beside a screen, or the padding of its data would change.
         kept = Role.LOOP if layout.network.screen else None
         nodes = enumerate(layout.network.nodes)
         sampling = (n for n, node in nodes if node.samples or node.role is kept)

@@ -49,9 +49,8 @@ class Timer:
         pulses = [n for o in network.openings if o.pulse and not o.is_input for n in o.nodes]
         self.pulsed = np.array(pulses, int)
         self.lamps = having(Role.LAMP)
-        rows = network.screen.rows if network.screen else ()
-        self.lamp_slots = _LAMP_SLOTS + network.screen_slots * np.isin(self.lamps, rows)
         watched = [node for bits in network.registers.values() for node in bits]
+        watched += network.screen.nodes[:1] if network.screen else ()
         self.registers, self.frame = np.array([*dict.fromkeys(watched)], int), network.frame
         # The slots that it takes to read each: a serial register passes its probe bit by bit.
         self.readings = np.array([len(network.nodes[node].holds) for node in self.registers], int)
@@ -68,6 +67,11 @@ class Timer:
         waking = [n for n, node in enumerate(network.nodes) if node.wakes]
         self.waking = np.array(waking, int)
         self.sampled = np.array(sampled, int)
+        sinks = (network.nodes[network.wires[wire].sink] for wire in sampled)
+        pulsed = (
+            node if node.pulsed_at is None else network.nodes[node.pulsed_at] for node in sinks
+        )
+        self.pulses = np.array([node.inputs[0] for node in pulsed], int)  # of each sampled wire
         # The wires that leave the lines which keep the pulse back while a memory is written.
         lines = (node.outputs[0] for node in network.nodes if node.slots)
         self.waits = [wire for wire in lines if network.wires[wire].frame == 1]
@@ -111,7 +115,7 @@ class Timing:
         leaves, enters = times or (np.zeros(len(flights), np.int64),) * 2
         self._enters = enters
         self._propagate(leaves, np.zeros(len(flights), SAMPLE))
-        pulses = graph.inputs[graph.sinks[timer.sampled], 0]
+        pulses = timer.pulses
         clocked = self._changes["first_clocked"][pulses] < inf
         self._sampled, self._pulses = timer.sampled[clocked], pulses[clocked]
         skew = enters[self._sampled] - enters[self._pulses]
@@ -154,7 +158,7 @@ class Timing:
             stored = self._delays[timer.registers, LEAST if first else MOST, 0, 1]
             stored = stored - PERIOD * timer.readings * first
             shown[field][: len(timer.outputs)] += PACE * PROBE_MARGIN + PERIOD - 1
-            shown[field][lamps] += inf if first else PERIOD * timer.lamp_slots
+            shown[field][lamps] += inf if first else PERIOD * _LAMP_SLOTS
             shown[field][len(wires) - len(stored) :] += stored
             shown[field] = np.floor(shown[field] / PERIOD)
         return wires, shown

@@ -13,6 +13,7 @@ from lifecircuit.mapping.memory.array import WordWrite, build_array
 from lifecircuit.mapping.memory.loops import Address, Column, LoopMemory, Write
 from lifecircuit.mapping.memory.pulses import window
 from lifecircuit.mapping.network import Link, Stored
+from lifecircuit.mapping.screen import cover_screen
 from lifecircuit.mapping.serial.rows import pack, unpack
 from lifecircuit.memory.arrays import NODE_AREA, Array
 from lifecircuit.memory.forms import Form, Plan
@@ -78,6 +79,10 @@ def cover_memories(
                 pulse = builder.delay(after, skew)
         own = [columns.get(column_name(memory, bit)) for bit in range(memory.width)]
         described, serial = list(map(describe, own)), ports.get(memory.name, WordPorts())
+        if memory.screen and writing:
+            bits = [column.write for column in described if column.write]
+            cover_screen(builder, memory, writing, bits, next(iter(serial.written), None))
+            continue
         levels = {
             port.data[0]: (lines(port.address), bit)
             for bit, column in enumerate(own)
