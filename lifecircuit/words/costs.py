@@ -18,6 +18,7 @@ _BLOCKS = {
 }  # fmt: skip
 _MARKED = Kind.REGISTER, Kind.SUM, Kind.ALL  # these have a ring or a loop of their own
 _FEW_GATES, _CROWDING = 400, 0.3  # beyond so many, the area of each grows with this power
+_OPTIMISED = 0.7  # the share of parallel gates that optimisation leaves
 _DOUBT = 1.3  # these prices are rough, so serial logic must win by this much of its area
 _GATE_SLOTS, _BLOCK_SLOTS, _SLOTS_PER_CELL = 3, 6, 0.02
 
@@ -31,13 +32,15 @@ class Costs:
 
     def __init__(self, frame: int, crowding: float = 1) -> None:
         self._frame, self._crowding = frame, crowding
-        self._ring, self._padding = 2 + frame / 8, 2 + frame / 6
+        self._wire = (crowding - 1) / 2  # a gate has two
+        self._ring = 3 + frame / 8 + self._wire
+        self._padding = 2 + frame / 6 + self._wire
 
     def packing(self, bits: int) -> float:
-        return _PACKED_BIT * bits + self._ring * -(-bits // _ROW)
+        return (_PACKED_BIT + self._wire) * bits + (self._ring + self._wire) * -(-bits // _ROW)
 
     def unpacking(self, bits: int) -> float:
-        return _UNPACKED_BIT * bits + self._ring * -(-bits // _ROW)
+        return _UNPACKED_BIT * bits + (self._ring + self._wire) * -(-bits // _ROW)
 
     def _joining(self, pieces: Pieces) -> float:
         count = len(pieces.turned) + len(pieces.repeated) + len(pieces.extended)
@@ -45,7 +48,12 @@ class Costs:
         paddings = max(len(pieces.turned) - 1, 0)
         swaps = sum(turned.is_mirrored for turned in pieces.turned) * (self._frame.bit_length() - 2)
         masks, paddings = masks + swaps, paddings + swaps // 2
-        joints = masks * (self._ring + _GATES[Op.MUX]) + paddings * self._padding
+        masks += sum(len(set(turned.slots.values())) > 1 for turned in pieces.turned)  # to negate
+        joints = (
+            count * self._wire
+            + masks * (self._ring + _GATES[Op.MUX] + self._wire)
+            + paddings * self._padding
+        )
         return joints + self.packing(len(pieces.packed))
 
     def serial(self, word: Word, plan: SerialPlan) -> float:
@@ -80,7 +88,7 @@ class Costs:
             if node not in inside and node not in given and (not place or place.word is word):
                 inside.add(node)
                 waiting += nodes[node].inputs
-        return self._crowding * sum(_GATES.get(nodes[node].op, 0) for node in inside)
+        return _OPTIMISED * self._crowding * sum(_GATES.get(nodes[n].op, 0) for n in inside)
 
     def _ports(self, store: Store, plan: SerialPlan) -> float:
         """A memory packs and unpacks for itself where the logic round it is parallel."""
