@@ -27,7 +27,7 @@ class ResynthesisSettings:
     """Prices are in the units of `optimise.prices.JUNCTION`."""
 
     fewest_gates: int = 30  # outside blocks; with fewer, all wires are short anyway
-    least_share: float = 0.25  # of the nodes of a serial design; its words cannot be rewired
+    least_share: float = 0.5  # of the nodes of a serial design; its words cannot be rewired
     most_ands: int = 8000  # with more, the placements take minutes, and each AND gets few moves
     most_rounds: int = 5
     moves_per_gate: int = 300  # in each round; blocks add none, since few of them change
