@@ -2,7 +2,7 @@
 
     python benchmarks/memories.py table DESIGN... [--effort low] [--keep FOLDER]
     python benchmarks/memories.py words PATTERN [--count 200]
-    python benchmarks/memories.py random [--count 50] [--first 0]
+    python benchmarks/memories.py random [--count 100] [--first 0]
 
 `table` compiles, proves and programs each design, and gives the CPU seconds. `words` overwrites
 every word of a RAM, or so many scattered ones, by the ports address, data, write and value. It
@@ -22,6 +22,7 @@ from pathlib import Path
 import click
 
 from lifecircuit import api
+from lifecircuit.circuit.memories import describe_built
 from lifecircuit.circuit.model import Compiled
 from lifecircuit.circuit.storage import load_compiled
 from lifecircuit.frontend.load import load_design
@@ -33,6 +34,7 @@ from lifecircuit.run.program import program
 from lifecircuit.testbench.cells import CellBench
 
 LAPS, CYCLES = 1000, 200
+SIZES = (12, 5), (70, 7), (150, 14), (500, 20)  # the most words and bits, by turns
 
 
 @click.group(help=__doc__)
@@ -99,14 +101,14 @@ def words(path: Path, engine: str, count: int | None) -> None:
 
 
 @main.command("random")
-@click.option("--count", default=50)
+@click.option("--count", default=100)
 @click.option("--first", default=0, help="The first seed.")
-@click.option("--words", "most_words", default=70, help="The most words.")
-@click.option("--width", default=7, help="The most bits in a word.")
-def random_memories(count: int, first: int, most_words: int, width: int) -> None:
+def random_memories(count: int, first: int) -> None:
     for seed in range(first, first + count):
-        netlist, draw = random_memory(seed, most_words, width), random.Random(seed)
+        netlist, draw = random_memory(seed, *SIZES[seed % len(SIZES)]), random.Random(seed)
+        start = time.process_time()
         compiled = proved(api.build(netlist, Options(effort="low", bare=True)))
+        seconds = time.process_time() - start
         bench, model = CellBench(compiled, "gliders"), Simulator(netlist)
         for cycle in range(CYCLES):
             values = {name: draw.getrandbits(len(bus)) for name, bus in netlist.inputs.items()}
@@ -118,8 +120,8 @@ def random_memories(count: int, first: int, most_words: int, width: int) -> None
             bench.tick()
             model.tick()
         (memory,) = netlist.memories
-        shape = f"{len(memory.start)} x {memory.width}, {len(memory.reads)} + {len(memory.writes)}"
-        click.echo(f"seed {seed}: {shape} ports, agrees")
+        form, ports = describe_built(memory, compiled.ports), len(memory.reads) + len(memory.writes)
+        click.echo(f"seed {seed} agrees: {form}, {ports} ports, {seconds:.1f} s")
 
 
 if __name__ == "__main__":
