@@ -27,7 +27,7 @@ class ResynthesisSettings:
     """Prices are in the units of `optimise.prices.JUNCTION`."""
 
     fewest_gates: int = 30  # outside blocks; with fewer, all wires are short anyway
-    least_share: float = 0.5  # of the nodes of a serial design; its words cannot be rewired
+    least_share: float = 0.5  # of the nodes; serial words and memories cannot be rewired
     most_ands: int = 8000  # with more, the placements take minutes, and each AND gets few moves
     most_rounds: int = 5
     moves_per_gate: int = 300  # in each round; blocks add none, since few of them change
@@ -54,10 +54,11 @@ def shorten_wires(mapper: Mapper, progress: Progress = no_progress) -> Mapper:
     ands = len(mapper.aig.ands)
     if not options.optimise or not settings.fewest_gates <= ands <= settings.most_ands:
         return mapper
-    nodes = mapper.cover(FUNCTIONS).nodes
+    network = mapper.cover(FUNCTIONS)
+    nodes = network.nodes
     if (gates := sum(node.role is Role.GATE for node in nodes)) < settings.fewest_gates:
         return mapper
-    if mapper.prepared.serial and ands < settings.least_share * len(nodes):
+    if (network.frame > 1 or network.memories) and ands < settings.least_share * len(nodes):
         return mapper
     rounds = min(1 + settings.most_ands // len(nodes), settings.most_rounds)
     moves = min(settings.moves_per_gate * gates, settings.most_moves)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from enum import Enum
 
 from lifecircuit.circuit.memories import describe_expanded, describe_loops
-from lifecircuit.memory.arrays import NODE_AREA, SLOT_AREA, Array, Outlay, arrays_for, score
+from lifecircuit.memory.arrays import Array, Outlay, arrays_for, core_area, score
 from lifecircuit.netlist.nodes import Memory
 
 _LEAST_RAM_WORDS = 5  # fewer are smaller as registers
@@ -19,7 +19,6 @@ _LOOSE_GATES = 700  # fewer pack more tightly than the estimates say
 # For estimates: nodes by their job.
 _PER_LOOP, _PER_WRITE, _PER_READ, _PER_LATCH, _PER_ADDRESS_BIT = 1, 5, 4, 3, 3
 _PER_REGISTER_BIT, _PER_ROM_BIT = 4, 0.7
-_PIXEL_AREA = 6000
 
 
 class Form(Enum):
@@ -85,10 +84,8 @@ class Plan:
         """An estimate, in cells."""
         if self.outlay:
             return self.outlay.area
-        if self.memory.screen:
-            return _PIXEL_AREA * self.memory.width * len(self.memory.start)
         slots = self.memory.width * self.banks * self.lap if self.form is Form.LOOPS else 0
-        return NODE_AREA * self.gates + SLOT_AREA * slots * (1 + (self.lap >= _WOVEN))
+        return round(core_area(self.gates, slots * (1 + (self.lap >= _WOVEN))))
 
     def __str__(self) -> str:
         memory = self.memory
@@ -136,8 +133,6 @@ def choose_form(memory: Memory, clocked: bool, around: int = 0) -> Plan:
         large = words > _MOST_LOGIC_WORDS and words * memory.width > _MOST_LOGIC_BITS
         is_stored = memory.stored or (large and clocked)
         return in_loops(memory, around) if is_stored else Plan(memory, Form.LOGIC)
-    if memory.screen:
-        return Plan(memory, Form.REGISTERS)
     if len(memory.writes) == 1 and (memory.stored or words >= _LEAST_RAM_WORDS):
         return in_loops(memory, around)
     return Plan(memory, Form.REGISTERS)

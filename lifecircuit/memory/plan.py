@@ -99,9 +99,13 @@ def split_into_columns(netlist: Netlist, plans: tuple[Plan, ...]) -> Netlist:
         for bit in range(memory.width):
             masked[column_name(memory, bit)] = masked_bit(masking, memory, bit)
     gates, reads = Gates(), dict[str, list[ReadPort]]()
+    arrays = {plan.memory.name for plan in plans if plan.array}
 
     def read(memory: Memory, address: Bus) -> Bus:
-        low, exists = _low(memory, address), _below(gates, address, len(memory.start))
+        low = _low(memory, address)
+        # An array gives 0 for any word that it lacks, if its address lines can tell that word.
+        bound = 1 << len(low) if memory.name in arrays else len(memory.start)
+        exists = _below(gates, address, bound)
         data = tuple(gates.add(Op.READ, low) for _ in range(memory.width))
         reads.setdefault(memory.name, []).append(ReadPort(low, data))
         return tuple(gates.and_(exists, node) for node in data)

@@ -32,13 +32,15 @@ class Reads(MemoryCycle):
             bank: reduce(functions.both, (self._level(feed)[1] for feed in guards), TRUE)
             for bank, guards in result.banks
         }
-        for address, bits in self._step.words[name].known.items():
+        words = self._step.words[name]
+        for address, bits in words.known.items():
             hits = (self._hits(result.select, result.turn, name, b, address) for b in conditions)
             if all(map(self._implies, conditions.values(), hits)):
                 reached = reduce(functions.either, conditions.values())
-                word = [functions.both(reached, bit) for bit in bits] + [FALSE] * (
-                    frame - len(bits)
-                )
+                # Places past the last word start as 0, and `Writes` lets nothing reach them.
+                reached = functions.both(reached, words.exists(address))
+                word = [functions.both(reached, bit) for bit in bits]
+                word += [FALSE] * (frame - len(bits))
                 start, end = overlap(map(self._regular, memories.gates[node].feeds))
                 shown = later(tuple(known(bit ^ 1) for bit in word), result.zero)
                 return {node: repeating(shown, start, min(end, self._run.end))}
