@@ -1,0 +1,93 @@
+"""Flat banks with one select, each of which stores its words rotated by that select's lag."""
+
+import json
+import random
+import shutil
+import subprocess
+from dataclasses import replace
+
+import pytest
+
+from lifecircuit import api
+from lifecircuit.circuit.storage import load_compiled
+from lifecircuit.present.page import bundle, page_data
+from lifecircuit.prove.prover import prove
+from lifecircuit.run.program import program
+from lifecircuit.testbench.cells import CellBench
+from tests.memory.test_arrays import as_array
+from tests.memory.timed import Timed, mutated
+
+pytestmark = pytest.mark.slow
+
+# The second bank is not full, and the address can name a third and a fourth.
+RAM = """module ram(address[6], data[3], write) -> (value[3]) {
+    mem m[27][3];
+    if (write) m[address] <= data;
+    value = m[address];
+}"""
+WORDS = random.Random(0).choices(range(8), k=27)
+READER = """
+const design = JSON.parse(require("node:fs").readFileSync(0, "utf8"));
+const [probes, [memory]] = [unpackProbes(design.probes), design.memories];
+const words = Array.from({ length: memory.depth }, (_, n) => probesOfWord(memory, probes, n));
+console.log(readWords(new Plane(design), words, memory.opens).join(" "));
+"""
+
+
+@pytest.fixture(scope="module")
+def circuit(tmp_path_factory):
+    path = tmp_path_factory.mktemp("shifts") / "ram.rle"
+    api.save(program(as_array(RAM, 8, 4, 32, True), {"m": WORDS}), path)
+    return load_compiled(path)
+
+
+@pytest.fixture(scope="module")
+def ram(circuit):
+    return Timed(circuit)
+
+
+def test_its_words_are_read_by_the_port_and_by_the_probes(circuit):
+    assert prove(circuit)
+    bench, words, draw = CellBench(circuit, "gliders"), WORDS + [0] * 37, random.Random(0)
+    for address in 2 * draw.sample(range(64), 64):
+        bench.set(address=address, data=(data := draw.getrandbits(3)), write=1)
+        assert bench.get("value") == words[address]
+        assert bench.get(f"m[{address % 27}]") == words[address % 27]
+        bench.tick()
+        words[address] = data * (address < 27)
+
+
+@pytest.mark.skipif(not shutil.which("node"), reason="node is not installed")
+def test_the_page_reads_them_too(circuit, tmp_path):
+    (tmp_path / "read.cjs").write_text(bundle("player", "plane") + READER)
+    design = json.dumps(page_data(circuit, ""))
+    shown = subprocess.check_output(["node", tmp_path / "read.cjs"], input=design, text=True)
+    assert list(map(int, shown.split())) == WORDS
+
+
+@pytest.mark.parametrize("wrong", [1, 4])
+def test_a_wrong_shift_is_found_even_in_an_empty_memory(circuit, wrong):
+    empty = program(circuit, {"m": []})
+    stored = empty.ports.memories["m"]
+    stored = replace(stored, shifts=(stored.shifts[0], (stored.shifts[1] + wrong) % 8))
+    assert prove(replace(empty, ports=replace(empty.ports, memories={"m": stored}))).failed
+
+
+def test_a_glider_past_the_last_word_is_found(circuit):
+    """The source reads 0 there, and nothing but the empty place gives that."""
+    (memory,) = circuit.netlist.memories
+    deeper = replace(circuit.netlist, memories=(replace(memory, start=(0,) * 28),))
+    cells = program(replace(program(circuit, {"m": []}), netlist=deeper), {"m": [0] * 27 + [1]})
+    source = replace(circuit.netlist, memories=(replace(memory, start=(0,) * 27),))
+    assert "`m[27][0]` has the wrong start value" in prove(cells, source).message
+
+
+def test_no_mutant_that_misbehaves_is_proved(ram):
+    draw, failed = random.Random(0), 0
+    for trial in range(30):
+        mutant = mutated(ram, draw)
+        if ram.check(mutant).status == "proved":
+            assert ram.behaves(mutant, cycles=40, seed=trial)
+        else:
+            failed += 1
+    assert failed > 15
