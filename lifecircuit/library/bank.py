@@ -1,4 +1,4 @@
-"""Banks: a row of like ports along -v, with the loop of each beside it. Together they fill a
+"""Banks: a row of like ports along -v, with a comb beside each four. Together they fill a
 right-angled triangle, so a bank and its mirror image make a square.
 
 The inputs are those of a port. Each result begins at a gun, and comes back along the long side.
@@ -7,24 +7,22 @@ A flat bank is a rectangle instead, and its results leave at the far end of the 
 
 from __future__ import annotations
 
-from bisect import bisect_left
 from functools import cache
-from itertools import accumulate
+from itertools import count
 from typing import NamedTuple
 
 from lifecircuit.library.block import Block, Delay, Member, Port
 from lifecircuit.library.catalogue import parts
-from lifecircuit.library.chain import Chains, Spiral
+from lifecircuit.library.combs import PITCH, Comb, Combs
 from lifecircuit.library.delay import MINUS_U, PLUS_V, Path
+from lifecircuit.library.part import CHANNELS
 from lifecircuit.library.ports import PortKind, loop_port
-from lifecircuit.life.gliders import GENERATIONS_PER_UNIT as PACE
+from lifecircuit.library.quads import quads, twins
 from lifecircuit.life.gliders import PERIOD, SYMMETRIES, Glider, transform_cells
 
 _OUTERMOST, _BETWEEN_RETURNS = 16, 30  # the u of the lanes on which results come back
 _BESIDE_LANE = 6
 _EATER, _GUN, _TURN = 14, 36, 46  # units beyond the parts of the row's ends
-_WIDER = 2  # the most that closing a loop usually widens it by
-_STEP = 10  # of the heights that are tried
 _TALLEST = 40_000
 
 
@@ -60,50 +58,55 @@ def _depth(kind: PortKind) -> int:
     return (lane - loop_port(kind).bounds[0] + 1) // 2 * 2
 
 
-def _fits(shape: BankShape, height: int) -> bool:
-    port = loop_port(shape.kind)
-    chains = Chains(port, _depth(shape.kind), shape.lap, height, shape.flat)
-    least, before = chains.first_column(), None
-    for _ in range(shape.loops):
-        chain = chains.plan(least, before)
-        if not chain or (shape.flat and chain[0].column > least + _WIDER):
-            return False
-        least, before = chain[0].column + port.pitch, _widened(chain[-1], chain[-1].right + _WIDER)
-    return True
+@cache
+def _combs(shape: BankShape) -> tuple[Combs, list[Comb]]:
+    plans = Combs(quads(shape.kind), _depth(shape.kind), shape.lap)
+    fill = plans.in_rectangle if shape.flat else plans.in_triangle
+    return plans, fill(shape.loops // CHANNELS)
 
 
-def _widened(spiral: Spiral, right: int) -> Spiral:
-    return spiral._replace(column=spiral.column + right - spiral.right)
+@cache
+def shortest_lap(kind: PortKind) -> int:
+    """That of a comb with one short tooth."""
+    return next(lap for lap in count(1) if Combs(quads(kind), _depth(kind), lap).fit())
 
 
-def _loops(shape: BankShape, height: int) -> list[tuple[list[Member], list[Member]]] | None:
-    """The members of each port and of its loop, from the far end of the row."""
-    port, built = loop_port(shape.kind), []
-    chains = Chains(port, _depth(shape.kind), shape.lap, height, shape.flat)
-    least, before = chains.first_column(), None
-    for _ in range(shape.loops):
-        if not (chain := chains.plan(least, before)):
-            return None
-        dx, dy = chains.shift(chain[0].column)
-        later = -PACE * (dx - dy)
-        turns, right = chains.build(chain, later)
-        built.append(([m.transformed(0, dx, dy, later) for m in port.block.members], turns))
-        least, before = chain[0].column + port.pitch, _widened(chain[-1], right)
-    return built
+def extent(shape: BankShape) -> tuple[int, int]:
+    """About how far a bank reaches along u and along v. This is quicker than building it."""
+    combs = _combs(shape)[1]
+    first, last = combs[0].end.near, combs[-1].start.near
+    if shape.flat:
+        return max(combs[0].rows) + PITCH, last - first + 2 * (_GUN + PITCH)
+    tips = (
+        row + abs(2 * column - first - last) // 2
+        for comb in combs
+        for number, row in enumerate(comb.rows)
+        for column in comb.columns[number : number + 2]
+    )
+    height = max(*tips, combs[0].rows[-1] + (last - first) // 2) + PITCH // 2
+    return height, 2 * height
+
+
+def _loops(shape: BankShape) -> tuple[list[Member], list[int], list[Port]]:
+    """All ports and loops; the first member of each port; and the junction that feeds it."""
+    (plans, combs), port = _combs(shape), loop_port(shape.kind).block
+    members, firsts, feeds = list[Member](), [], []
+    for comb in reversed(combs):
+        for column, branch in reversed([*zip(comb.quad.columns, comb.quad.branches, strict=True)]):
+            firsts.append(len(members))
+            members += [plans.placed(member, comb, column) for member in port.members]
+            feeds.append(Port(len(members), int(branch.parting.output().heading != MINUS_U)))
+            members += [plans.placed(member, comb) for member in branch]
+        for shared in plans.placed(comb.quad.gun, comb), *plans.corners(comb):
+            members += twins(shared)
+    return members, firsts, feeds
 
 
 @cache
 def bank(shape: BankShape) -> Bank:
-    """The one in the lowest triangle."""
-    heights = range(0, _TALLEST, _STEP)
-    lowest = bisect_left(heights, True, key=lambda height: _fits(shape, height))
-    tried = heights[lowest if shape.flat else lowest - 2 :]
-    loops = next(filter(None, (_loops(shape, height) for height in tried)))
+    """The one in the lowest triangle or rectangle."""
     port, kind = loop_port(shape.kind), shape.kind
-    members, firsts = list[Member](), []
-    for own, turns in reversed(loops):
-        firsts.append(len(members))
-        members += own + turns
+    members, firsts, feeds = _loops(shape)
 
     def of_port(number: int, end: Port) -> Port:
         return end._replace(member=firsts[number] + end.member)
@@ -134,8 +137,7 @@ def bank(shape: BankShape) -> Bank:
     block = Block(tuple(members), tuple(entries[:pins]), tuple(outputs))
     block = Block(block.members, block.inputs, block.outputs, tuple(_delays(block, shape)))
     exits = tuple(of_port(number, leaving) for number in range(shape.loops))
-    lasts = accumulate(len(own) + len(turns) for own, turns in reversed(loops))
-    return Bank(block, exits, tuple(Port(last - 1, 0) for last in lasts))
+    return Bank(block, exits, tuple(feeds))
 
 
 def _gun(glider: Glider, rows: list[int]) -> Member:

@@ -57,6 +57,7 @@ def read_part(path: Path) -> Part:
         footprint=_picture(contract["footprint"]) + contract["footprint_corner"],
         busy=tuple(contract["busy"]),
         credit=contract["credit"],
+        shares=contract.get("shares", False),
     )
 
 

@@ -17,7 +17,7 @@ from lifecircuit.library.board import (
     step,
     unpack,
 )
-from lifecircuit.library.part import Kind, Output, Part
+from lifecircuit.library.part import CHANNELS, SPACING, Kind, Output, Part
 from lifecircuit.life.gliders import (
     GENERATIONS_PER_UNIT,
     HEADING_STEPS,
@@ -94,13 +94,20 @@ def idle_states(cells: Cells) -> tuple[int, ...]:
     return tuple(states)
 
 
+def _gun_period(board: int) -> int:
+    """A gun fills one channel of its lane, or all of them."""
+    later = step(board, SPACING)
+    made = sum(glider_at(glider, SPACING) for glider in free_gliders(later, SPACING))
+    return SPACING if later == board | made else PERIOD
+
+
 def run_trial(idle: Sequence[int], inputs: Sequence[Glider]) -> Trial:
     """Send the gliders at the idle part (a gun has one idle state), and see what leaves."""
     start = min(glider.time for glider in inputs) - _LEAD_IN if inputs else 0
     board = idle[start % len(idle)]
     for glider in inputs:
         board |= glider_at(glider, start)
-    length = _TRIAL if inputs else PERIOD
+    length = _TRIAL if inputs else _gun_period(board)
     states = evolve(board, length)
     end = start + length
     outputs = tuple(free_gliders(states[-1], end))
@@ -172,7 +179,7 @@ def derive(
     if kind is Kind.JUNCTION:
         inputs = [at_crossing(inputs[0], inputs[1]), at_crossing(inputs[1], inputs[0])]
     outputs: list[Output] = []
-    footprint, starts, ends = 0, [], []
+    footprint, starts, ends, trials = 0, [], [], []
     for mask in (1, 3) if needs_a else range(1, 1 << len(inputs)) or [0]:
         chosen = [glider for bit, glider in enumerate(inputs) if mask >> bit & 1]
         trial = _name_ports(kind, run_trial(idle, chosen))
@@ -181,17 +188,42 @@ def derive(
         footprint |= used
         starts.append(start)
         ends.append(end)
+        trials.append(trial)
     busy = (min(starts), max(ends))
     if kind is Kind.GUN:
         busy = (0, trial.exit(trial.outputs[0]))
     if busy[1] - busy[0] > PERIOD:
         raise ContractError("the part is busy for longer than a slot")
-    period = PERIOD if kind is Kind.GUN else len(idle)
+    period = _gun_period(idle[0]) if kind is Kind.GUN else len(idle)
     part = Part(
         name, kind, cells, period, trial.inputs, tuple(outputs), unpack(footprint), busy, credit
     )
     _check_lanes(part)
-    return part
+    if part.inputs:
+        trials.append(Trial(trial.start, tuple(idle[t % period] for t in trial.times), (), ()))
+    return replace(part, shares=_shares(part, trials))
+
+
+def _shares(part: Part, trials: Sequence[Trial]) -> bool:
+    """Whether the gliders of the other channels stay free, whatever the part does with its own.
+
+    Free gliders change nothing, so this covers every pattern of them.
+    """
+    start, end = part.busy
+    coming = [g.delayed(SPACING * n) for n in range(1, CHANNELS) for g in part.inputs]
+    if part.kind is Kind.JUNCTION and not part.needs_a:
+        times, sent = range(start - SPACING, end + SPACING), part.inputs
+    elif part.kind in (Kind.GUN, Kind.REFLECTOR) and end - start <= SPACING:
+        times, sent = range(start, start + SPACING + 1), (part.outputs[0].glider,)
+    else:
+        return False
+    others = coming + [g.delayed(-SPACING * n) for n in range(1, CHANNELS) for g in sent]
+    return SPACING % part.period == 0 and all(
+        not grow(grow(glider_at(glider, now))) & trial.states[now - trial.start]
+        for now in times
+        for glider in others
+        for trial in trials
+    )
 
 
 def crosses_safely(one: Glider, other: Glider) -> bool:

@@ -5,8 +5,11 @@ from __future__ import annotations
 from dataclasses import dataclass
 from enum import Enum
 
-from lifecircuit.life.gliders import Glider
+from lifecircuit.life.gliders import PERIOD, Glider
 from lifecircuit.life.pattern import Cells
+
+CHANNELS = 4  # the streams that can share one lane
+SPACING = PERIOD // CHANNELS  # generations from one channel to the next
 
 
 class Kind(Enum):
@@ -48,6 +51,9 @@ class Part:
     # Generations between which the cells can differ from the idle part plus free gliders.
     busy: tuple[int, int]
     credit: str
+    # It may stand on a shared lane. A gun or a reflector is then listed once for each channel, as
+    # twins that take turns of `SPACING` generations. A junction lets the other channels pass.
+    shares: bool = False
 
     @property
     def needs_a(self) -> bool:

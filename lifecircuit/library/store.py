@@ -53,6 +53,7 @@ def _contract(part: Part) -> str:
         f"credit = {json.dumps(part.credit, ensure_ascii=False)}",
         f"period = {part.period}",
         f"busy = {list(part.busy)}",
+        *["shares = true"] * part.shares,
         "inputs = [",
         *(f"    {{ {_port(glider)} }}," for glider in part.inputs),
         "]",

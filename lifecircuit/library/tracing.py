@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 from lifecircuit.library.block import Block, Delay, Member
 from lifecircuit.library.catalogue import parts
-from lifecircuit.library.part import Kind
-from lifecircuit.life.gliders import Glider
+from lifecircuit.library.part import SPACING, Kind
+from lifecircuit.life.gliders import PERIOD, Glider
 
 End = tuple[int, int]  # a member, and the number of one of its inputs or outputs
 
@@ -45,8 +45,15 @@ def trace(
     def follow(source: End) -> Flight:
         start = members[source[0]].output(source[1])
         lane, along = _track(start)
-        end, sink = inputs[lane][bisect_right(inputs[lane], along, key=lambda entry: entry[0])]
-        return Flight(source, sink, start, end - along)
+        nearest = bisect_right(inputs[lane], along, key=lambda entry: entry[0])
+        flights = (Flight(source, sink, start, end - along) for end, sink in inputs[lane][nearest:])
+        return next(flight for flight in flights if not passes(flight))
+
+    def passes(flight: Flight) -> bool:
+        """The input is that of another channel."""
+        member = members[flight.sink[0]]
+        late = flight.start.ahead(flight.length).time - member.input(flight.sink[1]).time
+        return library[member.part].shares and late % SPACING == 0 != late % PERIOD
 
     guns = {n for n, member in enumerate(members) if library[member.part].kind is Kind.GUN}
     flights = [follow((n, 0)) for n in sorted({*guns, *switches}) if (n, 0) not in ports]

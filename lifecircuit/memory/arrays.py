@@ -8,7 +8,8 @@ from itertools import product
 from math import log2, pow, sqrt
 from typing import NamedTuple
 
-from lifecircuit.library.ports import MOST_READERS
+from lifecircuit.library.bank import BankShape, extent, shortest_lap
+from lifecircuit.library.ports import MOST_READERS, PortKind, loop_port
 from lifecircuit.netlist.nodes import Memory
 
 NODE_AREA, SLOT_AREA = 9000, 800  # estimates: of a node with its wiring, and of a slot of delay
@@ -16,11 +17,8 @@ _FEW_NODES, _CROWDING = 200, 0.6
 _LOOPS = 4, 8, 16, 32, 64  # in a bank
 _NEAR_BANKS, _MOST_BANKS = 8, 16  # four squares meet at the core, and four more stand behind them
 _MOST_FLAT_BANKS, _MOST_FLAT_LOOPS = 2, 16  # more would wall the core's wires in
-_LEAST_FRAME, _SHORTEST_LAP = 8, 32
-# Fitted to generated banks, in units: the pitch of a port and the depth of its lanes, what the
-# links to the loops add, and the area of each slot of those.
-_PORT_PITCH, _READER_DEPTH, _WRITER_DEPTH, _LINK_DEPTH, _LOOP_AREA = 150, 150, 185, 185, 440
-_MARGIN = 220  # units round a flat bank
+_LEAST_FRAME = 8
+_MARGIN = 150  # units round a flat bank
 _FILL = 0.75  # of the room that it takes in the core
 # Cells of the core's width: for the root of the slots of a delay line, to pass it, and for a bank.
 _LINE_WIDTH, _PASSAGE, _BANK_WIDTH = 33, 300, 140
@@ -82,10 +80,10 @@ class Array:
         return len(addresses | {port.address for port in self.memory.writes})
 
     @property
-    def _lanes(self) -> int:
-        """The depth of a row of ports."""
-        readers = min(len(self.memory.reads), MOST_READERS)
-        return _READER_DEPTH * readers + _WRITER_DEPTH * bool(self.memory.writes)
+    def shape(self) -> BankShape:
+        """Of the banks with the most readers."""
+        kind = PortKind(min(len(self.memory.reads), MOST_READERS), bool(self.memory.writes))
+        return BankShape(kind, self.loops, self.lap, self.flat)
 
     @property
     def gates(self) -> int:
@@ -109,16 +107,15 @@ class Array:
 
     def _in_core(self, core: float, count: int) -> Iterator[tuple[float, float]]:
         """The whole area, and the cells that a read must cross."""
-        length = self.loops * _PORT_PITCH + _MARGIN
-        depth = self._lanes + _LINK_DEPTH + _LOOP_AREA * self.lap / _PORT_PITCH + _MARGIN
+        depth, length = (units + _MARGIN for units in extent(self.shape))
         least_side = (length + depth + (count - 1) * min(length, depth)) / 2
         yield max(core + count * length * depth / 2 / _FILL, least_side**2), length / 2
 
     def _beside(self, core: float, count: int) -> Iterator[tuple[float, float]]:
         """The same, with squares on one side of the core and on both."""
-        needs = sqrt(_LOOP_AREA * self.loops * self.lap), _PORT_PITCH * self.loops / 2
-        side, squares = self._lanes + _LINK_DEPTH + max(needs), -(-count // 2)
-        width, height = side - self._lanes / 2, side + self._lanes * (count > 1)
+        side, squares = extent(self.shape)[0], -(-count // 2)
+        first, last, *_ = loop_port(self.shape.kind).bounds
+        width, height = side - (last - first) * 2 / 3, side + (last - first) * (count > 1)
         for sides in range(1, min(squares, 2) + 1):
             stacked = -(-squares // sides)
             tall = max(stacked * height, sqrt(core))
@@ -135,7 +132,7 @@ def arrays_for(memory: Memory) -> Iterator[Array]:
         most = _MOST_FLAT_BANKS // array.copies if flat else _MOST_BANKS
         fits = most and (loops <= _MOST_FLAT_LOOPS or not flat)
         while fits and frame < 2 * max(memory.width, _LEAST_FRAME):
-            if array.lap >= _SHORTEST_LAP and array.banks <= most:
+            if array.lap >= shortest_lap(array.shape.kind) and array.banks <= most:
                 yield array
                 if array.banks == 1:
                     break

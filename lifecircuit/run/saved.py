@@ -154,6 +154,7 @@ def _locate(cells: Cells, original: Compiled, likely_phase: int) -> tuple[Cell, 
         placed
         for placed in original.blueprint.parts
         if placed.name in library and library[placed.name].kind is Kind.GUN
+        if not library[placed.name].shares
         if box and box.left <= placed.x <= box.right and box.top <= placed.y <= box.bottom
     ]
     if not guns:

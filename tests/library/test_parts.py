@@ -10,7 +10,7 @@ from lifecircuit.engines import reference
 from lifecircuit.library.board import glider_at, grow, is_free, pack, step, unpack
 from lifecircuit.library.catalogue import parts, read_part
 from lifecircuit.library.contract import BAND_WIDTH, ContractError, derive, lane_side
-from lifecircuit.library.part import Kind, Output
+from lifecircuit.library.part import SPACING, Kind, Output
 from lifecircuit.library.store import canonical, write_part
 from lifecircuit.life.gliders import (
     PERIOD,
@@ -34,22 +34,29 @@ SEQUENCES = {
 }
 
 
-def breach(part, symmetry=0, delay=0):
+# Every run of five channels, full or empty.
+NEIGHBOURS = tuple(map(int, "000001000110010100111010110111110000"))
+
+
+def breach(part, symmetry=0, delay=0, shared=False):
     """Run the part on a sequence of inputs. Return the first broken promise, or None."""
     allowed = (0, 1, 3) if part.needs_a else tuple(range(1 << len(part.inputs)))
-    masks = SEQUENCES[allowed]
+    masks = NEIGHBOURS if shared else SEQUENCES[allowed]
     is_gun = part.kind is Kind.GUN
+    interval = SPACING if shared else part.period if is_gun else PERIOD
     flights = []  # glider, whether it leaves, and the start of its slot
     for slot, mask in enumerate(masks):
         ports = [(glider, False) for bit, glider in enumerate(part.inputs) if mask >> bit & 1]
         ports += [(output.glider, True) for output in part.outputs if output.when == mask]
-        start = PERIOD * slot + delay
+        start = interval * slot + delay
         flights += [(g.transformed(symmetry).delayed(start), out, start) for g, out in ports]
     footprint = pack(transform_cells(part.footprint, symmetry))
     idle = board = pack(transform_cells(part.cells, symmetry))
     opens, closes = part.busy
 
-    for now in range(0 if is_gun else -2 * PERIOD, PERIOD * len(masks) + (0 if is_gun else delay)):
+    for now in range(
+        0 if is_gun else -2 * PERIOD, interval * len(masks) + (0 if is_gun else delay)
+    ):
         expected, loose = idle, board
         for glider, leaves, start in flights:
             age = now - glider.time
@@ -66,7 +73,7 @@ def breach(part, symmetry=0, delay=0):
                 loose ^= cells
         if loose & ~footprint:
             return f"a cell outside the footprint at generation {now}"
-        clock = opens + (now - delay - opens) % PERIOD
+        clock = opens + (now - delay - opens) % interval
         if (clock == opens or (clock >= closes and not is_gun)) and board != expected:
             return f"wrong cells outside the busy window at generation {now}"
         board, idle = step(board), idle if is_gun else step(idle)
@@ -88,6 +95,32 @@ def test_contract_in_every_orientation_and_phase(name):
             assert breach(part, symmetry, delay) is None
 
 
+def test_only_the_buckaroo_turns_every_pattern_of_channels():
+    for name, part in PARTS.items():
+        if part.kind is Kind.REFLECTOR:
+            assert (breach(part, shared=True) is None) == part.shares == (name == "buckaroo")
+
+
+def lets_pass(part, side):
+    """Whether the channels before and after a junction's own fly on, whatever it does."""
+    start, end = part.busy[0] - 3 * SPACING, part.busy[1] + 3 * SPACING
+    for mask, channels in product((0, 1, 2, 3), ((-1,), (1,), (-1, 1), (-2, -1, 1, 2))):
+        own = sum(glider_at(g, start) for bit, g in enumerate(part.inputs) if mask >> bit & 1)
+        others = [part.inputs[side].delayed(SPACING * channel) for channel in channels]
+        after = step(own | sum(glider_at(glider, start) for glider in others), end - start)
+        if after != step(own, end - start) | sum(glider_at(glider, end) for glider in others):
+            return False
+    return True
+
+
+@pytest.mark.slow
+def test_a_junction_that_shares_lets_the_other_channels_pass():
+    sharing = [part for part in PARTS.values() if part.shares and part.kind is Kind.JUNCTION]
+    assert len(sharing) == 5
+    assert all(lets_pass(part, side) for part in sharing for side in (0, 1))
+    assert not lets_pass(PARTS["vanish-15l"], 0)
+
+
 def test_a_false_contract_is_caught():
     part = PARTS["bouncer"]
     late = (Output(part.outputs[0].glider.delayed(1), 1),)
@@ -100,7 +133,16 @@ def test_a_false_contract_is_caught():
 
 def facts(part):
     cells = part.cells.tolist(), part.footprint.tolist()
-    return part.kind, part.period, part.inputs, part.outputs, part.busy, part.credit, cells
+    return (
+        part.kind,
+        part.period,
+        part.inputs,
+        part.outputs,
+        part.busy,
+        part.credit,
+        part.shares,
+        cells,
+    )
 
 
 @pytest.mark.parametrize("name", PARTS)

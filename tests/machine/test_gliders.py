@@ -46,7 +46,9 @@ def test_a_part_has_its_own_cells(name, around, race):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("name", sorted(parts().keys() - CUTS))  # only whole parts
+@pytest.mark.parametrize(
+    "name", sorted(parts().keys() - {*CUTS, "gosper-gun"})
+)  # those that stand alone
 def test_every_part_is_taken_up_at_any_moment(name, around, race):
     for time in range(len(name), PERIOD, 53):
         race(around(name, time), time, CLOSE_UP, 60)

@@ -54,7 +54,7 @@ def test_readers_get_copies_of_a_masked_array():
         x = m[a];
         y = m[b];
     }"""
-    circuit = as_array(source, 8, 4, 32)
+    circuit = as_array(source, 8, 4, 64)
     assert len(circuit.ports.memories["m"].banks) == 2
     assert prove(circuit)
     assert Timed(circuit).behaves(cycles=40)

@@ -1,5 +1,6 @@
 """The generated banks of arrays, held against the design rules without a layout."""
 
+import random
 from itertools import product
 from types import SimpleNamespace
 
@@ -9,7 +10,7 @@ import pytest
 from lifecircuit.circuit.arrays import Spread
 from lifecircuit.circuit.model import Blueprint, PlacedPart
 from lifecircuit.layout.sides import square_of
-from lifecircuit.library.bank import BankShape, bank, fitting
+from lifecircuit.library.bank import BankShape, bank, extent, fitting, shortest_lap
 from lifecircuit.library.ports import KINDS, PortKind
 from lifecircuit.library.tracing import inner_flights
 from lifecircuit.life.gliders import PERIOD
@@ -17,10 +18,10 @@ from lifecircuit.machine.extract.clearance import check_clearance
 from lifecircuit.machine.extract.lanes import trace_lanes
 from lifecircuit.machine.extract.sites import Violation, find_sites
 
-SMALL = [BankShape(kind, 2, 48) for kind in (*KINDS, PortKind(1, True, True))]
+SMALL = [BankShape(kind, 4, shortest_lap(kind)) for kind in (*KINDS, PortKind(1, True, True))]
 LARGE = [
     pytest.param(BankShape(kind, loops, lap), marks=pytest.mark.slow)
-    for kind, (loops, lap) in zip(KINDS * 2, product((4, 16), (32, 80, 160, 512)), strict=True)
+    for kind, (loops, lap) in zip(KINDS * 2, product((8, 32), (48, 80, 256, 512)), strict=True)
 ]
 
 
@@ -43,24 +44,46 @@ def closed(square):
     return members
 
 
+def laps(bank):
+    """The slots from the exit of each port until its loop has passed the junction that feeds it."""
+    members, found = bank.block.members, []
+    by_output = {flight.source: flight for flight in inner_flights(bank.block)}
+    flights = {member: flight for (member, _), flight in by_output.items()}
+    for (member, number, _), end in zip(bank.exits, bank.ends, strict=True):
+        flight, late = by_output[member, number], 0
+        while True:
+            member, number = flight.sink
+            late += flight.start.ahead(flight.length).time - members[member].input(number).time
+            if member == end.member:
+                break
+            flight = flights[member]
+        found.append(late / PERIOD)
+    return found
+
+
 @pytest.mark.parametrize("shape", [*SMALL, *LARGE], ids=str)
 def test_a_square_keeps_the_rules_and_each_loop_is_a_lap(shape):
     check_rules(closed(square_of(shape, 2)))
-    block = bank(shape).block
-    lags = [
-        (start.ahead(length).time - block.members[sink].input(number).time) / PERIOD
-        for (source, _), (sink, number), start, length in inner_flights(block)
-        if block.members[source].part != "gun"
-    ]
-    selects = shape.kind.readers + shape.kind.writes
-    assert (
-        sorted(filter(None, lags)) == [1] * selects * (shape.loops - 1) + [shape.lap] * shape.loops
-    )
+    assert laps(bank(shape)) == [shape.lap] * shape.loops
+    assert square_of(shape, 1).height == pytest.approx(extent(shape)[0], abs=250)
 
 
-def test_a_spiral_that_is_moved_breaks_the_rules():
+def test_banks_of_any_lap_keep_the_rules():
+    draw = random.Random(0)
+    for kind, flat in product(KINDS, (False, True)):
+        shape = BankShape(
+            kind, draw.choice((4, 8, 16)), draw.randint(shortest_lap(kind), 300), flat
+        )
+        members, block = list(bank(shape).block.members), bank(shape).block
+        for member, number, _ in block.outputs:
+            members.append(fitting("eater", members[member].output(number).ahead(200)))
+        check_rules(members)
+        assert laps(bank(shape)) == [shape.lap] * shape.loops
+
+
+def test_a_corner_that_is_moved_breaks_the_rules():
     members = closed(square_of(SMALL[0], 2))
-    turn = next(n for n in reversed(range(len(members))) if members[n].part == "bouncer")
+    turn = next(n for n in reversed(range(len(members))) if members[n].part == "buckaroo")
     members[turn] = members[turn].transformed(0, later=1)
     with pytest.raises(Violation):
         check_rules(members)

@@ -89,7 +89,9 @@ def test_a_part_is_read_in_mid_reaction(name, make_bench):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("name", sorted(parts().keys() - CUTS))  # only whole parts
+@pytest.mark.parametrize(
+    "name", sorted(parts().keys() - {*CUTS, "gosper-gun"})
+)  # those that stand alone
 def test_each_part_is_read_at_every_moment(name, make_bench):
     part = parts()[name]
     named = (part.inputs or [part.outputs[0].glider])[0].time

@@ -17,14 +17,14 @@ from lifecircuit.library.delay import PLUS_U as DOWN
 from lifecircuit.life.gliders import Glider
 
 End = tuple[Member, int]
-_REFLECTORS = "bouncer", "buckaroo", "bumper", "pd-pair", "snark"
+REFLECTORS = "bouncer", "buckaroo", "bumper", "pd-pair", "snark"
 _VANISHES = [name for name in parts() if name.startswith("vanish")]
 _DETOUR_TRIES, _DETOURS, _HEADS = 30_000, 16, 150
 
 
 @cache
 def _turns(heading: int, parity: int, onward: int) -> list[tuple[str, int]]:
-    options = (m for name in _REFLECTORS for m in fitted(name, Glider(heading, parity, 0, 0)))
+    options = (m for name in REFLECTORS for m in fitted(name, Glider(heading, parity, 0, 0)))
     return [member[:2] for member in options if member.output().heading == onward]
 
 

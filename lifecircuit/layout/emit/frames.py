@@ -6,11 +6,15 @@ on top of those, so a whole pattern is the symmetric difference of its frames an
 
 from __future__ import annotations
 
+from collections import Counter
+from collections.abc import Sequence
 from functools import cache
 
 from lifecircuit.library import board
+from lifecircuit.library.block import Member
+from lifecircuit.library.catalogue import parts
 from lifecircuit.library.lamps import lamp_cells
-from lifecircuit.library.part import Kind, Part
+from lifecircuit.library.part import SPACING, Kind, Part
 from lifecircuit.life.gliders import PERIOD
 from lifecircuit.life.pattern import Cells, symmetric_difference
 
@@ -19,6 +23,16 @@ def age_at_start(part: Part, clock: int) -> tuple[int, int]:
     """The slot that a part is handling at generation 0, and the time on its own clock."""
     slot, age = divmod(-clock - part.busy[0], PERIOD)
     return slot, age + part.busy[0]
+
+
+def resting(members: Sequence[Member]) -> set[int]:
+    """The twins whose turn it is not. The one whose turn it is has all the part's cells."""
+    places, found = Counter(member[:4] for member in members), set()
+    for index, member in enumerate(members):
+        part = parts()[member.part]
+        if places[member[:4]] > 1 and age_at_start(part, member.time)[1] >= part.busy[0] + SPACING:
+            found.add(index)
+    return found
 
 
 @cache

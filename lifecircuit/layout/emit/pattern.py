@@ -26,7 +26,7 @@ from lifecircuit.layout.db.layout import Layout
 from lifecircuit.layout.emit.arrays import array_seeds, first_places, probe_lead, select_lags
 from lifecircuit.layout.emit.assembly import Assembly
 from lifecircuit.layout.emit.edges import with_edges
-from lifecircuit.layout.emit.frames import age_at_start, frame
+from lifecircuit.layout.emit.frames import age_at_start, frame, resting
 from lifecircuit.layout.emit.screen import screen_cells, screen_seeds, screen_words
 from lifecircuit.layout.emit.streams import Seed, Streams
 from lifecircuit.layout.panel import Panel
@@ -152,9 +152,10 @@ def _seeds(assembly: Assembly, schedule: Schedule) -> Iterator[tuple[End, Seed]]
 def _cells(assembly: Assembly, flights: Sequence[Flight], streams: Streams) -> Iterator[Cells]:
     """Things that look alike are drawn together."""
     looks: dict[tuple[str, int, int, int], list[Cell]] = defaultdict(list)
+    unseen = resting(assembly.members)
     for index, (name, symmetry, x, y, time) in enumerate(assembly.members):
         age = age_at_start(parts()[name], time)[1]
-        if name not in CUTS:
+        if name not in CUTS and index not in unseen:
             looks[name, symmetry, streams.arrived(index), age].append((x, y))
     for (name, symmetry, arrived, age), places in looks.items():
         cells = transform_cells(frame(parts()[name], arrived, age), symmetry)

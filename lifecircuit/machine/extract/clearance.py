@@ -3,6 +3,7 @@
 A part's halo is its footprint and the cells next to it; a lane's band is the same for its gliders.
 Where no two of them overlap, each evolves as if it were alone. A part's contract covers its own
 lanes, and lanes at right angles may overlap if their gliders pass at different times.
+The channels of a shared lane have one band, and the twins of a shared part have one halo.
 
 Halos and bands are both held as runs of cells along diagonals, keyed by (diagonal, place along it).
 """
@@ -18,7 +19,7 @@ import numpy as np
 from lifecircuit.library.board import SIDE, grow, pack, unpack
 from lifecircuit.library.catalogue import CUTS, within
 from lifecircuit.library.contract import BAND_WIDTH
-from lifecircuit.library.part import Part
+from lifecircuit.library.part import SPACING, Part
 from lifecircuit.life.gliders import (
     GENERATIONS_PER_UNIT,
     PERIOD,
@@ -80,6 +81,12 @@ class _Bands:
     def time_at(self, index: Numbers, along: Numbers) -> Numbers:
         return self._time[index] + self._pace[index] * along
 
+    def are_channels(self, one: Numbers, other: Numbers) -> Flags:
+        """Whether they are different channels of one lane."""
+        late = (self._time[one] - self._time[other]) % PERIOD
+        is_one_lane = (self.lane[one] == self.lane[other]) & (self._pace[one] == self._pace[other])
+        return np.asarray(is_one_lane & (late > 0) & (late % SPACING == 0))
+
 
 def _ends(link: Link) -> tuple[int, int, int]:
     """The parts whose contracts cover a lane. An open switch lets the far part's lane through."""
@@ -88,7 +95,7 @@ def _ends(link: Link) -> tuple[int, int, int]:
         beyond = link.source.inputs[0].source
     elif link.sink.bit:
         beyond = link.sink.outputs[0].sink
-    return link.source.index, link.sink.index, beyond.index
+    return link.source.eldest, link.sink.eldest, beyond.eldest
 
 
 def _strangers(ends: Numbers, other_ends: Numbers) -> Flags:
@@ -121,6 +128,8 @@ def _halo_runs(part: Part, symmetry: int, axis: int) -> Numbers:
 
 def _strips(sites: list[Site], decoration: Cells, axis: int) -> Iterator[tuple[int, int, _Runs]]:
     """The runs of all halos, for one range of keys at a time so that memory stays small."""
+    sites = [site for site in sites if site.index == site.eldest]
+    indices = np.array([site.index for site in sites], int)
     kinds: dict[tuple[Part, int], int] = {}
     kind = np.array(
         [kinds.setdefault((site.part, site.placed.symmetry), len(kinds)) for site in sites], int
@@ -134,8 +143,8 @@ def _strips(sites: list[Site], decoration: Cells, axis: int) -> Iterator[tuple[i
         near = np.flatnonzero((diagonals >= low - SIDE) & (diagonals < high + SIDE))
         owners, runs = [np.full(len(still), _DECORATION)], [still]
         for position, rows in shapes.copies(kind[near]):
-            owners.append(near[position])
-            runs.append(rows + origins[owners[-1], None])
+            owners.append(indices[near[position]])
+            runs.append(rows + origins[near[position], None])
         owner, (first, last) = np.concatenate(owners), np.concatenate(runs).T
         start, end = key(np.array([low, high]), -4 * FARTHEST).tolist()
         inside = np.flatnonzero((start <= first) & (first < end))
@@ -165,10 +174,11 @@ def _check_halos(sites: list[Site], bands: _Bands, lanes: _Runs, halos: _Runs) -
         raise sites[owner].violation(f"touches {name(other)}, at {place}")
     index, first, last = lanes
     for row, run in pairs(np.searchsorted(ends, first), np.searchsorted(starts, last, "right")):
-        for bad in np.flatnonzero(_strangers(bands.ends[index[row]], owners[run, None]))[:1]:
-            place = _cell(bands.axis, *unkey(max(starts[run[bad]], first[row[bad]])))
-            link = bands.links[index[row[bad]]]
-            raise _lane_fault(link, f"touches {name(owners[run[bad]])}", place)
+        for bad in np.flatnonzero(_strangers(bands.ends[index[row]], owners[run, None])):
+            link, owner = bands.links[index[row[bad]]], owners[run[bad]]
+            if all(site.index != owner for site in link.passes):
+                place = _cell(bands.axis, *unkey(max(starts[run[bad]], first[row[bad]])))
+                raise _lane_fault(link, f"touches {name(owner)}", place)
 
 
 def _check_parallel(bands: _Bands, lanes: _Runs) -> None:
@@ -176,7 +186,8 @@ def _check_parallel(bands: _Bands, lanes: _Runs) -> None:
     following = np.arange(1, len(first) + 1)
     for row, later in pairs(following, np.searchsorted(first, last, side="right")):
         one, other = index[row], index[later]
-        for bad in np.flatnonzero(_strangers(bands.ends[one], bands.ends[other]))[:1]:
+        close = _strangers(bands.ends[one], bands.ends[other]) & ~bands.are_channels(one, other)
+        for bad in np.flatnonzero(close)[:1]:
             place = _cell(bands.axis, *unkey(first[later[bad]]))
             fault = f"runs too close to {bands.links[other[bad]]}"
             raise _lane_fault(bands.links[one[bad]], fault, place)

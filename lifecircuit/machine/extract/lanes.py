@@ -5,7 +5,7 @@ from __future__ import annotations
 from bisect import bisect_right
 from collections import defaultdict
 
-from lifecircuit.library.part import Kind
+from lifecircuit.library.part import SPACING, Kind
 from lifecircuit.life.gliders import GENERATIONS_PER_UNIT, HEADING_NAMES, PERIOD, Glider
 from lifecircuit.machine.extract.sites import Link, Site
 
@@ -35,21 +35,33 @@ class _Tracer:
         glider = source.port(source.part.outputs[output].glider)
         lane, along = track(glider)
         sinks = self._sinks.get(lane, [])
-        nearest = bisect_right(sinks, along, key=lambda sink: sink[0])
-        if nearest == len(sinks):
+        passes = []
+        for end, index, number in sinks[bisect_right(sinks, along, key=lambda sink: sink[0]) :]:
+            sink, arrival = self._sites[index], glider.time + GENERATIONS_PER_UNIT * (end - along)
+            if not _is_of_other_channel(sink, number, arrival):
+                break
+            passes += [sink] * (sink.part.kind is Kind.JUNCTION)
+        else:
             heading = HEADING_NAMES[glider.heading]
             raise source.violation(f"can send gliders {heading} that no part stops")
-        end, index, number = sinks[nearest]
-        sink = self._sites[index]
         if number in sink.inputs:
             raise sink.violation(f"is fed on one lane by {sink.inputs[number].source} and {source}")
         self._flight += end - along
         if self._flight > self._longest:
             raise source.violation(f"makes the lanes longer than {self._longest:,} units in all")
-        link = Link(source, output, sink, number, end - along, glider)
+        link = Link(source, output, sink, number, end - along, glider, tuple(passes))
         source.outputs[output] = sink.inputs[number] = link
-        _time(link, glider.time + GENERATIONS_PER_UNIT * link.length)
+        _time(link, arrival)
         return link
+
+
+def _is_of_other_channel(sink: Site, number: int, arrival: int) -> bool:
+    """A glider that comes then flies through the junction, or is turned by a twin."""
+    is_shared = sink.schedule.turn < PERIOD or (
+        sink.part.shares and sink.part.kind is Kind.JUNCTION
+    )
+    late = (arrival - sink.origin - sink.part.inputs[number].time) % PERIOD
+    return is_shared and late > 0 and late % SPACING == 0
 
 
 def _time(link: Link, arrival: int) -> None:

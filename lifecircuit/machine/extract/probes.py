@@ -74,7 +74,7 @@ class ProbeFinder:
         raise Violation(f"the probe of `{label}` at {place} is not a free glider on a lane", place)
 
     def _is_clear(self, cells: list[Cell], link: Link) -> bool:
-        ends = [link.source, link.sink]
+        ends = [link.source, link.sink, *link.passes]
         for switch in (end for end in tuple(ends) if end.bit):
             ends += [switch.inputs[0].source, switch.outputs[0].sink]
         return any(not any(_covers(end, cell) for end in ends) for cell in cells)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from dataclasses import dataclass, field
 from functools import cache
 
@@ -10,10 +11,10 @@ import numpy as np
 from lifecircuit.circuit.model import Compiled, PlacedPart, Switch
 from lifecircuit.diagnostics import LifeCircuitError, Span
 from lifecircuit.library.catalogue import parts
-from lifecircuit.library.part import Part
+from lifecircuit.library.part import CHANNELS, SPACING, Kind, Part
 from lifecircuit.life.gliders import PERIOD, SYMMETRIES, Glider, transform_cells
 from lifecircuit.life.pattern import Cell, as_cells
-from lifecircuit.machine.extract.stages import Schedule, schedule_of, switch_schedule
+from lifecircuit.machine.extract.stages import Schedule, schedule_of, switch_schedule, twin_schedule
 
 FARTHEST = 1 << 28  # so that two coordinates, or their sum and difference, fit one integer key
 
@@ -32,6 +33,7 @@ class Site:
     placed: PlacedPart
     bit: tuple[str, int] | None = None  # for a switch, the input that it belongs to
     index: int = 0
+    first_twin: int | None = None
     # The generation at which its clock reads 0, for the first slot in which it has yet to act.
     origin: int = 0
     inputs: dict[int, Link] = field(repr=False, default_factory=dict)
@@ -44,6 +46,11 @@ class Site:
     @property
     def place(self) -> Cell:
         return self.placed.x, self.placed.y
+
+    @property
+    def eldest(self) -> int:
+        """The index that stands for it and its twins, if it has any."""
+        return self.index if self.first_twin is None else self.first_twin
 
     def set_clock(self, time: int) -> None:
         acts = self.schedule.acts
@@ -73,6 +80,7 @@ class Link:
     input: int
     length: int  # in units of u or v
     glider: Glider  # what the source sends in slot 0
+    passes: tuple[Site, ...] = ()  # the junctions of other channels that stand on it
     contents: list[bool] = field(default_factory=list)  # as `Feed.contents`
 
     @property
@@ -114,7 +122,24 @@ def find_sites(compiled: Compiled) -> list[Site]:
     for index, site in enumerate(sites):
         site.index = index
         site.set_clock(site.placed.time)
+    _find_twins(sites)
     return sites
+
+
+def _find_twins(sites: list[Site]) -> None:
+    """A shared gun or reflector is listed once for each channel of its lane."""
+    places = defaultdict(list)
+    for site in sites:
+        if site.part.shares and site.part.kind is not Kind.JUNCTION:
+            places[site.part, site.placed.symmetry, site.place].append(site)
+    for twins in places.values():
+        first = twins[0]
+        if len(twins) > 1 or first.part.kind is Kind.GUN:
+            phases = sorted((twin.origin - first.origin) % PERIOD for twin in twins)
+            if phases != list(range(0, PERIOD, SPACING)):
+                raise first.violation(f"is not listed once for each of {CHANNELS} channels")
+            for twin in twins:
+                twin.schedule, twin.first_twin = twin_schedule(twin.part), first.index
 
 
 def _as_eater(switch: Switch, label: str) -> PlacedPart:

@@ -12,7 +12,7 @@ from functools import cache, cached_property
 from lifecircuit.library.board import glider_at, is_free, pack, step
 from lifecircuit.library.catalogue import parts
 from lifecircuit.library.contract import Trial, evolve, idle_states
-from lifecircuit.library.part import Kind, Output, Part
+from lifecircuit.library.part import SPACING, Kind, Output, Part
 from lifecircuit.library.screen import courses_of
 from lifecircuit.life.gliders import PERIOD
 
@@ -34,6 +34,7 @@ class Schedule:
     entries: tuple[int, ...]
     exits: tuple[int, ...]
     trials: dict[int, Trial] = field(repr=False)
+    turn: int = PERIOD  # the generations of each slot in which it has cells; a twin has the rest
 
     @cached_property
     def opens(self) -> int:
@@ -50,7 +51,7 @@ def schedule_of(part: Part) -> Schedule:
     if part.kind is Kind.LAMP:
         return Schedule(part, (start + 1,), (), {})
     trials = {}
-    length = PERIOD if part.kind is Kind.GUN else end - start
+    length = part.period if part.kind is Kind.GUN else end - start
     masks = [mask for mask in range(1 << len(part.inputs)) if not (mask == 2 and part.needs_a)]
     for mask in masks:
         inputs = tuple(glider for bit, glider in enumerate(part.inputs) if mask >> bit & 1)
@@ -63,6 +64,12 @@ def schedule_of(part: Part) -> Schedule:
     )
     exits = tuple(max((trials[out.when].exit(out.glider), *entries)) for out in part.outputs)
     return Schedule(part, entries, exits, trials)
+
+
+@cache
+def twin_schedule(part: Part) -> Schedule:
+    """Of one channel of a shared gun or reflector."""
+    return replace(schedule_of(part), turn=SPACING)
 
 
 @cache
@@ -93,6 +100,8 @@ def stages_at(schedule: Schedule, clock: int) -> list[Stage]:
 
 
 def _stage(schedule: Schedule, mask: int, clock: int) -> Stage:
+    if clock >= schedule.opens + schedule.turn:
+        return Stage(mask, 0, 0)
     part, trial = schedule.part, schedule.trials[mask]
     coming = sum(
         glider_at(glider, clock)
