@@ -24,7 +24,6 @@ PITCH = 27  # between lanes: the least at which one passes the reflector that be
 _BODIES = 47  # between two corners whose reflectors face each other
 _LEAST_JOG = 30
 _CLASHES = range(6, 26)  # differences in length at which the reflectors of two teeth touch
-_FARTHEST = 1 << 15
 
 _Found = TypeVar("_Found")
 
@@ -69,22 +68,29 @@ class Combs:
         right = max(*(s.j for s in starts), *(self._left + q.pitch - PITCH for q in quads))
         self._width = _rounded(right, starts[0].j) - self._left
         self._floor = depth + max(start.i for start in starts) + _BODIES
+        self._length = PERIOD * lap // PACE  # of a loop, in units
+        self._farthest = self._floor + self._length  # a single tooth would be shorter
 
     def fit(self) -> bool:
         """Whether the lap is long enough for any comb."""
         right = self._left + self._width
-        return bool(self._comb(Side(right, right), lambda _: _FARTHEST, False, self._left))
+        return bool(self._comb(Side(right, right), lambda _: self._farthest, False, self._left))
 
     def in_rectangle(self, number: int) -> list[Comb]:
         """The shortest combs for so many quads, from the lowest v."""
         step, right = self._width + PITCH, self._left + self._width
         start = Side(right, right)
-        _, comb = _least(lambda top: self._comb(start, lambda _: top, False, self._left), _FARTHEST)
+        _, comb = _least(
+            lambda top: self._comb(start, lambda _: top, False, self._left), self._farthest
+        )
         return [comb.mirrored(0).mirrored(step * n) for n in range(number)]
 
     def in_triangle(self, number: int) -> list[Comb]:
         """Those that fit the lowest one. Jogs are made only if they lower it."""
-        height, combs = _least(partial(self._row, number, 0), _FARTHEST)
+        highest = number * (self._width + PITCH) + 2 * self._floor
+        while not self._row(number, 0, highest) and highest < number * self._width + self._farthest:
+            highest *= 2
+        height, combs = _least(partial(self._row, number, 0), highest)
         for jogs in range(1, max(number // 2, 2)):
             if self._row(number, jogs, height - PITCH):
                 height, combs = _least(partial(self._row, number, jogs), height - PITCH)
@@ -113,11 +119,15 @@ class Combs:
         self, start: Side, edge: Callable[[int], int], may_jog: bool, least: int
     ) -> Comb | None:
         """The one with the fewest teeth. Its quad does not reach below the column `least`."""
+        room = 4 * self._floor  # more than the port and its links can hold
         for teeth in count(1):
             narrowest = start.far - PITCH * (2 * teeth - 1)
             near = min(start.near - self._width, narrowest)
             if near < least:
                 return None
+            room += 2 * (edge(narrowest) + PITCH - self._floor)
+            if room + 2 * (max(start.near, start.far) - near) < self._length:
+                continue
             for far in {narrowest: 0, near: 0} if may_jog else [near]:
                 if not 0 < far - near < _LEAST_JOG:
                     end = Side(near, far, self._floor_at(start, far))
@@ -215,7 +225,9 @@ def _levelled(lows: list[int], highs: list[int], total: int, before: int) -> lis
     tips = up_to(levels.start + 2 * least)
     surplus = sum(tips) - before - total
     for number in [*range(1, len(tips))] * _CLASHES.stop:
-        if surplus > 0 and tips[number] > lows[number - 1]:
+        if surplus <= 0:
+            break
+        if tips[number] > lows[number - 1]:
             lower = [*tips[:number], tips[number] - 2, *tips[number + 1 :]]
             tips, surplus = (tips, surplus) if _clash(lower) else (lower, surplus - 2)
     return None if surplus or _clash(tips) else tips[1:]

@@ -81,6 +81,12 @@ def test_banks_of_any_lap_keep_the_rules():
         assert laps(bank(shape)) == [shape.lap] * shape.loops
 
 
+@pytest.mark.parametrize("flat", [False, True])
+def test_the_longest_lap_has_a_size(flat):
+    depth, length = extent(BankShape(PortKind(1), 4, 1 << 17, flat))
+    assert 200 < depth * length / (2 if flat else 4) / (4 << 17) < 280
+
+
 def test_a_corner_that_is_moved_breaks_the_rules():
     members = closed(square_of(SMALL[0], 2))
     turn = next(n for n in reversed(range(len(members))) if members[n].part == "buckaroo")
