@@ -9,6 +9,8 @@ from lifecircuit.circuit.model import Compiled
 # A cautious figure for the engines, in live cells times generations.
 _WORK_PER_SECOND = 6_000_000_000
 _SECONDS_PER_VECTOR = 0.002
+# In an array's first lap, HashLife finds little that it has seen before. In bits times generations.
+_FIRST_LAP_PER_SECOND = 40_000_000
 _RUN_OF_BIAS = 8  # vectors for which each bit keeps its odds
 
 
@@ -16,6 +18,9 @@ def affordable_vectors(compiled: Compiled, seconds: float) -> int:
     """How many vectors or cycles can be simulated in roughly this time; at least one."""
     ports = compiled.ports
     work = compiled.pattern.population * (ports.clock or ports.settle)
+    for memory in ports.memories.values():
+        bits = sum(map(len, memory.banks)) * memory.lap // ports.period
+        seconds -= bits * memory.lap / _FIRST_LAP_PER_SECOND if memory.frame else 0
     return max(1, int(seconds / (work / _WORK_PER_SECOND + _SECONDS_PER_VECTOR)))
 
 
