@@ -34,7 +34,7 @@ from lifecircuit.run.program import program
 from lifecircuit.testbench.cells import CellBench
 
 LAPS, CYCLES = 1000, 200
-SIZES = (12, 5), (70, 7), (150, 14), (500, 20)  # the most words and bits, by turns
+SIZES = (9, 3), (20, 5), (40, 3), (70, 7), (250, 13)  # the most words and bits, by turns
 
 
 @click.group(help=__doc__)

@@ -30,7 +30,7 @@ from lifecircuit.memory.arrays import CELLS_PER_SLOT, core_area, core_width, sco
 _MIRROR = SYMMETRIES.index((0, -1, -1, 0))  # in the long side of a bank
 _CLEARANCE = 6  # cells between any two of a square's parts, its pins and the core
 _LEAST_GLIDE, _GLIDE_STEP = 40, 20  # cells; the turns at the far ends of two rows must not face
-_PIN_ROOM = 90  # cells of the core's side beyond the outermost pins
+_PIN_ROOM = 60  # cells of the core's side beyond the outermost pins
 _ROOM_OF_PIN = 12_000  # square units of the core, in which its wire can turn
 _APRON = 100  # cells
 _TALLEST = 2.5  # times the side of a square core
@@ -134,7 +134,8 @@ class Sides:
                 pairs = (nodes[first : first + 2] for first in range(0, len(nodes), 2))
                 squares += [(square_of(shape, len(pair)), pair) for pair in pairs]
         laps = [node.bank.lap for node in network.nodes if node.bank and node.is_beside]
-        self.least_width = core_width(max(laps), len(laps)) if laps else 0
+        line = max((node.slots for node in network.nodes), default=0)
+        self.least_width = core_width(line, len(laps)) if laps else 0
         least_width = max(least_width, self.least_width)
         core = core_area(len(network.nodes), sum(node.slots for node in network.nodes))
         # The area of all over that of the core, whose wires matter so much less than its delay.
@@ -142,7 +143,8 @@ class Sides:
 
         def height(stacks: list[_Stack]) -> int:
             """A small core reaches up beside the squares, as far as its wires can afford."""
-            tall = min(max(stack.height for stack in stacks), round(_TALLEST * sqrt(core)))
+            tall = max(stack.height + max(_PIN_ROOM - stack.pins[0], 0) for stack in stacks)
+            tall = min(tall, round(_TALLEST * sqrt(core)))
             return max(tall, *(stack.pins[1] - stack.pins[0] + 2 * _PIN_ROOM for stack in stacks))
 
         def cost(stacks: list[_Stack]) -> float:

@@ -13,7 +13,7 @@ from lifecircuit.library.ports import MOST_READERS, PortKind, loop_port
 from lifecircuit.netlist.nodes import Memory
 
 NODE_AREA, SLOT_AREA = 9000, 800  # estimates: of a node with its wiring, and of a slot of delay
-_FEW_NODES, _CROWDING = 200, 0.6
+_FEW_NODES, _CROWDING = 200, 0.35
 _LOOPS = 4, 8, 16, 32, 64  # in a bank
 _NEAR_BANKS, _MOST_BANKS = 8, 16  # four squares meet at the core, and four more stand behind them
 _MOST_FLAT_BANKS, _MOST_FLAT_LOOPS = 2, 16  # more would wall the core's wires in
@@ -21,7 +21,7 @@ _LEAST_FRAME = 8
 _MARGIN = 150  # units round a flat bank
 _FILL = 0.75  # of the room that it takes in the core
 # Cells of the core's width: for the root of the slots of a delay line, to pass it, and for a bank.
-_LINE_WIDTH, _PASSAGE, _BANK_WIDTH = 33, 300, 140
+_LINE_WIDTH, _PASSAGE, _BANK_WIDTH = 33, 270, 95
 CELLS_PER_SLOT = 30
 # Slots of a read: through the core, for each doubling of the banks, and to bring selects in step.
 _CORE_SLOTS, _MERGE_SLOTS, _STEP_SLOTS = 40, 12, 35
@@ -35,9 +35,9 @@ def core_area(nodes: int, slots: int) -> float:
     return each * max(nodes, 1) + SLOT_AREA * slots
 
 
-def core_width(lap: int, banks: int) -> int:
-    """The least that leaves room for the longest delay lines, and for the wires of the banks."""
-    return max(round(_LINE_WIDTH * sqrt(lap)) + _PASSAGE, _BANK_WIDTH * min(banks, _NEAR_BANKS))
+def core_width(line: int, banks: int) -> int:
+    """The least that leaves room for a delay line of so many slots, and for the banks' wires."""
+    return max(round(_LINE_WIDTH * sqrt(line)) + _PASSAGE, _BANK_WIDTH * min(banks, _NEAR_BANKS))
 
 
 def score(area: float, slots: float) -> float:
@@ -116,10 +116,11 @@ class Array:
         side, squares = extent(self.shape)[0], -(-count // 2)
         first, last, *_ = loop_port(self.shape.kind).bounds
         width, height = side - (last - first) * 2 / 3, side + (last - first) * (count > 1)
+        line = self.lap if self.memory.writes else self.lap // 2  # the window's, or a fold's
         for sides in range(1, min(squares, 2) + 1):
             stacked = -(-squares // sides)
             tall = max(stacked * height, sqrt(core))
-            between = max(core / tall, core_width(self.lap, count))
+            between = max(core / tall, core_width(line, count))
             cells = 2 * side + (stacked - 1) // 2 * 2 * height + (sides - 1) * between
             yield (between + sides * width) * tall, cells
 

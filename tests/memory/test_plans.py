@@ -48,6 +48,17 @@ def test_the_form_suits_the_memory(declaration, body, words):
     assert words in str(plan)
 
 
+@pytest.mark.parametrize(
+    ("words", "lap", "flat"), [(32, 64, True), (1024, 256, False), (16384, 1024, False)]
+)
+def test_the_lap_grows_slowly_and_only_small_banks_lie_in_the_core(words, lap, flat):
+    source = f"""module top(a[{words.bit_length() - 1}], x[32], e) -> (y[32]) {{
+        mem m[{words}][32]; y = m[a]; {WRITE}
+    }}"""
+    (plan,) = plan_memories(parse_design(source).netlist)
+    assert (plan.lap, plan.array.flat) == (lap, flat)
+
+
 def test_a_costly_fall_back_is_explained():
     twice = WRITE + "if (f) m[b] <= x;"
     with pytest.warns(LifeCircuitWarning, match="2 writes that may happen together"):
