@@ -9,9 +9,11 @@ import pytest
 
 from lifecircuit.circuit.arrays import Spread
 from lifecircuit.circuit.model import Blueprint, PlacedPart
+from lifecircuit.layout.discover.quads import search
 from lifecircuit.layout.sides import square_of
 from lifecircuit.library.bank import BankShape, bank, extent, fitting, shortest_lap
 from lifecircuit.library.ports import KINDS, PortKind
+from lifecircuit.library.quads import quads
 from lifecircuit.library.tracing import inner_flights
 from lifecircuit.life.gliders import PERIOD
 from lifecircuit.machine.extract.clearance import check_clearance
@@ -85,6 +87,11 @@ def test_banks_of_any_lap_keep_the_rules():
 def test_the_longest_lap_has_a_size(flat):
     depth, length = extent(BankShape(PortKind(1), 4, 1 << 17, flat))
     assert 200 < depth * length / (2 if flat else 4) / (4 << 17) < 280
+
+
+@pytest.mark.slow
+def test_the_search_finds_the_stored_quads():
+    assert tuple(search(PortKind(1, True))) == quads(PortKind(1, True))
 
 
 def test_a_corner_that_is_moved_breaks_the_rules():

@@ -37,7 +37,7 @@ from lifecircuit.life.gliders import PERIOD, Glider
 
 _SPLITTER = "split-16r"  # the smallest
 _SPLITTERS = _SPLITTER, "split-e5r", "split-e6r", "split-e7r"
-_PITCH = 134  # units; loops are rarely narrower
+_PITCH = 134  # units; a narrower port seldom makes a narrower quad
 # Generations by which a strobe may follow the loop: the data must meet one and miss the other.
 _LATES = *range(-30, -14), *range(23, 31)
 _BESIDE_LOOP = 41  # units from the strobe to the lane on which the loop comes up

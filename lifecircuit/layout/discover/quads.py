@@ -1,4 +1,8 @@
-"""Searches for the quads of each port: `python -m lifecircuit.layout.discover.quads FOLDER`."""
+"""Searches for the quads of each port: `python -m lifecircuit.layout.discover.quads FOLDER`.
+
+A port's loop leaves it before the lane that feeds it, so a jog of two turns leads it behind that.
+The reflectors of the jog also set the loop's time, which the shared lane cannot do finely.
+"""
 
 from __future__ import annotations
 
@@ -13,11 +17,19 @@ import click
 
 from lifecircuit.files import write_atomically
 from lifecircuit.layout.discover.port_pieces import REFLECTORS, End, meeting
-from lifecircuit.layout.discover.sketch import FAR, ConflictError, Sketch, at, distance, fitted
+from lifecircuit.layout.discover.sketch import (
+    FAR,
+    ConflictError,
+    Sketch,
+    at,
+    bounds_of,
+    distance,
+    fitted,
+)
 from lifecircuit.library.block import Member
 from lifecircuit.library.delay import MINUS_U, PLUS_U, PLUS_V
 from lifecircuit.library.part import SPACING
-from lifecircuit.library.ports import KINDS, LoopPort, loop_port
+from lifecircuit.library.ports import KINDS, LoopPort, PortKind, loop_port
 from lifecircuit.library.quads import (
     GRAIN,
     GUN,
@@ -36,7 +48,7 @@ from lifecircuit.life.gliders import PERIOD, SAFE_CROSSING, Glider
 # so it takes all four to reach every channel.
 _LATES = 5, 7, -5, -7
 _ROWS, _ASIDES, _GAPS = range(-20, 40), range(14, 40), range(14, 130)  # units that are tried
-_AWAY = PLUS_U, MINUS_U
+_LEAST_BETWEEN = 56  # the two lanes, for a gun
 _TRIED, _SPARE = 2, 4  # quads of a timing on a row, and units beyond the narrowest order
 _ROWS_ALIKE = 12  # of which only the nearest jog is kept
 _ROW_QUADS = 4  # in a usual bank, whose length is the cost
@@ -66,7 +78,7 @@ def _crossing(stream: Glider, row: int, late: int) -> tuple[End, End]:
     return meeting(stream, Glider(PLUS_V, row, stream.j, stream.time - late))
 
 
-class _Search:
+class _QuadSearch:
     def __init__(self, port: LoopPort) -> None:
         self.port, block = port, port.block
         self.entry, self.exit = (
@@ -121,13 +133,9 @@ class _Search:
         """Whether each loop crosses the nearer lane clear of the channels that are still on it."""
         down, up = at(jog[1].output(), row), at(self.up, row)
         after = down.time - up.time - PACE * (down.j - up.j)
-        return all(
-            (after + 2 * PACE * (onward - column) + late - SAFE_CROSSING) % PERIOD
-            <= PERIOD - 2 * SAFE_CROSSING
-            for (column, _), (onward, late) in combinations(
-                zip(*self.orders[order], strict=True), 2
-            )
-        )
+        pairs = combinations(zip(*self.orders[order], strict=True), 2)
+        lates = (after + 2 * PACE * (onward - own) + late for (own, _), (onward, late) in pairs)
+        return all(SAFE_CROSSING <= late % PERIOD <= PERIOD - SAFE_CROSSING for late in lates)
 
     def quad(self, jog: _Jog, row: int, order: int) -> Quad:
         """With its nearer lane on this row, or else `ConflictError`."""
@@ -147,9 +155,7 @@ class _Search:
             sketch.join(sketch.add(gun), 0, junction, side)
             partings.append((junction, lane[1]))
             guns.append(gun)
-        for column in columns:  # the lanes do not depend on how far they go
-            sketch.copy().leave(slid(jog[1], column))
-        for further in range(row + _GAPS[0] * 4, row + _GAPS[-1], 2):
+        for further in range(row + _LEAST_BETWEEN, row + _GAPS[-1], 2):
             with suppress(ConflictError):
                 return self._finish(sketch.copy(), jog, order, partings, guns, further)
         raise ConflictError
@@ -182,7 +188,7 @@ class _Search:
 
     def _on_row(self, jogs: list[_Jog], row: int) -> Iterator[Quad]:
         """The first few of each timing."""
-        found = Counter[int]()
+        found, lane = Counter[int](), Glider(PLUS_V, row, -FAR // 2, 0)
         for jog, order in product(jogs, range(len(self.orders))):
             down = at(jog[1].output(), row)
             timing, late = (down.time - PACE * down.j) % GRAIN, self.orders[order][1][0]
@@ -190,20 +196,16 @@ class _Search:
             is_even = (down.time - self.up.time) % 2 == 0  # as the shared lane's time is
             if is_near and is_even and found[timing] < _TRIED and self.is_timed(jog, row, order):
                 with suppress(ConflictError):
-                    _crossing(down, row, late)
-                    clear = Sketch()
-                    clear.reserve(Glider(PLUS_V, row, -FAR // 2, 0), FAR)
-                    clear.add(jog[0]), clear.add(jog[1])
+                    _crossing(down, row, late)  # these two rule most jogs out, and quickly
+                    Sketch({turn: bounds_of(turn) for turn in jog}).reserve(lane, FAR)
                     yield self.quad(jog, row, order)
                     found[timing] += 1
 
     def best(self) -> list[Quad]:
         """The nearest for each number of corners, modulo the grain, that some jog suits.
         All take their lane back in one column."""
-        jogs = list(
-            {(*map(_kind, jog), jog[1].input().j): jog for jog in [*self.jogs()][::-1]}.values()
-        )
-        jogs.sort(key=lambda jog: jog[1].input().j)
+        unlike = {_likeness(jog): jog for jog in reversed([*self.jogs()])}
+        jogs = sorted(unlike.values(), key=lambda jog: jog[1].input().j)
         nearest = min(jog[1].input().i for jog in jogs) + _GAPS[0]
         while True:
             found: dict[int, Quad] = {}
@@ -217,8 +219,9 @@ class _Search:
             self.left = min(ends)
 
 
-def _kind(member: Member) -> tuple[str, int]:
-    return member.part, member.input().i // _ROWS_ALIKE
+def _likeness(jog: _Jog) -> tuple[str, str, int, int]:
+    corner = jog[1].input()
+    return jog[0].part, jog[1].part, corner.i // _ROWS_ALIKE, corner.j
 
 
 def _cost(quad: Quad) -> int:
@@ -241,7 +244,7 @@ def _corner(
     """With the nearest reflector by which a shared lane leaves a junction (1), or comes (-1)."""
     for gap in range(least, _GAPS.stop):
         for corner in fitted(REFLECTOR, lane.ahead(way * gap), sends=way < 0):
-            if (corner.output().heading, corner.input().heading)[way < 0] != _AWAY[way < 0]:
+            if corner.output().heading != PLUS_U and corner.input().heading != MINUS_U:
                 continue
             with suppress(ConflictError):
                 (trial := sketch.copy()).add(corner)
@@ -252,13 +255,17 @@ def _corner(
     raise ConflictError
 
 
+def search(kind: PortKind) -> list[Quad]:
+    return _QuadSearch(loop_port(kind._replace(masks=kind.writes))).best()
+
+
 @click.command()
 @click.argument("folder", type=click.Path(file_okay=False, exists=True, path_type=Path))
 @click.argument("names", nargs=-1, type=click.Choice([str(kind) for kind in KINDS]))
 def main(folder: Path, names: Sequence[str]) -> None:
     """Write FOLDER/KIND.toml for each stored port. Default: all of them."""
     for kind in (kind for kind in KINDS if not names or str(kind) in names):
-        found = _Search(loop_port(kind._replace(masks=kind.writes))).best()
+        found = search(kind)
         click.echo(f"{kind}: pitches and depths {[(q.pitch, q.start.input().i) for q in found]}")
         write_atomically(folder / f"{kind}.toml", quads_as_toml(found).encode())
 
