@@ -34,7 +34,6 @@ class AttemptSettings:
     crowded: float = 1.3  # the excess of conflicts at which a large design starts again at once
     hopeless: float = 6.0  # the same for any design in its endgame; and the most that one slows
     step: float = 0.03  # of the box's side, in compaction; overtime widens it by a third of that
-    reheat: float = 0.3  # the progress to which a step of compaction goes back
 
 
 _SETTINGS = AttemptSettings()
@@ -204,9 +203,12 @@ class Attempt:
         return not len(self.negotiation.conflicts)
 
     def improve(self, reheat: bool = True) -> None:
-        """Compaction: lay the nodes again in a smaller box, and go back if conflicts remain."""
+        """Compaction: lay the nodes again in a smaller box, and go back if conflicts remain.
+
+        To `reheat` is to go through the second half of the sweeps again.
+        """
         negotiation, before, box = self.negotiation, self.router.work, self.layout.extent()
-        rounds = np.arange(_SETTINGS.reheat, ROUTING.endgame, 1 / _STAGES).tolist()
+        rounds = np.arange(ROUTING.endgame / 2, ROUTING.endgame, 1 / _STAGES).tolist()
         rounds = rounds if reheat else [max(_SETTINGS.overtime)]  # one, in which nothing conflicts
         self.lines.tight = True
         self.lines.phases.align(self._floor.timer)

@@ -18,7 +18,6 @@ from lifecircuit.mapping.cover import Mapper
 from lifecircuit.mapping.network import Network
 
 _log = logging.getLogger(__name__)
-_QUICK_STEPS = 100  # of a placement that only guesses the clock period
 
 
 class Sizer:
@@ -33,12 +32,7 @@ class Sizer:
 
     def map(self, mapper: Mapper, blocks: Collection[str], settings: PlaceSettings) -> Floor:
         displays = None if mapper.options.bare else mapper.source.displays
-        quick = replace(
-            settings,
-            steps=_QUICK_STEPS,
-            steps_per_root=settings.steps_per_root / 4,
-            moves=settings.moves // 10,
-        )
+        quick = replace(settings, steps=settings.steps // 4, moves=settings.moves // 10)
 
         def cover(*clock: int) -> Network:
             network = mapper.cover(blocks, *clock)

@@ -71,7 +71,8 @@ def test_the_last_push_parts_close_neighbours(chain, placement):
         gaps = np.linalg.norm(points[:, None] - points, axis=2) + np.eye(len(points))
         return np.median(gaps.min(axis=1))
 
-    gentle = chain.placer(PlaceSettings(last_push=PlaceSettings().full_push)).place(0)
+    first, full, _ = PlaceSettings().pushes
+    gentle = chain.placer(PlaceSettings(pushes=(first, full, full))).place(0)
     assert usual_gap(placement.points()) > 1.2 * usual_gap(gentle.points())
 
 
@@ -119,7 +120,7 @@ def test_rows_bridge_small_gaps_and_share_out_long_runs():
 @pytest.mark.parametrize("is_packed", [False, True])
 def test_bodies_keep_apart_even_in_too_small_a_box(is_packed):
     floor = Floor(product_of_switches(), None)
-    placer = floor.placer(PlaceSettings(spread=0.5, most_overlap=1, steps=60, moves=2000))
+    placer = floor.placer(PlaceSettings(spread=0.5, most_overlap=1, steps=20, moves=2000))
     placer.is_packed = is_packed
     placement, claims = placer.place(1), {}
     posed = placement.cells, placement.symmetries

@@ -6,7 +6,7 @@ import pytest
 from lifecircuit.layout.db.graphing import graph_of
 from lifecircuit.layout.db.records import MOST_SIDES
 from lifecircuit.layout.timing.analysis import Timer
-from lifecircuit.layout.timing.loops import Strain
+from lifecircuit.layout.timing.strain import Strain
 from lifecircuit.life.gliders import PERIOD
 from lifecircuit.mapping.clock import PULSE
 from lifecircuit.mapping.network import Role

@@ -25,11 +25,9 @@ from lifecircuit.layout.db.records import (
     WireRow,
 )
 from lifecircuit.layout.db.structs import Records
-from lifecircuit.life.gliders import PERIOD
+from lifecircuit.life.gliders import PERIOD, Glider
 from lifecircuit.life.pattern import Box, Cell
 from lifecircuit.mapping.network import Network
-
-_GLIDER_CELLS = 5
 
 
 class Layout:
@@ -143,7 +141,9 @@ class Layout:
     def population(self) -> float:
         """About, if half of the slots of every wire are full."""
         gliders = self.routes["flight"].sum() / PERIOD / 2
-        return float(self._populations[self._blocks()[0]].sum() + _GLIDER_CELLS * gliders)
+        return float(
+            self._populations[self._blocks()[0]].sum() + len(Glider(0, 0, 0, 0).cells()) * gliders
+        )
 
     def explain(self, conflict: Record) -> str:
         occupant, other, u, v = conflict[["occupant", "other", "u", "v"]].tolist()

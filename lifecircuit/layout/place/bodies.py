@@ -14,7 +14,9 @@ import numpy as np
 
 from lifecircuit.layout.db.catalogue import Catalogue
 from lifecircuit.layout.db.graph import Reals
-from lifecircuit.layout.db.records import MOST_PINS, Records
+from lifecircuit.layout.db.records import BAND, MOST_PINS
+from lifecircuit.layout.db.scale import LOCAL, NEAR
+from lifecircuit.layout.db.structs import Records
 from lifecircuit.layout.place.packing import POSES
 from lifecircuit.library.block import Block, Step
 from lifecircuit.life.gliders import HEADING_STEPS, SYMMETRIES
@@ -23,10 +25,8 @@ from lifecircuit.mapping.network import Network, Role
 from lifecircuit.mapping.serial.blocks import ROW_SHIFTS
 
 _LONG = 300  # units; a shorter ring or loop is placed like any other node
-_BULKY = 200  # the same for a block of serial logic
-_APPROACH = 45  # units from a port, where its wire is first free to turn
-_SWITCH = 55  # more for a level that enters a row, which may come from a gun just there
-CHANNEL = 16  # units between bodies
+_SWITCH = 55  # units for a level that enters a row, which may come from a gun just there
+CHANNEL = 2 * BAND  # units between bodies
 
 
 class Body(NamedTuple):
@@ -53,7 +53,7 @@ def _approaches(variants: Records, block: Block, lanes: int, is_wired: bool) -> 
     If wires leave the side of a row, they need a channel along it.
     """
     pins, ports, inputs = np.arange(MOST_PINS), variants["ports"], len(block.inputs)
-    runs = np.where(pins < inputs, -_APPROACH - _SWITCH * (pins >= lanes), _APPROACH)
+    runs = np.where(pins < inputs, -NEAR - _SWITCH * (pins >= lanes), NEAR)
     runs += _SWITCH * (pins >= inputs + lanes) * is_wired
     points = np.stack([ports[axis] - variants[f"centre_{axis}"][:, None] for axis in "uv"], axis=2)
     approaches: Reals = points + runs[:, None] * np.array(HEADING_STEPS)[ports["heading"]]
@@ -108,7 +108,7 @@ def find_bodies(
             singles.append(index)
         elif index in coiled or (node.samples and index not in in_rows):
             longest = max(catalogue.sides[choices[index].start])
-            singles += [index] * (longest > (_LONG if index in coiled else _BULKY))
+            singles += [index] * (longest > (_LONG if index in coiled else LOCAL))
     return bodies + [_body(nodes[n].block, [n], {}, catalogue, choices[n]) for n in singles]
 
 

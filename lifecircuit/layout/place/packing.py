@@ -8,29 +8,50 @@ single floats and add up integers, which lets them vectorise and yet give the sa
 from __future__ import annotations
 
 from math import log
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from lifecircuit.jit import kernel, lean_kernel
 from lifecircuit.layout.db.graph import Numbers, Reals
-from lifecircuit.layout.db.records import Record, Records, record
 from lifecircuit.layout.db.scale import CORNER
+from lifecircuit.layout.db.structs import Records, Struct
+from lifecircuit.life.gliders import SYMMETRIES
 
 Columns = NDArray[np.float32]
-POSES = 4
-# `margin` keeps its middle from the edges of the box, and `firmness` weighs its overlaps. A
-# slanting tile is several `pieces` in a line, a step apart, within the halves of the whole.
-TILE = record(
-    u="f4", v="f4", half_u="f4", half_v="f4", margin="f4", firmness="f4", pose="i4", turns="?",
-    wall="?", fixed="?", first="i4", last="i4", pieces="i4", step_u=("f4", POSES),
-    step_v=("f4", POSES), first_piece="i4", wall_number="i4",
-)  # fmt: skip
-# By end: its tile, and its place from the middle of that in each pose.
-STRING = record(weight="f4", tiles=("i4", 2), u=("f4", (2, POSES)), v=("f4", (2, POSES)))
-_SWAPS, _LEAPS, _TURNS = 0.1, 0.1, 0.15  # shares of the moves
+POSES = len(SYMMETRIES) // 2  # those that keep a body along u
+_SHARE = 0.12  # of the moves, each for swaps, for leaps to a wire and for turns
 _ZERO = np.float32(0)
+
+
+class Tile(Struct):
+    u: float
+    v: float
+    half_u: float
+    half_v: float
+    margin: float  # keeps its middle from the edges of the box
+    firmness: float  # weighs its overlaps
+    pose: int
+    turns: bool
+    wall: bool
+    fixed: bool
+    first: int
+    last: int
+    pieces: int  # a slanting tile is several in a line, a step apart, within its halves
+    step_u: Annotated[list[float], POSES]
+    step_v: Annotated[list[float], POSES]
+    first_piece: int
+    wall_number: int
+
+
+class TileWire(Struct):
+    """By end: its tile, and its place from the middle of that in each pose."""
+
+    weight: float
+    tiles: Annotated[list[int], 2]
+    u: Annotated[dict[tuple[int, int], float], (2, POSES)]
+    v: Annotated[dict[tuple[int, int], float], (2, POSES)]
 
 
 class Packing(NamedTuple):
@@ -82,7 +103,7 @@ def _shared(half: np.float32, other_half: np.float32, apart: np.float32) -> np.f
 
 
 @lean_kernel
-def _overlap(pieces: Columns, tile: Record) -> int:
+def _overlap(pieces: Columns, tile: Tile) -> int:
     """Weighed by firmness. That of its own pieces counts too, but never changes."""
     area = 0
     for own in range(tile.first_piece, tile.first_piece + tile.pieces):
@@ -95,7 +116,7 @@ def _overlap(pieces: Columns, tile: Record) -> int:
 
 
 @lean_kernel
-def _length(packing: Packing, tile: Record) -> float:
+def _length(packing: Packing, tile: Tile) -> float:
     length, ends = 0.0, packing.ends
     for wire in packing.owned[tile.first : tile.last]:
         span = abs(ends[0, wire] - ends[2, wire]) + abs(ends[1, wire] - ends[3, wire])
@@ -104,7 +125,7 @@ def _length(packing: Packing, tile: Record) -> float:
 
 
 @lean_kernel
-def _hindrance(packing: Packing, tile: Record, price: float, detouring: float) -> float:
+def _hindrance(packing: Packing, tile: Tile, price: float, detouring: float) -> float:
     """What a tile's overlaps cost, and the ways round it and round the walls before its wires."""
     walls, ends, detours = packing.walls, packing.ends, 0
     for wire in packing.owned[tile.first : tile.last]:
@@ -118,7 +139,7 @@ def _hindrance(packing: Packing, tile: Record, price: float, detouring: float) -
 
 
 @lean_kernel
-def _put(packing: Packing, tile: Record, u: float, v: float, pose: int) -> None:
+def _put(packing: Packing, tile: Tile, u: float, v: float, pose: int) -> None:
     right, down = max(packing.width - tile.margin, 0.0), max(packing.height - tile.margin, 0.0)
     if not tile.fixed:
         x, y = min(max(u + v, -right), right), min(max(u - v, -down), down)
@@ -145,7 +166,7 @@ def _put(packing: Packing, tile: Record, u: float, v: float, pose: int) -> None:
 
 @lean_kernel
 def _move(
-    packing: Packing, tile: Record, u: float, v: float, pose: int, price: float, detouring: float
+    packing: Packing, tile: Tile, u: float, v: float, pose: int, price: float, detouring: float
 ) -> float:
     """Returns by how much the cost grows."""
     before = _length(packing, tile) + _hindrance(packing, tile, price, detouring)
@@ -164,17 +185,17 @@ def anneal(
     for row in range(len(draws)):
         which, kind, first, second, third, luck = draws[row]
         tile, other = tiles[int(which * len(tiles))], tiles[int(first * len(tiles))]
-        old_u, old_v, old_pose, swaps = tile.u, tile.v, tile.pose, kind < _SWAPS
+        old_u, old_v, old_pose, swaps = tile.u, tile.v, tile.pose, kind < _SHARE
         other_u, other_v = other.u, other.v
         step = CORNER / 2 * (2 * stride / CORNER) ** third
         u, v, pose = old_u + step * (2 * first - 1), old_v + step * (2 * second - 1), old_pose
         if swaps:
             u, v = other_u, other_v
-        elif kind < _SWAPS + _LEAPS and tile.last > tile.first:
+        elif kind < 2 * _SHARE and tile.last > tile.first:
             wire = packing.owned[tile.first + int(third * (tile.last - tile.first))]
             u = (ends[0, wire] + ends[2, wire]) / 2 + 4 * tile.half_u * (first - 0.5)
             v = (ends[1, wire] + ends[3, wire]) / 2 + 4 * tile.half_v * (second - 0.5)
-        if tile.turns and (kind < _SWAPS + _LEAPS or kind > 1 - _TURNS):
+        if tile.turns and (kind < 2 * _SHARE or kind > 1 - _SHARE):
             pose = int(kind * 4096) % POSES
         if tile.fixed or (swaps and (other.fixed or abs(u - old_u) + abs(v - old_v) > 2 * stride)):
             continue

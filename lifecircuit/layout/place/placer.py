@@ -8,8 +8,8 @@ from __future__ import annotations
 
 import copy
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
-from math import sqrt
+from dataclasses import dataclass
+from math import isqrt, sqrt
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -17,18 +17,18 @@ from numpy.typing import ArrayLike
 from lifecircuit.layout.db.catalogue import Catalogue
 from lifecircuit.layout.db.graph import Graph, Numbers, Reals
 from lifecircuit.layout.db.graphing import graph_of
-from lifecircuit.layout.db.records import Records
-from lifecircuit.layout.db.scale import LOCAL, LONG, TURN_COST
+from lifecircuit.layout.db.scale import BLEND, CORNER, LOCAL, LONG, NEAR, TURN_COST
+from lifecircuit.layout.db.structs import Records
 from lifecircuit.layout.place.bodies import CHANNEL, find_bodies, least_side, rooms_of
 from lifecircuit.layout.place.density import Field
 from lifecircuit.layout.place.packing import anneal, crowding, packing_of, widen
 from lifecircuit.layout.place.poses import Poses
 from lifecircuit.layout.place.pulses import trace_pulses
-from lifecircuit.layout.place.room import Room, RoomSettings, room_of
+from lifecircuit.layout.place.room import ROOM, Room, room_of
 from lifecircuit.layout.place.trees import find_roots, regraft
 from lifecircuit.layout.powers import geomspace
 from lifecircuit.layout.timing.analysis import Timer
-from lifecircuit.layout.timing.loops import Strain
+from lifecircuit.layout.timing.strain import Strain
 from lifecircuit.life.gliders import GENERATIONS_PER_UNIT as PACE
 from lifecircuit.life.gliders import PERIOD
 from lifecircuit.mapping.network import Link, Role
@@ -38,37 +38,22 @@ from lifecircuit.mapping.network import Link, Role
 class PlaceSettings:
     spread: float = 1.0  # scales all room
     urgency: float = 0.8  # what the longest delay weighs against the length of all wires
-    room: RoomSettings = field(default_factory=RoomSettings)
-    steps: int = 300
-    steps_per_root: float = 12.0  # more steps, for the square root of the number of nodes
-    first_push: float = 0.2  # over the root of the number of nodes
-    hinted_push: float = 0.3  # the first, if an earlier placement gives the start
-    middle_push: float = 1.2
-    full_push: float = 2.8
-    last_push: float = 20.0  # parts the nodes that short wires would pile up
-    parting_share: float = 0.3  # of the steps with trees
+    steps: int = 135  # for the fourth root of the number of nodes
+    # At first; in full, when the design has spread; and at last, to part nodes that have piled up.
+    pushes: tuple[float, float, float] = 0.25, 2.8, 20.0
     # A wire pulls like a spring up to a length, and no harder beyond it. Springs unfold a design
-    # without twists, so that length is first a good part of the box and ends at a part of a pitch.
-    first_softness: float = 0.3
-    last_softness: float = 0.6
-    blend: float = 0.08  # the share of each new timing in the weights
-    momentum: float = 0.93
-    hop: float = 45.0  # the units that a splitter adds to a path
-    shallowness: float = 0.01  # the least flow to each leaf of a fan-out tree
-    clock_shallowness: float = 0.15
-    hub_shallowness: float = 0.6  # the same with several hubs, since the detours of all add up
-    hub_pull: float = 0.4  # on what passes a pulse on, for each of its takers; see `pulses`
-    channel: float = 70.0  # between large delay lines
-    firmness: float = 0.7  # the share of an overlap with a body that one step ends, at full push
+    # without twists, so that length is first a share of the box, and at last of a pitch.
+    softness: tuple[float, float] = 0.3, 0.6
+    shallowness: float = 0.15  # the least flow to each leaf of the clock's tree
+    # The same with several hubs, since the detours of all add up; and the pull on what passes a
+    # pulse on, for each of its takers. See `pulses`.
+    hub_pull: float = 0.5
     detouring: float = 1.5  # what a way round a body weighs against other lengths
-    turning_share: float = 0.6  # of the steps with trees, in which bodies may still turn round
     # A design with bodies is then annealed; see `packing`.
     moves: int = 150_000  # for the square root of the number of rectangles
-    heats: tuple[float, float] = 2000.0, 20.0  # in units, at first and at last
-    overlap_prices: tuple[float, float] = 0.002, 0.3  # of a square unit, likewise
+    overlap_prices: tuple[float, float] = 0.002, 0.3  # of a square unit, at first and at last
     most_overlap: float = 0.06  # of all area, or else the box grows in the last rounds
     packed_wire: float = 23.0  # the width of a wire
-    heaviest: float = 100.0  # weight of a wire
     framed_weight: float = 2.0
 
 
@@ -90,16 +75,17 @@ class Placement:
 # From the core's width and height, where some nodes are fixed in it.
 Pins = Callable[[int, int], Mapping[int, tuple[int, int]]]
 _TURN = np.array([[1.0, 1.0], [1.0, -1.0]])
-_UPDATES, _LEAST_INTERVAL = 50, 6  # of the timing and the room in each phase; the steps between
 _COARSE_SIDE = 64  # of the grid, while the design unfolds
 _FLATTEST, _THINNEST = 6, 20
-_EDGE_WASTE = 1.5
-_DETOUR_INTERVAL = 4
 _HEAVIEST_PACKED = 8.0  # urgency of a wire; more would pay for piling nodes up
-_ROUNDS = 40  # of annealing
+_ROUNDS = 40  # of annealing, and of parting bodies
 _MOST_PACKED = 3000  # nodes, not counting those of rows
 _GROWTH = 1.015  # of a box that has no room for its bodies
-_SOLID = 170  # the side, in units, of a delay line that others cannot share room with
+
+
+def _interval(steps: int) -> int:
+    """Between updates of the timing, the room and the trees, in a phase of so many steps."""
+    return max(isqrt(steps) // 2, 1)
 
 
 def _parting(centres: Reals, halves: Reals) -> Reals:
@@ -134,7 +120,7 @@ class Placer:
     ) -> None:  # fmt: skip
         network, self.timer, self.settings = timer.network, timer, settings
         self.pins, self.least_width, self.least_height = pins, least_width, least_height
-        rooms = {choice: room_of(catalogue, choice, settings.room) for choice in set(choices)}
+        rooms = {choice: room_of(catalogue, choice) for choice in set(choices)}
         table = catalogue.delays()
         delays = {c: np.median(table[c.start : c.stop], axis=0) if c else table[0] for c in rooms}
         # A path is measured between centres, so much of a block's own delay is counted already.
@@ -145,14 +131,14 @@ class Placer:
         self.rooms = np.array([rooms[choice] for choice in choices])
         self.solid = np.array([node.role is Role.DELAY for node in network.nodes])
         self.solid[network.paddings] = False  # they are bodies
-        self.solids = np.flatnonzero(self.solid & (self.rooms > _SOLID**2))
+        self.solids = np.flatnonzero(self.solid & (self.rooms > LOCAL**2))  # these share no room
         self.bodies = find_bodies(network, catalogue, choices, pins(1, 1) if pins else ())
         count = len(choices) - sum(len(body.nodes) - 1 for body in self.bodies)
         self.is_packed = bool(self.bodies) and count <= _MOST_PACKED
-        channel = CHANNEL if self.is_packed else settings.channel
+        channel = CHANNEL if self.is_packed else 2 * NEAR
         self.halves = (np.sqrt(self.rooms[self.solids]) + channel) / 2
         # A line is a diamond in the box, and those at its edges waste the corners beside them.
-        edges = 1 + (len(self.solids) > 1) * _EDGE_WASTE / sqrt(len(self.solids) or 1)
+        edges = 1 + (len(self.solids) > 1) / sqrt(len(self.solids) or 1)
         self.rooms[self.solids] = 4 * self.halves**2 * (1 if self.is_packed else edges)
         self.least_side = 2.4 * self.halves.max(initial=0)
         self.pin_counts = np.array([len(n.inputs) + len(n.outputs) for n in network.nodes])
@@ -167,8 +153,8 @@ class Placer:
         pulsed = [wire.sink in sampling for wire in network.wires]
         self.graph = graph_of(network)
         self.pulses = trace_pulses(timer, self.graph)
-        to_pulses = settings.hub_shallowness if timer.waits else settings.clock_shallowness
-        self.shallowness = np.where(self.graph.plain & pulsed, to_pulses, settings.shallowness)
+        to_pulses = settings.hub_pull if timer.waits else settings.shallowness
+        self.shallowness = np.where(self.graph.plain & pulsed, to_pulses, 0.0)
 
     def place(self, seed: int) -> Placement:
         return _Run(self, seed).finish()
@@ -183,12 +169,11 @@ class _Run:
         self._graph = copy.deepcopy(placer.graph)
         self._fixed = np.array(list(placer.pins(1, 1)) if placer.pins else [], int)
         self._room = Room(
-            self._settings.room, self._settings.spread, placer.rooms, placer.pin_counts,
-            placer.solid, self._fixed,
-        )  # fmt: skip
+            self._settings.spread, placer.rooms, placer.pin_counts, placer.solid, self._fixed
+        )
         count = len(placer.rooms)
         self._side = 16 * min(max(round(sqrt(count) / 7), 2), 20)
-        self._aspect, self._softness = 0.0, self._settings.last_softness / sqrt(count)
+        self._aspect, self._softness = 0.0, self._settings.softness[1] / sqrt(count)
         self._places = self._random.normal(0, 0.03, (count, 2))
         self._speeds = np.zeros_like(self._places)
         self._flows, self._delay = np.zeros(len(self._graph.sinks)), 0.0
@@ -224,7 +209,7 @@ class _Run:
         flows *= self._settings.urgency * PACE * total / self._delay
         relayed = self._settings.hub_pull * self._placer.pulses.relayed
         find_roots(self._graph, self._loose, np.empty(len(flows), np.int64), relayed, flows)
-        self._flows += blend * (np.minimum(flows, self._settings.heaviest) - self._flows)
+        self._flows += blend * (flows - self._flows)
         self._strain.update(flights)
 
     def _urgencies(self) -> Reals:
@@ -260,20 +245,21 @@ class _Run:
             poses.pool(forces)
             poses.pool(stiffness)
         shake = self._random.normal(0, 0.02 * pitch / (1 + push), places.shape)
-        self._speeds = self._settings.momentum * self._speeds + forces / stiffness + shake
+        self._speeds = (1 - BLEND) * self._speeds + forces / stiffness + shake
         stride = max(pitch, softness / 4)
         moved = places + np.clip(self._speeds, -stride, stride)
         margins = np.sqrt(self._room.areas) / 2
+        full = self._settings.pushes[1]
         if len(solids := self._placer.solids):
             halves = self._placer.halves / self._room.scale
             margins[solids] = 2 * halves
-            if push > self._settings.middle_push / 4:
+            if push > full / 8:
                 moved[solids] += _parting(moved[solids], halves)
         moved = self._field.confine(moved, margins)
         moved[self._fixed] = places[self._fixed]
         if poses:
             moved *= self._room.scale
-            share = min(push / self._settings.full_push, 1) * self._settings.firmness * are_wires
+            share = min(push / full, 1) * are_wires
             poses.shove(moved, self._halves, self._fixed, share)
             poses.part(moved, self._halves, self._fixed, self._size, share)
             moved /= self._room.scale
@@ -287,17 +273,18 @@ class _Run:
     def _begin(self, sources: Numbers, sinks: Numbers, steps: int) -> tuple[Reals, Reals]:
         """Take any hints, and give the push and the softness of each step of the unfolding."""
         settings, hints, last = self._settings, self._placer.timer.network.hints, self._softness
-        push, softness = settings.first_push / sqrt(len(self._places)), settings.first_softness
+        first, full, _ = settings.pushes
+        push, softness = first / sqrt(len(self._places)), settings.softness[0]
         if hints:
             known = hints | dict(zip(self._fixed.tolist(), self._places[self._fixed], strict=True))
             self._places = _between(known, self._places, sources, sinks)
-            push, softness, steps = settings.hinted_push, last, steps // 2
+            push, softness, steps = first, last, steps // 2
         softnesses = geomspace(max(softness, last), last, steps)
-        return geomspace(push, settings.middle_push, steps) * last / softnesses, softnesses
+        return geomspace(push, full / 2, steps) * last / softnesses, softnesses
 
     def _unfold(self, steps: int) -> None:
         """Without trees: each reader is tied straight to its driver, and a splitter to a reader."""
-        settings, graph, roots = self._settings, self._graph, self._leaves()[0]
+        graph, roots = self._graph, self._leaves()[0]
         (leaves,) = np.nonzero(roots >= 0)
         (splitters,) = np.nonzero(self._loose)
         readers = graph.outputs[splitters, 0]
@@ -313,11 +300,11 @@ class _Run:
         for step, (push, softness) in enumerate(zip(pushes, softnesses, strict=True)):
             if step == len(pushes) * 3 // 4:
                 self._field = fine
-            if step % max(len(pushes) // _UPDATES, _LEAST_INTERVAL) == 0:
+            if step % _interval(steps) == 0:
                 flights = np.zeros(len(roots))
                 lengths = self._lengths(roots[leaves], graph.sinks[leaves])
-                flights[leaves] = PACE * (lengths + settings.hop)
-                self._weigh(flights, (shares * lengths).sum(), settings.blend)
+                flights[leaves] = PACE * (lengths + NEAR)
+                self._weigh(flights, (shares * lengths).sum(), BLEND)
                 weights = shares * self._placer.base[leaves] + self._urgencies()[leaves]
                 weights = np.r_[weights, np.full(len(splitters), 0.5)]
                 self._turn()
@@ -349,15 +336,15 @@ class _Run:
         centres, halves = (np.c_[tiles[f"{key}u"], tiles[f"{key}v"]] for key in ("", "half_"))
         width = self._settings.spread**2 * self._settings.packed_wire / scale
         taken = width * field.read(wiring, centres / scale, 2 * halves / scale + blur)
-        return np.minimum(taken, self._settings.room.fullest)
+        return np.minimum(taken, ROOM.fullest)
 
     def _pack(self) -> None:
         """Anneal the nodes as rectangles, each with a rim for its share of the wires nearby."""
         placer, settings, poses, room = self._placer, self._settings, self._poses, self._room
         assert poses is not None
-        areas = np.maximum(placer.rooms + settings.room.pin_area * placer.pin_counts, 1)
+        areas = np.maximum(placer.rooms + ROOM.pin_area * placer.pin_counts, 1)
         slack, taken = 1.0, None
-        heats = geomspace(*settings.heats, _ROUNDS)
+        heats = geomspace(2 * LONG, CORNER, _ROUNDS)
         for heat, price in zip(heats, geomspace(*settings.overlap_prices, _ROUNDS), strict=True):
             tiles = poses.tiles(self._places * room.scale, areas, placer.solids, self._fixed)
             wiring = self._wiring(tiles) * ~tiles["fixed"]
@@ -373,7 +360,7 @@ class _Run:
             )
             self._places = poses.places(tiles) / room.scale
             self._regraft()
-            self._retime(2 * settings.blend)
+            self._retime(2 * BLEND)
             if heat < TURN_COST / 2 and crowding(packing) > settings.most_overlap:
                 slack *= _GROWTH**2
 
@@ -383,7 +370,7 @@ class _Run:
             return
         for _ in range(_ROUNDS):
             places = self._places * self._room.scale
-            has_room = self._poses.settle(places, self._halves, self._fixed, self._size)
+            has_room = self._poses.settle(places, self._halves, self._fixed, self._size, _ROUNDS)
             self._places = places / self._room.scale
             if has_room:
                 break
@@ -396,7 +383,7 @@ class _Run:
         self._flows[:] = 0
         find_roots(self._graph, self._loose, np.empty(wires, np.int64), leaves, self._flows)
         flows += self._flows
-        branches, hop = self._random.permutation(wires), self._settings.hop / self._room.scale
+        branches, hop = self._random.permutation(wires), NEAR / self._room.scale
         stack, depths = np.empty(wires, np.int64), np.empty(wires)
         regraft(self._graph, self._places, self._loose, branches, flows, hop, stack, depths)
         self._flows[:] = 0
@@ -404,7 +391,7 @@ class _Run:
 
     def _retime(self, blend: float) -> None:
         lengths = self._lengths(self._graph.sources, self._graph.sinks)
-        self._weigh(PACE * (lengths + self._settings.hop / 2), lengths.sum(), blend)
+        self._weigh(PACE * (lengths + NEAR / 2), lengths.sum(), blend)
 
     def _outer_wires(self) -> tuple[Numbers, Numbers]:
         sources, sinks = self._graph.sources, self._graph.sinks
@@ -414,30 +401,27 @@ class _Run:
     def _spread(self, steps: int) -> None:
         """With trees, which keep changing their shape, and with room for the wires."""
         settings, graph = self._settings, self._graph
-        interval = max(steps // _UPDATES, _LEAST_INTERVAL)
-        parting = round(settings.parting_share * steps)
-        pushes = np.r_[
-            geomspace(settings.middle_push / 2, settings.full_push, steps - parting),
-            geomspace(settings.full_push, settings.last_push, parting),
-        ]
+        interval = _interval(steps)
+        (_, full, last), parting = settings.pushes, steps // 3
+        pushes = np.r_[geomspace(full / 4, full, steps - parting), geomspace(full, last, parting)]
         for step, push in enumerate(pushes):
             if step % (2 * interval) == 0 and step < steps - 2 * interval:
                 self._regraft()
             if step % interval == 0:
                 self._room.inflate(self._field, self._places, *self._outer_wires())
                 self._fit_box()
-                if step < settings.turning_share * steps:
+                if step < steps - parting:
                     self._turn()
-                self._retime(settings.blend)
+                self._retime(BLEND)
             weights = self._placer.base + self._urgencies()
-            if self._poses and step % _DETOUR_INTERVAL == 0:
+            if self._poses and step % interval == 0:
                 forces = self._poses.detours(self._places * self._room.scale, weights)
                 self._detours += (settings.detouring * forces - self._detours) / 2
             self._step(graph.sources, graph.sinks, weights, push, self._softness)
 
     def finish(self) -> Placement:
         settings, graph = self._settings, self._graph
-        steps = settings.steps + round(settings.steps_per_root * sqrt(len(self._places)))
+        steps = round(settings.steps * sqrt(sqrt(len(self._places))))
         self._unfold(steps // 2)
         self._spread(steps // 2)
         if self._placer.is_packed:

@@ -9,13 +9,12 @@ import numpy as np
 from lifecircuit.layout.db.graph import Graph, Numbers, Reals
 from lifecircuit.layout.db.records import MOST_PINS, Records
 from lifecircuit.layout.place.bodies import CHANNEL, Body
-from lifecircuit.layout.place.packing import POSES, STRING, TILE
+from lifecircuit.layout.place.packing import POSES, Tile, TileWire
 from lifecircuit.life.pattern import Cell
 from lifecircuit.mapping.network import Network
 
 _FIRMNESS = 4.0  # of a wall, against that of other nodes
 _MARGINS = 1.2, 1.9  # from a node to the box, in halves of its side; and from a delay line
-_PARTINGS = 60
 _STILL = 2.0  # units of overlap, which the channel takes up
 
 
@@ -148,9 +147,9 @@ class Poses:
         steps = _parting(places[others], halves[others, None], centres, self._piece_halves)
         places[others] += share * steps.sum(axis=1)
 
-    def settle(self, places: Reals, halves: Reals, fixed: Numbers, size: Cell) -> bool:
+    def settle(self, places: Reals, halves: Reals, fixed: Numbers, size: Cell, rounds: int) -> bool:
         """Part them for good. Returns whether the box has room for that."""
-        return any(self.part(places, halves, fixed, size, 1.0) < _STILL for _ in range(_PARTINGS))
+        return any(self.part(places, halves, fixed, size, 1.0) < _STILL for _ in range(rounds))
 
     def middles(self, places: Reals) -> Reals:
         """Of the bodies, and then of the other nodes."""
@@ -159,7 +158,7 @@ class Poses:
     def tiles(self, places: Reals, areas: Reals, solids: Numbers, fixed: Numbers) -> Records:
         """The bodies, and then the other nodes as squares of these `areas`."""
         others = np.flatnonzero(self._owners < 0)
-        tiles = np.zeros(len(self._bodies) + len(others), TILE)
+        tiles = np.zeros(len(self._bodies) + len(others), Tile.dtype)
         tiles["u"], tiles["v"] = self.middles(places).T
         bodies, squares = np.split(tiles, [len(self._bodies)])
         bodies["half_u"], bodies["half_v"] = self._halves.T + CHANNEL / 2
@@ -182,7 +181,7 @@ class Poses:
         graph, poses, numbers = self._graph, self._poses, self._owners.copy()
         numbers[self._owners < 0] = range(len(self._bodies), len(tiles))
         wires, nodes = (
-            np.zeros(len(weights), STRING),
+            np.zeros(len(weights), TileWire.dtype),
             np.stack([graph.sources, graph.sinks], axis=1),
         )
         wires["weight"], wires["tiles"] = weights, numbers[nodes]

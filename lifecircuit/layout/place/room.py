@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from lifecircuit.layout.db.catalogue import Catalogue
 from lifecircuit.layout.db.graph import Numbers, Reals
+from lifecircuit.layout.db.records import MOST_SIDES
 from lifecircuit.layout.place.density import Field
 
 
@@ -20,19 +21,20 @@ from lifecircuit.layout.place.density import Field
 class RoomSettings:
     packing: float = 1.7  # the room that a small block takes, over the area of its items
     pin_area: float = 1300.0
-    few_pins: int = 5  # a block with more has wires that must go round it to their ports
-    detour_area: float = 16000.0  # for each pin beyond those
-    wire_width: float = 20.0  # more in a large design, whose long wires must dodge one another
-    widening: float = 1.5  # for each doubling of the nodes beyond a few
-    few_nodes: int = 150
-    most_doublings: float = 4.5
+    detour_area: float = 16000.0  # for each pin beyond a few, whose wire must go round the block
+    # The width of a wire grows with the number of nodes, since long wires must dodge one another.
+    wire_widths: tuple[float, float] = 20.0, 27.0
+    node_counts: tuple[int, int] = 150, 3400  # at which it has those widths
     fullest: float = 0.8  # the most room that wires may take anywhere
 
 
-def room_of(catalogue: Catalogue, choice: range, settings: RoomSettings) -> float:
+ROOM = RoomSettings()
+
+
+def room_of(catalogue: Catalogue, choice: range) -> float:
     """The room of a node's smallest variant, without its wires."""
     return min(
-        min(settings.packing * catalogue.areas[v], 1.15 * np.prod(catalogue.sides[v], dtype=float))
+        min(ROOM.packing * catalogue.areas[v], 1.15 * np.prod(catalogue.sides[v], dtype=float))
         for v in choice[::8]
     ) if choice else 0.0  # fmt: skip
 
@@ -45,18 +47,18 @@ class Room:
     """
 
     def __init__(
-        self, settings: RoomSettings, spread: float, rooms: Reals, pin_counts: Numbers,
+        self, spread: float, rooms: Reals, pin_counts: Numbers,
         lines: NDArray[np.bool_], fixed: Numbers,
     ) -> None:  # fmt: skip
-        self._settings, self._lines = settings, lines
-        detours = settings.detour_area * np.maximum(pin_counts - settings.few_pins, 0)
-        self._needs = spread * (rooms + settings.pin_area * pin_counts + detours)
+        self._lines = lines
+        detours = ROOM.detour_area * np.maximum(pin_counts - MOST_SIDES - 1, 0)
+        self._needs = spread * (rooms + ROOM.pin_area * pin_counts + detours)
         self._needs[lines] = np.maximum(self._needs, rooms)[lines]
         self._needs[fixed], self._fixed = np.maximum(rooms[fixed], 1.0), fixed
         self.areas: Reals = self._needs / self._needs.sum()
         self.scale = sqrt(self._needs.sum())
-        doublings = min(max(log2(len(rooms) / settings.few_nodes), 0), settings.most_doublings)
-        self._wire_width = spread * (settings.wire_width + settings.widening * doublings)
+        width = np.interp(log2(len(rooms)), [*map(log2, ROOM.node_counts)], ROOM.wire_widths)
+        self._wire_width = spread * float(width)
 
     def inflate(self, field: Field, places: Reals, sources: Numbers, sinks: Numbers) -> None:
         """Give more room to the nodes that have many wires passing by. Call it repeatedly."""
@@ -68,6 +70,6 @@ class Room:
         taken[self._lines] /= 2
         taken[self._fixed] = 0
         for _ in range(8):
-            needs = self._needs / (1 - np.minimum(taken / self.scale, self._settings.fullest))
+            needs = self._needs / (1 - np.minimum(taken / self.scale, ROOM.fullest))
             self.scale = sqrt(self.scale * sqrt(needs.sum()))
         self.areas += (needs / needs.sum() - self.areas) / 3

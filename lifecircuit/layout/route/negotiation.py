@@ -17,7 +17,7 @@ from lifecircuit.layout.route.router import Move, Router
 from lifecircuit.layout.route.targets import Targets
 from lifecircuit.layout.route.windows import Windows
 from lifecircuit.layout.timing.analysis import Timer, Timing
-from lifecircuit.layout.timing.loops import Strain
+from lifecircuit.layout.timing.strain import Strain
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,7 +39,6 @@ class RouteSettings:
 
 
 SETTINGS = RouteSettings()
-_MOST_FITS = 4  # of the lines, in one review
 
 
 def _blurred(grid: Reals) -> Reals:
@@ -207,7 +206,7 @@ class Negotiation:
         wanted = np.minimum(1 + flows, haste * SETTINGS.heaviest)
         layout.wires["weight"] += BLEND * (wanted + self._strain.weights - layout.wires["weight"])
         retime &= self._firmness > 0.4
-        for _ in range(_MOST_FITS):
+        for _ in range(SAMPLES):
             if not (swapped := self.lines.fit(self.timing if retime else None)):
                 break
             self._suspects = np.union1d(self._suspects, swapped)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from math import isqrt
 
 import numpy as np
 
@@ -13,8 +14,6 @@ from lifecircuit.layout.db.scale import NEAR
 from lifecircuit.layout.db.structs import Records
 from lifecircuit.layout.powers import exp
 from lifecircuit.life.pattern import Box, Cell
-
-_MOST_SQUARES = 128  # along one side of the map
 
 
 def _sample(grid: Reals, places: Reals) -> Reals:
@@ -32,7 +31,7 @@ def outflow(size: Reals, conflicts: Reals, places: Reals) -> Reals:
 
     All of them are in cells, from the box's corner. The fluid drains evenly everywhere.
     """
-    counts = np.clip(size // NEAR, 1, _MOST_SQUARES).astype(int)
+    counts = np.clip(size // NEAR, 1, 2 * isqrt(len(places))).astype(int)
     pitch, ranges = size / counts, [(0, side) for side in size]
     density = np.histogramdd(np.clip(conflicts, 0, size - 1), counts, ranges)[0]
     # With its mirror images the map is periodic, and nothing flows over the edges of the box.
