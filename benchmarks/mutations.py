@@ -32,7 +32,7 @@ from lifecircuit.library.part import Kind
 from lifecircuit.life.gliders import HEADING_STEPS, PERIOD, transform_cells
 from lifecircuit.life.pattern import Cells, as_cells, symmetric_difference
 from lifecircuit.machine.extract.rules import extract
-from lifecircuit.machine.extract.sites import Link, Violation
+from lifecircuit.machine.extract.sites import TracedLane, Violation
 from lifecircuit.options import Options
 from lifecircuit.prove.prover import Verdict, prove
 from lifecircuit.verify.simulation import simulate
@@ -129,7 +129,7 @@ def _with_memory(compiled: Compiled, name: str, **changes: Any) -> Compiled:
     return replace(compiled, ports=replace(compiled.ports, memories=memories))
 
 
-def _memory_links(compiled: Compiled) -> list[Link]:
+def _memory_links(compiled: Compiled) -> list[TracedLane]:
     owners = ((link, link.source.placed.owner) for link in extract(compiled).links)
     return [link for link, owner in owners if owner and owner.kind == "memory"]
 
@@ -146,13 +146,13 @@ def flip_slot(compiled: Compiled, draw: random.Random) -> Compiled:
     return flipped(compiled, link.glider.cells(age))
 
 
-def _glider(link: Link, slot: int) -> Cells:
+def _glider(link: TracedLane, slot: int) -> Cells:
     """Where the glider that arrives in a slot would be; nowhere if that is inside a part."""
     age = PERIOD * (len(link.contents) - slot)
     return link.glider.cells(age) if age in link.window else as_cells([])
 
 
-def u_turns(links: Iterable[Link]) -> list[Link]:
+def u_turns(links: Iterable[TracedLane]) -> list[TracedLane]:
     return [
         link
         for link in links
@@ -161,7 +161,7 @@ def u_turns(links: Iterable[Link]) -> list[Link]:
     ]
 
 
-def moved_turn(compiled: Compiled, link: Link, slots: int) -> Compiled:
+def moved_turn(compiled: Compiled, link: TracedLane, slots: int) -> Compiled:
     """Move a U-turn out, so that its line is longer; or in."""
     listed, arriving = list(compiled.blueprint.parts), link.source.inputs[0]
     lost = [(link, slot) for slot in range(len(link.contents))]

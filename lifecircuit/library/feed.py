@@ -28,7 +28,7 @@ Piece = tuple[Member, ...]
 KEEP, DATA, WRITER, TAP, TO_BACK, FROM_BACK = range(6)
 
 
-class Feed(NamedTuple):
+class ScreenFeed(NamedTuple):
     """A loop is two hairpins: the front one from the writer to the tap, and the back one."""
 
     # A fork, and the turns by which its address lane sends the strobe into the next column.
@@ -137,7 +137,7 @@ def lengthened(hairpin: Piece, deeper: int, farther: int = 0) -> Piece:
 
 
 @cache
-def feed() -> Feed:
+def feed() -> ScreenFeed:
     path = data_directory("library_patterns") / "screen" / "feed.toml"
     data = tomllib.loads(path.read_text(encoding="utf-8"))
 
@@ -146,10 +146,10 @@ def feed() -> Feed:
 
     data |= {key: piece(data[key]) for key in ("level", "cell")}
     data |= {key: tuple(map(piece, data[key])) for key in ("fronts", "backs")}
-    return Feed(**data)
+    return ScreenFeed(**data)
 
 
-def feed_as_toml(found: Feed) -> str:
+def feed_as_toml(found: ScreenFeed) -> str:
     lines = ["# Found by `python -m lifecircuit.layout.discover.feed`. See docs/screen.md."]
     for key, value in found._asdict().items():
         if isinstance(value, tuple):

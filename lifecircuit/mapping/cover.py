@@ -13,7 +13,7 @@ from lifecircuit.mapping.builder import MINTERMS_PER_JUNCTION, NetworkBuilder, S
 from lifecircuit.mapping.clock import build_clock
 from lifecircuit.mapping.cuts import Match, match_blocks
 from lifecircuit.mapping.memory.cover import cover_memories
-from lifecircuit.mapping.network import Link, Name, Network, Role
+from lifecircuit.mapping.network import Link, Network, Role, TreeName
 from lifecircuit.mapping.prepare import Prepared
 from lifecircuit.mapping.serial.cover import SerialCover
 from lifecircuit.mapping.serial.padding import add_padding
@@ -76,7 +76,7 @@ class Mapper:
             for bit, signal in enumerate(bits):
                 if tap := signal and builder.tap(signal):
                     text = bit_name(name, bit, len(bits))
-                    network.names[network.wires[tap.wire].tree] = Name(text, tap.negated)
+                    network.names[network.wires[tap.wire].tree] = TreeName(text, tap.negated)
         return network
 
     def _find_hosts(

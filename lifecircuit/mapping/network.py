@@ -122,7 +122,7 @@ class Screen(NamedTuple):
     nodes: tuple[int, ...]  # that of the strobe, and then one for each bit of a row's address
 
 
-class Name(NamedTuple):
+class TreeName(NamedTuple):
     text: str
     negated: bool
 
@@ -171,7 +171,7 @@ class Network:
     memories: dict[str, Stored] = field(default_factory=dict)
     rows: list[tuple[int, ...]] = field(default_factory=list)  # like blocks that abut, in order
     paddings: list[int] = field(default_factory=list)  # the delay lines that keep words in step
-    names: dict[int, Name] = field(default_factory=dict)  # of fan-out trees
+    names: dict[int, TreeName] = field(default_factory=dict)  # of fan-out trees
     # The node that gives each signal of the and-inverter graph, or -1 for a constant; and a node
     # that reads each of its outputs.
     hosts: list[int] = field(default_factory=list)

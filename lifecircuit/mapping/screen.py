@@ -7,7 +7,7 @@ from functools import reduce
 
 from lifecircuit.circuit.model import Owner
 from lifecircuit.library.feed import LEVEL_SLOTS, ScreenShape
-from lifecircuit.library.loops import padding_slots
+from lifecircuit.library.rings import padding_slots
 from lifecircuit.mapping.builder import NetworkBuilder, Signal
 from lifecircuit.mapping.memory.loops import Write
 from lifecircuit.mapping.network import Link, Role, Screen

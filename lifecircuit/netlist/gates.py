@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
 from lifecircuit.diagnostics import LifeCircuitError, Span
-from lifecircuit.netlist.nodes import Bus, Node, NodeId, Op, literal_of
+from lifecircuit.netlist.nodes import Bus, NetlistNode, NodeId, Op, literal_of
 from lifecircuit.netlist.operations import Literal, Literals, Operation
 
 ZERO: NodeId = 0
@@ -30,7 +30,7 @@ class Gates:
     def __init__(self, *, fold: bool = True) -> None:
         self.fold = fold
         self.span: Span | None = None
-        self.nodes = [Node(Op.ZERO), Node(Op.ONE)]
+        self.nodes = [NetlistNode(Op.ZERO), NetlistNode(Op.ONE)]
         self.tables: dict[tuple[int, Bus], NodeId] = {}  # by truth table and address
         self.operations: list[Operation] = []
         self._known: dict[tuple[Op, Bus], NodeId] = {}
@@ -43,7 +43,7 @@ class Gates:
                 self.span,
                 "make its buses, loops or memories smaller",
             )
-        self.nodes.append(Node(op, inputs, self.position()))
+        self.nodes.append(NetlistNode(op, inputs, self.position()))
         return len(self.nodes) - 1
 
     def position(self) -> Span | None:

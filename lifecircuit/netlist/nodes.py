@@ -32,13 +32,13 @@ class Op(Enum):
 
 
 @dataclass(frozen=True, slots=True)
-class Node:
+class NetlistNode:
     op: Op
     inputs: tuple[NodeId, ...] = ()  # always earlier nodes
     span: Span | None = field(default=None, compare=False)
 
 
-def literal_of(nodes: Sequence[Node], node: NodeId, negated: int = 0) -> Literal:
+def literal_of(nodes: Sequence[NetlistNode], node: NodeId, negated: int = 0) -> Literal:
     """What a node is once its NOTs are taken off. The constants are the literals 0 and 1."""
     while nodes[node].op is Op.NOT:
         node, negated = nodes[node].inputs[0], negated ^ 1
@@ -141,7 +141,7 @@ class Keyboard:
 @dataclass(frozen=True, slots=True)
 class Netlist:
     name: str
-    nodes: tuple[Node, ...]
+    nodes: tuple[NetlistNode, ...]
     inputs: Mapping[str, Bus]
     outputs: Mapping[str, Bus]
     registers: tuple[Register, ...] = ()

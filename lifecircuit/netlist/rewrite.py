@@ -10,7 +10,7 @@ from lifecircuit.netlist.nodes import (
     Bus,
     Memory,
     Netlist,
-    Node,
+    NetlistNode,
     NodeId,
     Op,
     ReadPort,
@@ -53,7 +53,9 @@ def replace_reads(
     return new
 
 
-def renumber(netlist: Netlist, nodes: Sequence[Node], new: Mapping[NodeId, NodeId]) -> Netlist:
+def renumber(
+    netlist: Netlist, nodes: Sequence[NetlistNode], new: Mapping[NodeId, NodeId]
+) -> Netlist:
     """Move everything onto `nodes`. Read ports and named bits that `new` lacks are dropped."""
 
     def moved(bus: Bus) -> Bus:
@@ -88,7 +90,7 @@ def renumber(netlist: Netlist, nodes: Sequence[Node], new: Mapping[NodeId, NodeI
 
 
 def moved_operations(
-    operations: Iterable[Operation], nodes: Sequence[Node], new: Mapping[NodeId, NodeId]
+    operations: Iterable[Operation], nodes: Sequence[NetlistNode], new: Mapping[NodeId, NodeId]
 ) -> tuple[Operation, ...]:
     """The operations of which some result is left."""
 
@@ -116,5 +118,5 @@ def remove_dead_logic(netlist: Netlist) -> Netlist:
             pending += netlist.nodes[node].inputs
     new = {old: index for index, old in enumerate(sorted(live))}
     kept = (netlist.nodes[old] for old in new)
-    nodes = [Node(node.op, tuple(new[i] for i in node.inputs), node.span) for node in kept]
+    nodes = [NetlistNode(node.op, tuple(new[i] for i in node.inputs), node.span) for node in kept]
     return renumber(netlist, nodes, new)

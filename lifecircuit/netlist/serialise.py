@@ -18,7 +18,7 @@ from lifecircuit.netlist.nodes import (
     Keyboard,
     Memory,
     Netlist,
-    Node,
+    NetlistNode,
     Op,
     Printer,
     ReadPort,
@@ -170,7 +170,7 @@ def _read(stored: _Netlist) -> Netlist:
         stored,
         Netlist,
         nodes=tuple(
-            Node(op, tuple(index - back for back in inputs), span(place))
+            NetlistNode(op, tuple(index - back for back in inputs), span(place))
             for index, (op, place, inputs) in enumerate(rows)
         ),
         inputs=dict(stored.inputs),

@@ -7,7 +7,7 @@ from dataclasses import replace
 from itertools import product, zip_longest
 
 from lifecircuit.netlist.gates import GATE_ARITY, ONE, ZERO, Gates
-from lifecircuit.netlist.nodes import Bus, Netlist, Node, NodeId, Op, WritePort
+from lifecircuit.netlist.nodes import Bus, Netlist, NetlistNode, NodeId, Op, WritePort
 
 _MOST_CONFLICTS = 2000  # for each question
 _FUNCTIONS: dict[Op, Callable[..., bool]] = {
@@ -22,7 +22,7 @@ _FUNCTIONS: dict[Op, Callable[..., bool]] = {
 class Exclusions:
     """Asks a SAT solver whether two nodes can be on together, for any inputs and state."""
 
-    def __init__(self, nodes: Sequence[Node]) -> None:
+    def __init__(self, nodes: Sequence[NetlistNode]) -> None:
         from pysat.solvers import Minisat22
 
         self._nodes, self._encoded = nodes, {ZERO, ONE}

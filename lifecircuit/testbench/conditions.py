@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from lifecircuit.netlist.nodes import Bus, Netlist, Node, Op, ReadPort
+from lifecircuit.netlist.nodes import Bus, Netlist, NetlistNode, Op, ReadPort
 from lifecircuit.netlist.testcases import VALUE
 
 CONDITION = "until:"  # no signal has such a name
@@ -29,7 +29,7 @@ def with_condition(design: Netlist, formula: Netlist) -> Netlist | None:
     for old, node in enumerate(formula.nodes):
         if node.op is not Op.INPUT:
             new[old] = len(nodes)
-            nodes.append(Node(node.op, moved(node.inputs)))
+            nodes.append(NetlistNode(node.op, moved(node.inputs)))
     reads = {
         memory.name: tuple(ReadPort(moved(port.address), moved(port.data)) for port in memory.reads)
         for memory in formula.memories

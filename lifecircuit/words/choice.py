@@ -13,7 +13,7 @@ from lifecircuit.netlist.operations import Product, Reduction
 from lifecircuit.options import HASTE, Options
 from lifecircuit.words.costs import Costs, crowding_of
 from lifecircuit.words.finding import Finder
-from lifecircuit.words.graph import Kind, Subject, Word, Words, varying
+from lifecircuit.words.graph import Subject, Word, WordGraph, WordKind, varying
 from lifecircuit.words.plan import SerialPlan
 
 SHORTEST_FRAME, LONGEST_FRAME = 8, 64
@@ -30,7 +30,7 @@ def choose_words(subject: Subject, options: Options) -> SerialPlan | None:
     def score(plan: SerialPlan) -> float:
         return Costs(plan.frame).score(plan, HASTE[options.goal])
 
-    parallel = SerialPlan(subject, Words(1), ())
+    parallel = SerialPlan(subject, WordGraph(1), ())
     crowding = None if is_forced else crowding_of(len(parallel.gates))
     plans = (_plan(subject, frame, crowding) for frame in _frames(subject))
     best = min((plan for plan in plans if plan.words), key=score, default=None)
@@ -97,7 +97,7 @@ def _cheapest(plan: SerialPlan, costs: Costs) -> list[Word]:
             source = turned.word
             charge(word, source, costs.packing(len(turned.slots)))
             bits = frozenset(varying(map(turned.shown, turned.slots)) - plan.unpacked.keys())
-            if bits and source.kind is not Kind.SOURCE:
+            if bits and source.kind is not WordKind.SOURCE:
                 if bits not in cut:  # all readers of the same bits share their unpacking
                     charge(source, bits, costs.unpacking(len(bits)))
                 cut.add_edge(bits, word)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from math import sqrt
 
 from lifecircuit.netlist.nodes import Op
-from lifecircuit.words.graph import Kind, Pieces, Store, Word, varying
+from lifecircuit.words.graph import MemoryPorts, Pieces, Word, WordKind, varying
 from lifecircuit.words.plan import Item, SerialPlan
 
 JUNCTION_CELLS = 7000
@@ -13,10 +13,10 @@ _GATES = {Op.AND: 1, Op.OR: 1, Op.XOR: 2, Op.MUX: 3}
 _REGISTER_BIT, _PORT_BIT = 4, 1
 _PACKED_BIT, _UNPACKED_BIT, _ROW = 1.5, 3, 8  # and the bits that share a marker
 _BLOCKS = {
-    Kind.READ: 0, Kind.WRITE: 0, Kind.REGISTER: 5, Kind.AND: 1, Kind.XOR: 3, Kind.CHOICE: 3,
-    Kind.SUM: 9, Kind.PRODUCT: 12, Kind.ALL: 6, Kind.PARITY: 3,
+    WordKind.READ: 0, WordKind.WRITE: 0, WordKind.REGISTER: 5, WordKind.AND: 1, WordKind.XOR: 3,
+    WordKind.CHOICE: 3, WordKind.SUM: 9, WordKind.PRODUCT: 12, WordKind.ALL: 6, WordKind.PARITY: 3,
 }  # fmt: skip
-_MARKED = Kind.REGISTER, Kind.SUM, Kind.ALL  # these have a ring or a loop of their own
+_MARKED = WordKind.REGISTER, WordKind.SUM, WordKind.ALL  # these have a ring or a loop of their own
 _FEW_GATES, _CROWDING = 400, 0.3  # beyond so many, the area of each grows with this power
 _OPTIMISED = 0.7  # the share of parallel gates that optimisation leaves
 _DOUBT = 1.3  # these prices are rough, so serial logic must win by this much of its area
@@ -59,27 +59,29 @@ class Costs:
     def serial(self, word: Word, plan: SerialPlan) -> float:
         """Each word that comes in after the first probably needs padding."""
         kind, operands = word.kind, [plan.pieces[bundle] for bundle in word.operands]
-        if kind is Kind.SOURCE:
+        if kind is WordKind.SOURCE:
             return self.packing(len(plan.shown[word, 0]))
-        blocks = max(len(operands) - 1 - (kind is Kind.CHOICE), 1)
-        paddings = sum(bool(pieces.turned) for pieces in operands) - (kind is not Kind.REGISTER)
-        if kind is Kind.WRITE:
+        blocks = max(len(operands) - 1 - (kind is WordKind.CHOICE), 1)
+        paddings = sum(bool(pieces.turned) for pieces in operands) - (kind is not WordKind.REGISTER)
+        if kind is WordKind.WRITE:
             paddings += 1
-        elif kind is Kind.PRODUCT:
+        elif kind is WordKind.PRODUCT:
             blocks, paddings = len(word.levels), 2 * len(word.levels) // _ROW
-        elif kind is Kind.PARITY:
+        elif kind is WordKind.PARITY:
             blocks = paddings = blocks + self._frame.bit_length()
         own = blocks * _BLOCKS[kind] + max(paddings, 0) * self._padding
         return own + self._ring * (kind in _MARKED) + sum(map(self._joining, operands))
 
     def parallel(self, word: Word, plan: SerialPlan) -> float:
         """Its own gates: those between its operands and its results."""
-        if word.kind is Kind.READ:
+        if word.kind is WordKind.READ:
             return self.unpacking(len(word.owned))
-        if word.kind is Kind.WRITE:
+        if word.kind is WordKind.WRITE:
             return self.packing(self._frame) * len(word.operands)
-        if word.kind in (Kind.SOURCE, Kind.REGISTER):
-            return self._crowding * _REGISTER_BIT * len(word.owned) * (word.kind is Kind.REGISTER)
+        if word.kind in (WordKind.SOURCE, WordKind.REGISTER):
+            return (
+                self._crowding * _REGISTER_BIT * len(word.owned) * (word.kind is WordKind.REGISTER)
+            )
         given = varying((*word.levels, *(x for bundle in word.operands for x in bundle)))
         nodes, inside, waiting = plan.netlist.nodes, set[int](), [*word.owned]
         while waiting:
@@ -90,12 +92,14 @@ class Costs:
                 waiting += nodes[node].inputs
         return _OPTIMISED * self._crowding * sum(_GATES.get(nodes[n].op, 0) for n in inside)
 
-    def _ports(self, store: Store, plan: SerialPlan) -> float:
+    def _ports(self, store: MemoryPorts, plan: SerialPlan) -> float:
         """A memory packs and unpacks for itself where the logic round it is parallel."""
         own, joined = Costs(store.frame), [w.kind for w in plan.words if w.name == store.name]
         packed = store.data + store.enables * (len(set(store.enables)) > 1)
-        reading = own.unpacking(len(store.columns)) * (len(store.reads) - joined.count(Kind.READ))
-        return reading + own.packing(len(packed)) * (Kind.WRITE not in joined)
+        reading = own.unpacking(len(store.columns)) * (
+            len(store.reads) - joined.count(WordKind.READ)
+        )
+        return reading + own.packing(len(packed)) * (WordKind.WRITE not in joined)
 
     def area(self, plan: SerialPlan) -> float:
         netlist = plan.netlist
@@ -103,14 +107,16 @@ class Costs:
         gates += _PORT_BIT * sum(map(len, (*netlist.inputs.values(), *netlist.outputs.values())))
         gates += _REGISTER_BIT * (sum(len(r.state) for r in netlist.registers) - len(plan.looped))
         area = gates * crowding_of(gates) + sum(self.serial(word, plan) for word in plan.words)
-        area += (self._padding + _BLOCKS[Kind.SUM]) * bool(plan.registers)  # their window
+        area += (self._padding + _BLOCKS[WordKind.SUM]) * bool(plan.registers)  # their window
         area += sum(self._ports(store, plan) for store in plan.stores if store.frame)
         sides = [place[:2] for place in plan.unpacked.values()]
         return area + sum(self.unpacking(sides.count(side)) for side in dict.fromkeys(sides))
 
-    def _access(self, store: Store, plan: SerialPlan) -> int:
+    def _access(self, store: MemoryPorts, plan: SerialPlan) -> int:
         """The slots of a read, and of the memory's own packing and unpacking."""
-        is_joined = any(word.kind is Kind.READ and word.name == store.name for word in plan.words)
+        is_joined = any(
+            word.kind is WordKind.READ and word.name == store.name for word in plan.words
+        )
         return store.wait + (0 if is_joined else 2 * store.frame)
 
     def delay(self, plan: SerialPlan, area: float) -> float:
@@ -118,7 +124,7 @@ class Costs:
         ready: dict[Item, float] = {}
         for item in plan.order:
             if isinstance(item, Word):
-                blocks = len(item.levels) if item.kind is Kind.PRODUCT else 1
+                blocks = len(item.levels) if item.kind is WordKind.PRODUCT else 1
                 own = _BLOCK_SLOTS * blocks + self._frame / 4
             elif item in plan.unpacked:
                 own = _BLOCK_SLOTS + self._frame

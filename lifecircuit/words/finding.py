@@ -15,7 +15,7 @@ from lifecircuit.netlist.gates import ONE, Gates
 from lifecircuit.netlist.nodes import NodeId, Op, Register, literal_of
 from lifecircuit.netlist.operations import Literal, Literals, Operation, Product, Reduction, Sum
 from lifecircuit.netlist.rewrite import roots
-from lifecircuit.words.graph import Bundle, Kind, Store, Subject, Word, Words, varying
+from lifecircuit.words.graph import Bundle, MemoryPorts, Subject, Word, WordGraph, WordKind, varying
 
 _LEAST_BITS = 3
 _LOOK_AHEAD = 3  # gates, in telling which operands of two neighbouring bits belong together
@@ -46,13 +46,13 @@ class Finder:
     def __init__(self, subject: Subject, gates: Gates, frame: int) -> None:
         self._netlist, self._enables, self._stores = subject
         netlist, self._gates, self._frame = subject.netlist, gates, frame
-        self._nodes, self.words = gates.nodes, Words(frame)
+        self._nodes, self.words = gates.nodes, WordGraph(frame)
         self._waiting: list[tuple[int, int, Bundle, dict[int, Literal]]] = []
         self._seen: set[Bundle] = set()
         read = [n for node in netlist.nodes if node.op is not Op.NOT for n in node.inputs]
         self._readers = Counter(x >> 1 for x in self._literals([*read, *roots(netlist)]))
 
-    def find(self) -> Words:
+    def find(self) -> WordGraph:
         netlist = self._netlist
         for bus in netlist.inputs.values():
             self._add_source(self._literals(bus))
@@ -100,9 +100,9 @@ class Finder:
 
     def _add_source(self, bits: Literals) -> None:
         for lane in self._lanes(bits, 0):
-            self._add(Word(Kind.SOURCE, (lane,)))
+            self._add(Word(WordKind.SOURCE, (lane,)))
 
-    def _add_store(self, store: Store) -> None:
+    def _add_store(self, store: MemoryPorts) -> None:
         """Its words go straight in and out if it has this frame. Spare slots stay 0."""
         if store.frame != self._frame:
             for bits in store.reads.values():
@@ -112,9 +112,9 @@ class Finder:
             return
         for address, bits in store.reads.items():
             lines = self._literals(address)
-            self._add(Word(Kind.READ, (self._filled(bits),), (), lines, name=store.name))
+            self._add(Word(WordKind.READ, (self._filled(bits),), (), lines, name=store.name))
         mask = [self._filled(store.enables)] * (len(set(store.enables)) > 1)
-        self._add(Word(Kind.WRITE, (), (self._filled(store.data, 0), *mask), name=store.name))
+        self._add(Word(WordKind.WRITE, (), (self._filled(store.data, 0), *mask), name=store.name))
 
     def _add_register(self, register: Register, bits: slice) -> None:
         """Spare slots stay 0, so that the cells hold no state that the design lacks."""
@@ -126,13 +126,17 @@ class Finder:
         if len(state) >= _LEAST_BITS:
             held, new = (self._filled(self._literals(bus), 0) for bus in (state, data))
             enable = self._literals(enables[:1])
-            self._add(Word(Kind.REGISTER, (held,), (new,), enable, register.span, register.name))
+            self._add(
+                Word(WordKind.REGISTER, (held,), (new,), enable, register.span, register.name)
+            )
 
     def _add_operation(self, operation: Operation) -> None:
         match operation:
             case Product(a, b, results) if (width := _live_width(results)) <= self._frame:
                 shown, word = (self._filled(bits[:width]) for bits in (results, a))
-                self._add(Word(Kind.PRODUCT, (shown,), (word,), tuple(x or 0 for x in b[:width])))
+                self._add(
+                    Word(WordKind.PRODUCT, (shown,), (word,), tuple(x or 0 for x in b[:width]))
+                )
             case Product():
                 for row in operation.rows:
                     self._add_operation(row)
@@ -140,11 +144,11 @@ class Finder:
                 width = max(_live_width(total), _live_width(carries[1:]))
                 lanes = (self._lanes(bits[:width]) for bits in (total, carries[1:], a, b))
                 for carry, *bundles in zip(carries[:: self._frame], *lanes, strict=False):
-                    self._add(Word(Kind.SUM, (*bundles[:2],), (*bundles[2:],), (carry or 0,)))
+                    self._add(Word(WordKind.SUM, (*bundles[:2],), (*bundles[2:],), (carry or 0,)))
             case Reduction(bits, results, parity):
                 shown = self._filled((None,) * (min(len(bits), self._frame) - 1) + results)
                 words = self._lanes(bits, int(not parity) if len(bits) > self._frame else None)
-                self._add(Word(Kind.PARITY if parity else Kind.ALL, (shown,), tuple(words)))
+                self._add(Word(WordKind.PARITY if parity else WordKind.ALL, (shown,), tuple(words)))
 
     def _is_free(self, literal: Literal) -> bool:
         """Whether it is a gate that no word computes yet."""
@@ -254,7 +258,7 @@ class Finder:
                     bits[slot] = others.pop(slot)
                     break
         self._add(
-            Word(Kind.CHOICE, (self._bundle(bits),), (*map(self._bundle, (selects, *sides)),))
+            Word(WordKind.CHOICE, (self._bundle(bits),), (*map(self._bundle, (selects, *sides)),))
         )
 
     def _terms(self, op: Op, literal: Literal, selects: Set[NodeId]) -> list[Literal]:
@@ -310,7 +314,7 @@ class Finder:
             columns.append(dict(zip(odd, self._literals(levels), strict=True)))
         operands = (self._bundle(dict.fromkeys(alike, neutral) | column) for column in columns)
         results = self._bundle({slot: literal ^ negated for slot, literal in alike.items()})
-        self._add(Word(Kind.AND if op is Op.AND else Kind.XOR, (results,), tuple(operands)))
+        self._add(Word(WordKind.AND if op is Op.AND else WordKind.XOR, (results,), tuple(operands)))
 
     def _likest(
         self, columns: Sequence[dict[int, Literal]], slot: int, term: Literal

@@ -21,7 +21,7 @@ _LEAST_REPEATED = 3  # likewise, for a level that fills several slots
 _TURNS_TRIED = 6  # a word may show more than it owns, so the most votes need not win
 
 
-class Kind(Enum):
+class WordKind(Enum):
     """The values name them in reports."""
 
     SOURCE = ""  # a word that exists as levels, packed once for all its readers
@@ -37,7 +37,7 @@ class Kind(Enum):
     PARITY = "parity"
 
 
-class Store(NamedTuple):
+class MemoryPorts(NamedTuple):
     """The ports of a memory in loops, which the netlist has as `columns` of one bit."""
 
     name: str
@@ -55,14 +55,14 @@ class Subject(NamedTuple):
 
     netlist: Netlist
     enables: Mapping[NodeId, NodeId]  # of the register bits whose clock is gated, by their state
-    stores: tuple[Store, ...] = ()
+    stores: tuple[MemoryPorts, ...] = ()
 
 
 @dataclass(slots=True, eq=False)
 class Word:
     """One operation on bundles, which can be built in either form."""
 
-    kind: Kind
+    kind: WordKind
     results: tuple[Bundle, ...]
     operands: tuple[Bundle, ...] = ()
     levels: tuple[Literal, ...] = ()
@@ -115,7 +115,7 @@ def varying(bundle: Iterable[Literal | None]) -> set[NodeId]:
     return {literal >> 1 for literal in bundle if literal is not None and literal > 1}
 
 
-class Words:
+class WordGraph:
     """The words of a design, in frames of so many slots."""
 
     def __init__(self, frame: int) -> None:
@@ -126,7 +126,7 @@ class Words:
     def add(self, word: Word) -> None:
         """It owns those of its results that are neither its operands nor another word's."""
         given = varying((*word.levels, *(x for bundle in word.operands for x in bundle)))
-        if word.kind in (Kind.REGISTER, Kind.SOURCE):
+        if word.kind in (WordKind.REGISTER, WordKind.SOURCE):
             given = set()
         for side, bundle in enumerate(word.results):
             for slot, literal in enumerate(bundle):
@@ -134,7 +134,7 @@ class Words:
                 if literal and node and node not in given and node not in self.owners:
                     self.owners[node] = Place(word, side, slot, literal & 1)
                     word.owned.append(node)
-        if word.owned or word.kind is Kind.WRITE:
+        if word.owned or word.kind is WordKind.WRITE:
             self.all.append(word)
 
     def split(self, bundle: Bundle, is_serial: Callable[[Word], bool]) -> Pieces:
@@ -169,7 +169,7 @@ class Words:
 
     def _is_level(self, literal: Literal | None) -> bool:
         place = self.owners.get((literal or 0) >> 1)
-        return place is None or place.word.kind is Kind.SOURCE
+        return place is None or place.word.kind is WordKind.SOURCE
 
     def _turns(
         self, bundle: Bundle, left: dict[int, Literal], is_serial: Callable[[Word], bool]

@@ -11,7 +11,7 @@ import networkx as nx
 from lifecircuit.netlist.gates import GATE_ARITY
 from lifecircuit.netlist.nodes import NodeId, Op
 from lifecircuit.netlist.operations import Literal, SerialParts
-from lifecircuit.words.graph import Bundle, Kind, Pieces, Place, Subject, Word, Words
+from lifecircuit.words.graph import Bundle, Pieces, Place, Subject, Word, WordGraph, WordKind
 
 Item = Word | NodeId  # a serial word, or a node that is needed as a level
 
@@ -19,7 +19,7 @@ Item = Word | NodeId  # a serial word, or a node that is needed as a level
 class SerialPlan:
     """Traces what the ports and the state need. The subject has all the nodes of `words`."""
 
-    def __init__(self, subject: Subject, words: Words, serial: Collection[Word]) -> None:
+    def __init__(self, subject: Subject, words: WordGraph, serial: Collection[Word]) -> None:
         self.netlist, enables, self.stores = subject
         self.frame, self._words, self._serial = words.frame, words, serial
         self.owners = words.owners
@@ -27,9 +27,9 @@ class SerialPlan:
         self.unpacked: dict[NodeId, Place] = {}
         self.levels: dict[NodeId, None] = {}  # that serial words read
         self.shown: dict[tuple[Word, int], set[int]] = defaultdict(set)  # the slots that are read
-        self.registers = [w for w in words.all if w.kind is Kind.REGISTER and w in serial]
+        self.registers = [w for w in words.all if w.kind is WordKind.REGISTER and w in serial]
         self.looped = {node for word in self.registers for node in word.owned}
-        self.writes = {w.name: w for w in words.all if w.kind is Kind.WRITE and w in serial}
+        self.writes = {w.name: w for w in words.all if w.kind is WordKind.WRITE and w in serial}
         # The columns of those memories, whose data is no longer needed as levels.
         self.written = {
             c for store in self.stores if store.name in self.writes for c in store.columns
@@ -61,14 +61,14 @@ class SerialPlan:
 
     def _read_by(self, item: Item) -> Iterator[Item]:
         if isinstance(item, Word):
-            if item.kind is Kind.SOURCE:
+            if item.kind is WordKind.SOURCE:
                 self.levels |= dict.fromkeys(item.owned)
                 yield from item.owned
-            elif item.kind is not Kind.REGISTER:
+            elif item.kind is not WordKind.REGISTER:
                 yield from self._operands(item)
             return
         place = self.owners.get(item)
-        if place and place.word in self._serial and place.word.kind is not Kind.SOURCE:
+        if place and place.word in self._serial and place.word.kind is not WordKind.SOURCE:
             self.unpacked[item] = place
             self.shown[place[:2]].add(place.slot)
             yield place.word
@@ -122,11 +122,13 @@ class SerialPlan:
 
     def summary(self) -> SerialParts:
         kinds = Counter(word.kind for word in self.words)
-        packed = sum(len(self.shown[word, 0]) for word in self.words if word.kind is Kind.SOURCE)
+        packed = sum(
+            len(self.shown[word, 0]) for word in self.words if word.kind is WordKind.SOURCE
+        )
         return SerialParts(
             self.frame,
             tuple(dict.fromkeys(word.name for word in self.registers)),
-            tuple((kind.value, kinds[kind]) for kind in Kind if kinds[kind] and kind.value),
+            tuple((kind.value, kinds[kind]) for kind in WordKind if kinds[kind] and kind.value),
             packed + sum(len(pieces.packed) for pieces in self.pieces.values()),
             len(self.unpacked),
             len(self.gates),

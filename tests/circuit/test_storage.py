@@ -24,13 +24,13 @@ from lifecircuit.diagnostics import LifeCircuitError, Span
 from lifecircuit.life.formats import encode_pattern, parse_pattern
 from lifecircuit.life.gliders import Glider
 from lifecircuit.life.pattern import Pattern, as_cells
-from lifecircuit.netlist.nodes import Netlist, Node, Op
+from lifecircuit.netlist.nodes import Netlist, NetlistNode, Op
 
 
 def sample(name="a", width=2, file="design.hdl"):
     """Storage never runs the cells, so a block stands in for them."""
     span = Span(file, 3, 5, "y = ~é;", name)
-    nodes = (*[Node(Op.INPUT)] * width, Node(Op.NOT, (0,), span))
+    nodes = (*[NetlistNode(Op.INPUT)] * width, NetlistNode(Op.NOT, (0,), span))
     netlist = Netlist(name, nodes, {name: tuple(range(width))}, {"y": (width,)})
     ports = PortMap(
         120,

@@ -17,7 +17,7 @@ from lifecircuit.library.blocks import (
     RING,
 )
 from lifecircuit.library.catalogue import parts
-from lifecircuit.library.loops import lap, least_lap, resized
+from lifecircuit.library.rings import lap, least_lap, resized
 from lifecircuit.library.tracing import state_probe
 from lifecircuit.life.gliders import PERIOD, transform_cells
 from lifecircuit.life.pattern import Pattern, symmetric_difference

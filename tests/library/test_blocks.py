@@ -16,7 +16,7 @@ from lifecircuit.library.blocks import (
     library_blocks,
     stored_blocks,
 )
-from lifecircuit.library.loops import lap, least_frame, loops, padding, padding_slots, rings
+from lifecircuit.library.rings import lap, least_frame, loops, padding, padding_slots, rings
 from lifecircuit.life.gliders import PERIOD
 from tests.library.block_checks import (
     EXACT,

@@ -18,8 +18,8 @@ from lifecircuit.life.pattern import Pattern, as_cells, symmetric_difference
 from lifecircuit.machine.extract import clearance
 from lifecircuit.machine.extract.clearance import check_clearance
 from lifecircuit.machine.extract.rules import check_rules
-from lifecircuit.machine.extract.sites import Link, Site, Violation
-from lifecircuit.machine.extract.stages import Schedule
+from lifecircuit.machine.extract.sites import Site, TracedLane, Violation
+from lifecircuit.machine.extract.stages import PartTimes
 from lifecircuit.machine.extract.tables import NEIGHBOURHOOD
 from lifecircuit.machine.machine import Machine
 from lifecircuit.machine.network import CONSTANT, Feed
@@ -210,9 +210,9 @@ def test_parallel_lanes_must_keep_apart(gap):
     """Real parts are wider than a lane, so these lanes are checked without their ends."""
     lanes = []
     for side, stream in enumerate((EAST, Glider(2, 100, gap, 0))):
-        schedule = Schedule(replace(parts()["gun"], outputs=(Output(stream, 0),)), (), (), {})
+        schedule = PartTimes(replace(parts()["gun"], outputs=(Output(stream, 0),)), (), (), {})
         ends = (Site(schedule, PlacedPart("", 0, 0, 0, 0), index=2 * side + n) for n in (0, 1))
-        lanes.append(Link(next(ends), 0, next(ends), 0, 60, stream))
+        lanes.append(TracedLane(next(ends), 0, next(ends), 0, 60, stream))
     with pytest.raises(Violation, match="too close") if gap < BAND_WIDTH else nullcontext():
         check_clearance([], lanes, as_cells([]))
 
@@ -231,7 +231,7 @@ def test_halos_are_compared_exactly_in_every_strip(monkeypatch):
         sites, halos = [], []
         for index, part in enumerate(draw.choices(small, k=3)):
             where = draw.randrange(8), draw.randint(-25, 25), draw.randint(-25, 25)
-            schedule = Schedule(part, (), (), {})
+            schedule = PartTimes(part, (), (), {})
             sites.append(Site(schedule, PlacedPart("", *where, 0), index=index))
             cells = transform_cells(part.footprint, *where)[:, None] + NEIGHBOURHOOD
             halos.append(set(map(tuple, cells.reshape(-1, 2).tolist())))

@@ -13,7 +13,7 @@ from lifecircuit.frontend.starts import warn_of_chosen_starts
 from lifecircuit.netlist.arithmetic import one_of
 from lifecircuit.netlist.builder import Builder
 from lifecircuit.netlist.gates import ONE, ZERO
-from lifecircuit.netlist.nodes import Bus, Netlist, Node, NodeId, Op
+from lifecircuit.netlist.nodes import Bus, Netlist, NetlistNode, NodeId, Op
 from lifecircuit.netlist.sweep import remove_dead_state, remove_stuck_state
 from lifecircuit.netlist.writes import Exclusions, merge_writes
 
@@ -112,7 +112,7 @@ class NetlistDraft(Builder):
         nodes = list(self.nodes)
         for node, wire in self.wires.items():
             if wire.source is not None:
-                nodes[node] = Node(Op.OR, (wire.source, ZERO))
+                nodes[node] = NetlistNode(Op.OR, (wire.source, ZERO))
         return Exclusions(nodes)
 
     def cone(self, nodes: Iterable[NodeId]) -> set[NodeId]:

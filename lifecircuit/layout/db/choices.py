@@ -9,7 +9,7 @@ from lifecircuit.layout.db.catalogue import Catalogue
 from lifecircuit.library.bank import bank
 from lifecircuit.library.blocks import library_blocks
 from lifecircuit.library.delay import delay_line, shortest_delay
-from lifecircuit.library.loops import loops, padding, padding_slots, rings
+from lifecircuit.library.rings import loops, padding, padding_slots, rings
 from lifecircuit.mapping.network import Network, Node, Role
 
 

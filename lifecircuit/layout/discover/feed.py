@@ -30,8 +30,8 @@ from lifecircuit.library.feed import (
     LEVEL_SLOTS,
     LEVEL_STEP,
     ROW_STEP,
-    Feed,
     Piece,
+    ScreenFeed,
     feed_as_toml,
     in_column,
     lengthened,
@@ -234,11 +234,13 @@ class _Cell:
     def depth(self) -> int:
         return max(bounds_of(member)[1] for member in self.members)
 
-    def feed(self) -> Feed:
+    def feed(self) -> ScreenFeed:
         names = "keep", "data", "written", "tap", "to back", "from back"
         named = [self.ends[name][0] for name in names]
         cell = *named, *(member for member in self.members if member not in named)
-        return Feed(self.level, cell, self.ends["written"][1], self.ends["late"][1] == 1, (), ())
+        return ScreenFeed(
+            self.level, cell, self.ends["written"][1], self.ends["late"][1] == 1, (), ()
+        )
 
 
 def cells(level: Piece, random: Random, beam: int, tries: int) -> list[_Cell]:
@@ -256,7 +258,7 @@ def cells(level: Piece, random: Random, beam: int, tries: int) -> list[_Cell]:
     return sorted(found, key=_Cell.depth)
 
 
-def _strips(found: Feed, kinds: Sequence[bool], without: bool | None = None) -> Sketch:
+def _strips(found: ScreenFeed, kinds: Sequence[bool], without: bool | None = None) -> Sketch:
     """The lanes of some hairpins in the columns nearby."""
     sketch = Sketch()
     for column, back in product(range(-3, 4), kinds):
@@ -290,7 +292,7 @@ def _u_turns(start: Glider, end: Glider) -> Iterator[Piece]:
                 yield first, last
 
 
-def _straights(found: Feed, back: bool, depth: int) -> Iterator[Piece]:
+def _straights(found: ScreenFeed, back: bool, depth: int) -> Iterator[Piece]:
     (start, end), strips = found.ends(back), _strips(found, (False, True), back)
     return (one for one in _u_turns(at(start, depth), end) if _fits(strips, one))
 
@@ -307,7 +309,7 @@ def _pass(front: Piece, back: Piece) -> bool:
     return True
 
 
-def _straight_pair(found: Feed, depth: int) -> tuple[Piece, Piece] | None:
+def _straight_pair(found: ScreenFeed, depth: int) -> tuple[Piece, Piece] | None:
     for front in _straights(found, False, depth):
         for back in _straights(found, True, depth):
             if _pass(front, back):
@@ -315,7 +317,7 @@ def _straight_pair(found: Feed, depth: int) -> tuple[Piece, Piece] | None:
     return None
 
 
-def _corners(found: Feed, back: bool, end: Glider, random: Random) -> Iterator[Piece]:
+def _corners(found: ScreenFeed, back: bool, end: Glider, random: Random) -> Iterator[Piece]:
     """Three turns between a hairpin's lane and its fold. After only one it would be in phase with
     the same lane of the next column, and could not cross that."""
     leaves, way = end.heading == DOWN, BACK if back else ONWARD
@@ -339,7 +341,7 @@ def _corners(found: Feed, back: bool, end: Glider, random: Random) -> Iterator[P
                 yield tuple(turns)
 
 
-def _folds(found: Feed, back: bool, depth: int, random: Random) -> Iterator[Piece]:
+def _folds(found: ScreenFeed, back: bool, depth: int, random: Random) -> Iterator[Piece]:
     """The flattest first."""
     outs, ins = ([*_corners(found, back, at(end, depth), random)] for end in found.ends(back))
     near = _strips(found, [back], back)
@@ -363,7 +365,7 @@ def _span(members: Sequence[Member], axis: int) -> tuple[int, int]:
     return min(low for low, _ in bounds), max(high for _, high in bounds)
 
 
-def with_hairpins(cell: _Cell) -> Feed | None:
+def with_hairpins(cell: _Cell) -> ScreenFeed | None:
     found, depth = cell.feed(), cell.depth() + 2 * HALF_BAND
     if not (pair := _straight_pair(found, depth)):
         return None

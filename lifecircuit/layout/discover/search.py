@@ -17,7 +17,7 @@ from lifecircuit.layout.discover.latches import gated_latches, latches
 from lifecircuit.layout.discover.recipes import RECIPES, SERIAL
 from lifecircuit.library.block import Block, Port
 from lifecircuit.library.blocks import GATED_LATCH, LATCH, LOOP, RING
-from lifecircuit.library.loops import least_lap, resized, windings
+from lifecircuit.library.rings import least_lap, resized, windings
 from lifecircuit.library.spiral import coil
 from lifecircuit.library.tracing import exact_delays
 from lifecircuit.life.gliders import PERIOD

@@ -26,7 +26,7 @@ from lifecircuit.layout.db.layout import Layout
 from lifecircuit.layout.emit.arrays import array_seeds, first_places, probe_lead, select_lags
 from lifecircuit.layout.emit.assembly import Assembly
 from lifecircuit.layout.emit.edges import with_edges
-from lifecircuit.layout.emit.frames import age_at_start, frame, resting
+from lifecircuit.layout.emit.overlays import age_at_start, overlay, resting
 from lifecircuit.layout.emit.screen import screen_cells, screen_seeds, screen_words
 from lifecircuit.layout.emit.streams import Seed, Streams
 from lifecircuit.layout.panel import Panel
@@ -158,7 +158,7 @@ def _cells(assembly: Assembly, flights: Sequence[Flight], streams: Streams) -> I
         if name not in CUTS and index not in unseen:
             looks[name, symmetry, streams.arrived(index), age].append((x, y))
     for (name, symmetry, arrived, age), places in looks.items():
-        cells = transform_cells(frame(parts()[name], arrived, age), symmetry)
+        cells = transform_cells(overlay(parts()[name], arrived, age), symmetry)
         yield np.array(places)[:, None] + cells
     gliders: dict[Glider, list[Cell]] = defaultdict(list)
     for source, _, start, length in flights:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from functools import cache
 
 from lifecircuit.layout.emit.assembly import Assembly
-from lifecircuit.layout.emit.frames import age_at_start
+from lifecircuit.layout.emit.overlays import age_at_start
 from lifecircuit.layout.emit.streams import Seed, Streams
 from lifecircuit.layout.screen.macro import screen_macro
 from lifecircuit.library.board import unpack
@@ -45,8 +45,8 @@ def screen_words(assembly: Assembly) -> Iterator[tuple[str, Glider]]:
 
 
 @cache
-def _frame(piece: Part, history: int, age: int) -> Cells:
-    """As `frames.frame`."""
+def _overlay(piece: Part, history: int, age: int) -> Cells:
+    """As `overlays.overlay`."""
     arrived = history >> depth_of(piece) - 1
     ideal = (glider.cells(age) for glider in piece.inputs if arrived and age < glider.time)
     return symmetric_difference(unpack(courses_of(piece)[history][age - piece.busy[0]]), *ideal)
@@ -61,4 +61,4 @@ def screen_cells(assembly: Assembly, streams: Streams) -> Iterator[Cells]:
             slot, age = age_at_start(piece, time)
             slots = range(slot + 1 - depth_of(piece), slot + 1)
             history = sum(streams.came(head, one) << n for n, one in enumerate(slots))
-            yield transform_cells(_frame(piece, history, age), symmetry, x, y)
+            yield transform_cells(_overlay(piece, history, age), symmetry, x, y)

@@ -10,7 +10,7 @@ from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 
 import networkx as nx
 
-from lifecircuit.layout.emit.frames import age_at_start
+from lifecircuit.layout.emit.overlays import age_at_start
 from lifecircuit.library.block import Member
 from lifecircuit.library.catalogue import HEAD, parts
 from lifecircuit.library.tracing import End, Flight

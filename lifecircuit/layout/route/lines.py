@@ -20,7 +20,7 @@ from lifecircuit.layout.route.router import Router
 from lifecircuit.layout.route.stages import align_stages
 from lifecircuit.layout.timing.analysis import Timing
 from lifecircuit.library.delay import delay_line, shortest_delay
-from lifecircuit.library.loops import padding, padding_slots
+from lifecircuit.library.rings import padding, padding_slots
 from lifecircuit.life.gliders import PERIOD
 from lifecircuit.mapping.clock import ring_for
 from lifecircuit.mapping.network import Role

@@ -19,8 +19,8 @@ from lifecircuit.life.gliders import (
 )
 from lifecircuit.life.pattern import Cells
 from lifecircuit.machine.extract.lanes import gun_links
-from lifecircuit.machine.extract.sites import Link, Site, Violation
-from lifecircuit.machine.extract.stages import Schedule, Stage, stages_at
+from lifecircuit.machine.extract.sites import Site, TracedLane, Violation
+from lifecircuit.machine.extract.stages import PartTimes, Stage, stages_at
 from lifecircuit.machine.extract.tables import (
     NEIGHBOURHOOD,
     Flags,
@@ -61,7 +61,7 @@ class _Look(NamedTuple):
 
 
 @cache
-def _looks(schedule: Schedule, clock: int | None) -> list[_Look]:
+def _looks(schedule: PartTimes, clock: int | None) -> list[_Look]:
     if clock is None:  # a switch: its eater is there or not
         eater = pack(schedule.part.cells)
         stages = [Stage(0, eater, eater), Stage(0, 0, 0)]
@@ -106,7 +106,7 @@ class Census:
     def find_parts(self, sites: Sequence[Site]) -> None:
         """Give each site the first of its stages whose cells are all there."""
         looks: list[_Look] = []
-        ranges: dict[tuple[Schedule, int | None], tuple[int, int]] = {}
+        ranges: dict[tuple[PartTimes, int | None], tuple[int, int]] = {}
         rows = []
         for site in sites:
             moment = site.schedule, _clock(site)
@@ -138,7 +138,7 @@ class Census:
             elif stage.own:
                 self.closed.add(site)
 
-    def find_gliders(self, links: Sequence[Link]) -> None:
+    def find_gliders(self, links: Sequence[TracedLane]) -> None:
         """Fill each link's contents: from its source, the lane's cells or its sink, by age."""
         rows = []
         for link in links:

@@ -27,7 +27,7 @@ from lifecircuit.life.gliders import (
     transform_cells,
 )
 from lifecircuit.life.pattern import Cell, Cells
-from lifecircuit.machine.extract.sites import FARTHEST, Link, Site, Violation
+from lifecircuit.machine.extract.sites import FARTHEST, Site, TracedLane, Violation
 from lifecircuit.machine.extract.tables import (
     NEIGHBOURHOOD,
     Flags,
@@ -55,7 +55,7 @@ def _cell(axis: int, across: int, along: int) -> Cell:
 class _Bands:
     """The lanes that run along one axis (0 for u, 1 for v)."""
 
-    def __init__(self, links: list[Link], axis: int):
+    def __init__(self, links: list[TracedLane], axis: int):
         self.axis, self.links, rows = axis, [], []
         for link in links:
             glider = link.glider
@@ -88,7 +88,7 @@ class _Bands:
         return np.asarray(is_one_lane & (late > 0) & (late % SPACING == 0))
 
 
-def _ends(link: Link) -> tuple[int, int, int]:
+def _ends(link: TracedLane) -> tuple[int, int, int]:
     """The parts whose contracts cover a lane. An open switch lets the far part's lane through."""
     beyond = link.source
     if link.source.bit:
@@ -152,7 +152,7 @@ def _strips(sites: list[Site], decoration: Cells, axis: int) -> Iterator[tuple[i
         yield start, end, (owner[order], first[order], last[order])
 
 
-def check_clearance(sites: list[Site], links: list[Link], decoration: Cells) -> None:
+def check_clearance(sites: list[Site], links: list[TracedLane], decoration: Cells) -> None:
     along_u, along_v = _Bands(links, 0), _Bands(links, 1)
     for bands in (along_u, along_v):
         index, first, last = bands.runs()
@@ -219,6 +219,6 @@ def _check_crossings(along_u: _Bands, along_v: _Bands) -> None:
             raise _lane_fault(along_u.links[one[bad]], fault, _cell(0, j[bad], i[bad]))
 
 
-def _lane_fault(link: Link, fault: str, place: Cell) -> Violation:
+def _lane_fault(link: TracedLane, fault: str, place: Cell) -> Violation:
     span = link.source.placed.span or link.sink.placed.span
     return Violation(f"{link} {fault}, at {place}", place, span)

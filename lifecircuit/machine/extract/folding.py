@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 
 from lifecircuit.library.part import Kind
-from lifecircuit.machine.extract.sites import Link, Site
+from lifecircuit.machine.extract.sites import Site, TracedLane
 from lifecircuit.machine.network import CONSTANT, Feed, Gate
 
 _NODES_PER_SITE = 4  # a junction's outputs by `when`, or a switch's output and its level
@@ -14,24 +14,24 @@ _NODES_PER_SITE = 4  # a junction's outputs by `when`, or a switch's output and 
 class Folding:
     """A stream is all that one output sends, through any reflectors. Each has a gate, or a gun."""
 
-    def __init__(self, sites: list[Site], contents: Mapping[Link, list[bool]] | None = None):
+    def __init__(self, sites: list[Site], contents: Mapping[TracedLane, list[bool]] | None = None):
         self._contents = contents or {}  # in place of what the lanes hold
         self.streams = _find_streams(sites)  # by the site that starts them: the lanes of each
         starts = [site for site in sites if site.bit or site in self.streams]
         # In this order, a feed that takes no time comes from a lower node.
         starts.sort(key=lambda site: (site.origin + site.schedule.acts, site.index))
         self._first_nodes = {site: _NODES_PER_SITE * n for n, site in enumerate(starts, 1)}
-        self._ends: dict[Link, Feed] = {}
+        self._ends: dict[TracedLane, Feed] = {}
         for site, streams in self.streams.items():
             for lanes in streams:
                 feed = Feed(self.node(lanes[0]), negated=site.part.kind is Kind.GUN)
                 for link in lanes:
                     feed = self._ends[link] = _longer(feed, self.contents(link))
 
-    def contents(self, link: Link) -> list[bool]:
+    def contents(self, link: TracedLane) -> list[bool]:
         return self._contents.get(link, link.contents)
 
-    def node(self, first: Link) -> int:
+    def node(self, first: TracedLane) -> int:
         """The source of the stream that begins with this lane."""
         site = first.source
         if site.part.kind is Kind.GUN:
@@ -42,7 +42,7 @@ class Folding:
         """The node of a switch's input bit."""
         return self._first_nodes[switch] + 1
 
-    def feed(self, link: Link | None, slots: int | None = None) -> Feed:
+    def feed(self, link: TracedLane | None, slots: int | None = None) -> Feed:
         """The stream at the end of a lane, or so many slots from its start."""
         if link is None:
             return Feed(CONSTANT)
@@ -73,8 +73,8 @@ def _longer(feed: Feed, contents: list[bool]) -> Feed:
     return Feed(feed.source, feed.negated, feed.latency + slots, feed.contents << slots | bits)
 
 
-def _find_streams(sites: list[Site]) -> dict[Site, list[list[Link]]]:
-    found: dict[Site, list[list[Link]]] = {}
+def _find_streams(sites: list[Site]) -> dict[Site, list[list[TracedLane]]]:
+    found: dict[Site, list[list[TracedLane]]] = {}
     passed: set[Site] = set()
     # A reflector starts a stream if nothing feeds it, or if only a ring of reflectors does.
     for site in sorted(sites, key=lambda s: s.part.kind is Kind.REFLECTOR and bool(s.inputs)):

@@ -7,7 +7,7 @@ from collections import defaultdict
 
 from lifecircuit.library.part import SPACING, Kind
 from lifecircuit.life.gliders import GENERATIONS_PER_UNIT, HEADING_NAMES, PERIOD, Glider
-from lifecircuit.machine.extract.sites import Link, Site
+from lifecircuit.machine.extract.sites import Site, TracedLane
 
 # Units of all lanes together, so that a small file cannot claim any amount of memory.
 _FLIGHT, _FLIGHT_PER_PART = 1 << 24, 1 << 12
@@ -31,7 +31,7 @@ class _Tracer:
         for sinks in self._sinks.values():
             sinks.sort()
 
-    def follow(self, source: Site, output: int) -> Link:
+    def follow(self, source: Site, output: int) -> TracedLane:
         glider = source.port(source.part.outputs[output].glider)
         lane, along = track(glider)
         sinks = self._sinks.get(lane, [])
@@ -49,7 +49,7 @@ class _Tracer:
         self._flight += end - along
         if self._flight > self._longest:
             raise source.violation(f"makes the lanes longer than {self._longest:,} units in all")
-        link = Link(source, output, sink, number, end - along, glider, tuple(passes))
+        link = TracedLane(source, output, sink, number, end - along, glider, tuple(passes))
         source.outputs[output] = sink.inputs[number] = link
         _time(link, arrival)
         return link
@@ -64,7 +64,7 @@ def _is_of_other_channel(sink: Site, number: int, arrival: int) -> bool:
     return is_shared and late > 0 and late % SPACING == 0
 
 
-def _time(link: Link, arrival: int) -> None:
+def _time(link: TracedLane, arrival: int) -> None:
     sink = link.sink
     due = sink.part.inputs[link.input].time
     if sink.bit:
@@ -81,7 +81,7 @@ def _time(link: Link, arrival: int) -> None:
         raise sink.violation(f"takes each glider before it has left {link.source}")
 
 
-def gun_links(link: Link | None) -> list[Link]:
+def gun_links(link: TracedLane | None) -> list[TracedLane]:
     """The lanes that lead here from a gun by reflectors alone; none if it is no such stream."""
     chain = []
     while link is not None:
@@ -92,7 +92,7 @@ def gun_links(link: Link | None) -> list[Link]:
     return []
 
 
-def trace_lanes(sites: list[Site]) -> list[Link]:
+def trace_lanes(sites: list[Site]) -> list[TracedLane]:
     """Join the sites. An output stays open only if a gun on the other input rules it out."""
     tracer = _Tracer(sites)
     links = [

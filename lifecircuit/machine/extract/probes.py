@@ -13,7 +13,7 @@ from lifecircuit.library.part import Part
 from lifecircuit.life.gliders import GENERATIONS_PER_UNIT, PERIOD, Glider, transform_cells
 from lifecircuit.life.pattern import Cell, Cells
 from lifecircuit.machine.extract.lanes import track
-from lifecircuit.machine.extract.sites import Link, Site, Violation
+from lifecircuit.machine.extract.sites import Site, TracedLane, Violation
 
 
 @cache
@@ -43,14 +43,14 @@ def _covers(site: Site, cell: Cell) -> bool:
 
 
 class ProbeFinder:
-    def __init__(self, sites: list[Site], links: list[Link], decoration: Cells):
+    def __init__(self, sites: list[Site], links: list[TracedLane], decoration: Cells):
         self._sites, self._decoration = sites, decoration
-        self._lanes: dict[tuple[int, int], list[tuple[int, Link]]] = defaultdict(list)
+        self._lanes: dict[tuple[int, int], list[tuple[int, TracedLane]]] = defaultdict(list)
         for link in links:
             lane, start = track(link.glider)
             self._lanes[lane].append((start, link))
 
-    def find(self, probe: Probe, label: str) -> tuple[Link, int] | None:
+    def find(self, probe: Probe, label: str) -> tuple[TracedLane, int] | None:
         """The lane, and the slots since its source sent the glider; None if always dead."""
         cells = sorted(probe.cells)
         if match := _glider_shapes().get(_shape(cells)):
@@ -73,7 +73,7 @@ class ProbeFinder:
         place = cells[0] if cells else None
         raise Violation(f"the probe of `{label}` at {place} is not a free glider on a lane", place)
 
-    def _is_clear(self, cells: list[Cell], link: Link) -> bool:
+    def _is_clear(self, cells: list[Cell], link: TracedLane) -> bool:
         ends = [link.source, link.sink, *link.passes]
         for switch in (end for end in tuple(ends) if end.bit):
             ends += [switch.inputs[0].source, switch.outputs[0].sink]

@@ -16,7 +16,7 @@ from lifecircuit.machine.extract.folding import Folding
 from lifecircuit.machine.extract.lanes import trace_lanes
 from lifecircuit.machine.extract.probes import ProbeFinder
 from lifecircuit.machine.extract.screens import PixelRow, find_rows
-from lifecircuit.machine.extract.sites import FARTHEST, Link, Site, Violation, find_sites
+from lifecircuit.machine.extract.sites import FARTHEST, Site, TracedLane, Violation, find_sites
 from lifecircuit.machine.extract.stages import Stage
 from lifecircuit.machine.network import CONSTANT, Feed, Network, StateBit, StoredMemory, Watch
 
@@ -26,7 +26,7 @@ class Extraction:
     """What the cells are made of, at the first whole slot."""
 
     sites: list[Site]
-    links: list[Link]
+    links: list[TracedLane]
     decoration: Cells
     closed: set[Site]  # the switches whose eaters are there
     stages: Mapping[Site, Stage]  # the state of every other part

@@ -14,7 +14,12 @@ from lifecircuit.library.catalogue import parts
 from lifecircuit.library.part import CHANNELS, SPACING, Kind, Part
 from lifecircuit.life.gliders import PERIOD, SYMMETRIES, Glider, transform_cells
 from lifecircuit.life.pattern import Cell, as_cells
-from lifecircuit.machine.extract.stages import Schedule, schedule_of, switch_schedule, twin_schedule
+from lifecircuit.machine.extract.stages import (
+    PartTimes,
+    schedule_of,
+    switch_schedule,
+    twin_schedule,
+)
 
 FARTHEST = 1 << 28  # so that two coordinates, or their sum and difference, fit one integer key
 
@@ -29,15 +34,15 @@ class Violation(LifeCircuitError):
 
 @dataclass(slots=True, eq=False)
 class Site:
-    schedule: Schedule
+    schedule: PartTimes
     placed: PlacedPart
     bit: tuple[str, int] | None = None  # for a switch, the input that it belongs to
     index: int = 0
     first_twin: int | None = None
     # The generation at which its clock reads 0, for the first slot in which it has yet to act.
     origin: int = 0
-    inputs: dict[int, Link] = field(repr=False, default_factory=dict)
-    outputs: dict[int, Link] = field(repr=False, default_factory=dict)
+    inputs: dict[int, TracedLane] = field(repr=False, default_factory=dict)
+    outputs: dict[int, TracedLane] = field(repr=False, default_factory=dict)
 
     @property
     def part(self) -> Part:
@@ -71,7 +76,7 @@ class Site:
 
 
 @dataclass(slots=True, eq=False)
-class Link:
+class TracedLane:
     """A traced lane, from an output of one part to an input of another."""
 
     source: Site

@@ -27,7 +27,7 @@ class Stage:
 
 
 @dataclass(frozen=True, eq=False)
-class Schedule:
+class PartTimes:
     """A part's times on its own clock. The slot that they describe starts at `opens`."""
 
     part: Part
@@ -46,10 +46,10 @@ class Schedule:
 
 
 @cache
-def schedule_of(part: Part) -> Schedule:
+def schedule_of(part: Part) -> PartTimes:
     start, end = part.busy
     if part.kind is Kind.LAMP:
-        return Schedule(part, (start + 1,), (), {})
+        return PartTimes(part, (start + 1,), (), {})
     trials = {}
     length = part.period if part.kind is Kind.GUN else end - start
     masks = [mask for mask in range(1 << len(part.inputs)) if not (mask == 2 and part.needs_a)]
@@ -63,24 +63,24 @@ def schedule_of(part: Part) -> Schedule:
         for glider in part.inputs
     )
     exits = tuple(max((trials[out.when].exit(out.glider), *entries)) for out in part.outputs)
-    return Schedule(part, entries, exits, trials)
+    return PartTimes(part, entries, exits, trials)
 
 
 @cache
-def twin_schedule(part: Part) -> Schedule:
+def twin_schedule(part: Part) -> PartTimes:
     """Of one channel of a shared gun or reflector."""
     return replace(schedule_of(part), turn=SPACING)
 
 
 @cache
-def switch_schedule() -> Schedule:
+def switch_schedule() -> PartTimes:
     """An eater that may be absent. A glider exits once it is eaten or has flown clear."""
     eater = parts()["eater"]
     glider, cells = eater.inputs[0], pack(eater.cells)
     passing = {t: glider_at(glider, t) for t in range(eater.busy[0], eater.busy[0] + PERIOD)}
     near = [t for t, g in passing.items() if g & cells or not is_free(g, g | cells)]
     part = replace(eater, name="switch", outputs=(Output(glider, 1),))
-    return Schedule(part, schedule_of(eater).entries, (max(near[-1] + 1, eater.busy[1]),), {})
+    return PartTimes(part, schedule_of(eater).entries, (max(near[-1] + 1, eater.busy[1]),), {})
 
 
 @cache
@@ -88,7 +88,7 @@ def _idle(part: Part) -> tuple[int, ...]:
     return idle_states(part.cells)
 
 
-def stages_at(schedule: Schedule, clock: int) -> list[Stage]:
+def stages_at(schedule: PartTimes, clock: int) -> list[Stage]:
     """Every state at this reading of the part's clock; of two that fit, the first is the truth."""
     part = schedule.part
     if part.kind is Kind.LAMP:
@@ -99,7 +99,7 @@ def stages_at(schedule: Schedule, clock: int) -> list[Stage]:
     return sorted(stages, key=lambda stage: -stage.visible.bit_count())
 
 
-def _stage(schedule: Schedule, mask: int, clock: int) -> Stage:
+def _stage(schedule: PartTimes, mask: int, clock: int) -> Stage:
     if clock >= schedule.opens + schedule.turn:
         return Stage(mask, 0, 0)
     part, trial = schedule.part, schedule.trials[mask]

@@ -15,7 +15,7 @@ from lifecircuit.library.screen import courses_of, depth_of
 from lifecircuit.life.gliders import PERIOD, Glider
 from lifecircuit.life.pattern import Cells
 from lifecircuit.machine.extract.sites import Site
-from lifecircuit.machine.extract.stages import Schedule, schedule_of, stages_at
+from lifecircuit.machine.extract.stages import PartTimes, schedule_of, stages_at
 from lifecircuit.machine.gliders.model import Numbers
 
 
@@ -49,7 +49,7 @@ def _shape(board: int) -> Cells:
     return unpack(board)
 
 
-def _own_cells(schedule: Schedule, clock: int) -> list[Cells]:
+def _own_cells(schedule: PartTimes, clock: int) -> list[Cells]:
     boards = {stage.mask: stage.own for stage in stages_at(schedule, clock)}
     masks = range(1 << len(schedule.part.inputs))
     # A splitter's b never comes alone.
@@ -57,13 +57,13 @@ def _own_cells(schedule: Schedule, clock: int) -> list[Cells]:
 
 
 @cache
-def _part_looks(schedule: Schedule) -> Looks:
+def _part_looks(schedule: PartTimes) -> Looks:
     opens = schedule.opens
     return Looks(opens, 1, [_own_cells(schedule, opens + age) for age in range(PERIOD)])
 
 
 @cache
-def _switch_looks(schedule: Schedule, opens: int) -> Looks:
+def _switch_looks(schedule: PartTimes, opens: int) -> Looks:
     eater = _part_looks(schedule_of(parts()["eater"]))
     nothing, standing = _shape(0), eater.rows[0][0]
     rows = [[nothing, nothing, standing, standing]] * PERIOD

@@ -18,7 +18,7 @@ from lifecircuit.life.gliders import PERIOD, Glider, transform_cells
 from lifecircuit.life.pattern import Cell, Cells
 from lifecircuit.life.sorting import distinct_rows
 from lifecircuit.machine.extract.rules import Extraction
-from lifecircuit.machine.extract.sites import Link, Site, Violation
+from lifecircuit.machine.extract.sites import Site, TracedLane, Violation
 from lifecircuit.machine.gliders.atlas import Atlas
 from lifecircuit.machine.gliders.looks import Album, looks_of
 from lifecircuit.machine.gliders.model import BUCKET_SHIFT, LANE, SITE, Model, Scenery
@@ -97,7 +97,7 @@ def _still_sites(cells: Cells, silence: StreamPoint, album: Album) -> list[_Row]
     ]
 
 
-def _lane(link: Link, start: StreamPoint, album: Album) -> _Row:
+def _lane(link: TracedLane, start: StreamPoint, album: Album) -> _Row:
     glider, window = link.glider, link.window
     x, parity = divmod(glider.i + glider.j, 2)
     model, dx, dy = _model_glider(glider.heading, parity)

@@ -10,7 +10,7 @@ import numpy as np
 
 from lifecircuit.library.part import Kind
 from lifecircuit.machine.extract.rules import Extraction
-from lifecircuit.machine.extract.sites import Link, Site
+from lifecircuit.machine.extract.sites import Site, TracedLane
 from lifecircuit.machine.gliders.model import JUNCTION, NOBODY, STREAM, WORD_SLOTS, Numbers, Wires
 
 SPARE_SLOTS = 12  # kept beyond a stream's end, for a lamp's memory and for looking a slot back
@@ -48,7 +48,7 @@ class GliderWiring:
         self.rows = {piece: row for row in found.rows for piece in row.lags}
         self.nodes: dict[int, int] = {}
         self._streams: list[_Stream] = []
-        self.starts: dict[Link, StreamPoint] = {}
+        self.starts: dict[TracedLane, StreamPoint] = {}
         self.eaters: dict[Site, int] = {}  # for each switch, the stream that says if it is closed
         self._junctions = _ordered(legs)
         self._first_outputs = [0]
@@ -93,13 +93,13 @@ class GliderWiring:
         wires = Wires(np.array(junctions, JUNCTION), np.array(streams, STREAM))
         return wires, words.astype(np.int32)
 
-    def _end(self, link: Link | None) -> StreamPoint:
+    def _end(self, link: TracedLane | None) -> StreamPoint:
         if link is None:
             return self.silence
         stream, delay = self.starts[link]
         return StreamPoint(stream, delay + len(link.contents))
 
-    def _add(self, stream: _Stream, legs: list[Link]) -> int:
+    def _add(self, stream: _Stream, legs: list[TracedLane]) -> int:
         for link in legs:
             self.starts[link] = StreamPoint(len(self._streams), len(stream.past))
             stream.past += self._contents(link)[::-1]
@@ -109,7 +109,7 @@ class GliderWiring:
         return len(self._streams) - 1
 
 
-def _ordered(streams: dict[Site, list[list[Link]]]) -> list[Site]:
+def _ordered(streams: dict[Site, list[list[TracedLane]]]) -> list[Site]:
     """The junctions in reverse postorder, in which only streams that close a loop lead back."""
     graph: nx.DiGraph[Site] = nx.DiGraph()
     graph.add_nodes_from(site for site in streams if site.part.kind is not Kind.GUN)

@@ -10,7 +10,7 @@ from math import isqrt
 from lifecircuit.circuit.model import Owner
 from lifecircuit.mapping.builder import NetworkBuilder, Signal
 from lifecircuit.mapping.memory.array import WordWrite, build_array
-from lifecircuit.mapping.memory.loops import Address, Column, LoopMemory, Write
+from lifecircuit.mapping.memory.loops import Address, BitColumn, LoopMemory, Write
 from lifecircuit.mapping.memory.pulses import window
 from lifecircuit.mapping.network import Link, Stored
 from lifecircuit.mapping.screen import cover_screen
@@ -53,14 +53,14 @@ def cover_memories(
     def lines(address: Bus) -> Address:
         return tuple(signals[node] for node in address)
 
-    def describe(column: Memory | None) -> Column:
+    def describe(column: Memory | None) -> BitColumn:
         if column is None:
-            return Column({}, None)
+            return BitColumn({}, None)
         reads = {lines(port.address): bool(start.value(port.data)) for port in column.reads}
         writes = [
             Write(signals[p.enable], lines(p.address), signals[p.data[0]]) for p in column.writes
         ]
-        return Column(reads, writes[0] if writes else None)
+        return BitColumn(reads, writes[0] if writes else None)
 
     for plan in stored:
         memory = plan.memory
@@ -101,7 +101,7 @@ def cover_memories(
 
 
 def _cover_array(
-    builder: NetworkBuilder, array: Array, columns: Sequence[Column], writing: Signal | None,
+    builder: NetworkBuilder, array: Array, columns: Sequence[BitColumn], writing: Signal | None,
     serial: WordPorts, wanted: Container[tuple[Address, int]],
 ) -> tuple[Stored, dict[tuple[Address, int], Signal]]:  # fmt: skip
     """Packs any levels that are written into a word, and unpacks the `wanted` bits."""

@@ -40,7 +40,7 @@ class _Feed(NamedTuple):
 
 
 @dataclass(frozen=True, slots=True)
-class Column:
+class BitColumn:
     """One bit of every word."""
 
     reads: Mapping[Address, bool]  # with what each gives at generation 0
@@ -57,7 +57,7 @@ class Column:
 
 
 class LoopMemory:
-    def __init__(self, builder: NetworkBuilder, plan: Plan, columns: Sequence[Column]):
+    def __init__(self, builder: NetworkBuilder, plan: Plan, columns: Sequence[BitColumn]):
         self._builder, self._plan, self._columns = builder, plan, columns
         self._markers: list[int] = []
         self._selects: dict[tuple[_Feed, int, int], Signal] = {}  # by bank and bit

@@ -15,7 +15,7 @@ from lifecircuit.mapping.serial import rows
 from lifecircuit.mapping.serial.forms import Forms, window
 from lifecircuit.netlist.nodes import NodeId, literal_of
 from lifecircuit.netlist.operations import Literal
-from lifecircuit.words.graph import Bundle, Kind, Turned, Word
+from lifecircuit.words.graph import Bundle, Turned, Word, WordKind
 from lifecircuit.words.plan import SerialPlan
 
 
@@ -38,7 +38,7 @@ class SerialCover:
         for word in plan.words:
             begin(word.span)
             self._results |= {(word, side): result for side, result in self._build(word).items()}
-        for word in (word for word in plan.words if word.kind is Kind.READ):
+        for word in (word for word in plan.words if word.kind is WordKind.READ):
             address = tuple(map(self._level, word.levels))
             self.ports[word.name].reads.append((address, self._results[word, 0]))
             self.ports[word.name].nodes.update(word.owned)
@@ -63,27 +63,27 @@ class SerialCover:
     def _build(self, word: Word) -> dict[int, Signal]:
         """Its results, by side."""
         forms, shown = self._forms, self._plan.shown
-        if word.kind in (Kind.REGISTER, Kind.READ):
+        if word.kind in (WordKind.REGISTER, WordKind.READ):
             return {0: self._builder.later().framed(self._frame)}
-        if word.kind is Kind.SOURCE:
+        if word.kind is WordKind.SOURCE:
             bits = word.results[0]
             return {0: self._pack({slot: bit for slot in shown[word, 0] if (bit := bits[slot])})}
         operands, levels = [*map(self._gather, word.operands)], [*map(self._level, word.levels)]
         match word.kind:
-            case Kind.WRITE:
+            case WordKind.WRITE:
                 self.ports[word.name].written += operands
                 return {}
-            case Kind.AND:
+            case WordKind.AND:
                 return {0: reduce(forms.both, operands)}
-            case Kind.XOR:
+            case WordKind.XOR:
                 return {0: reduce(forms.differ, operands)}
-            case Kind.CHOICE:
+            case WordKind.CHOICE:
                 return {0: forms.choice(*operands)}
-            case Kind.PRODUCT:
+            case WordKind.PRODUCT:
                 return {0: rows.multiply(self._builder, operands[0], levels, self._frame)}
-            case Kind.ALL:
+            case WordKind.ALL:
                 return {0: forms.carries(reduce(forms.both, operands), forms.constant([]), 1)}
-            case Kind.PARITY:
+            case WordKind.PARITY:
                 return {0: forms.parities(reduce(forms.differ, operands), max(shown[word, 0]) + 1)}
         (a, b), (carry,) = operands, word.levels
         if carry > 1 and not shown.get((word, 1)):
@@ -159,7 +159,7 @@ class SerialCover:
         literal = literal_of(self._plan.netlist.nodes, node)
         place = self._plan.owners.get(literal >> 1)
         word = self._results.get(place[:2]) if place else None
-        if not (place and word) or place.word.kind is Kind.SOURCE:
+        if not (place and word) or place.word.kind is WordKind.SOURCE:
             return None
         tap = self._builder.tap(word.flipped(place.negated ^ literal & 1))
         return tap and Tap(tap.wire, tap.negated, place.slot - word.shift, self._frame)

@@ -10,11 +10,11 @@ from lifecircuit.memory.plan import column_name
 from lifecircuit.netlist.gates import ZERO
 from lifecircuit.netlist.nodes import Bus, Memory, Netlist, Op, ReadPort, Register, literal_of
 from lifecircuit.netlist.operations import Literal
-from lifecircuit.words.graph import Store
+from lifecircuit.words.graph import MemoryPorts
 from lifecircuit.words.plan import SerialPlan
 
 
-def stores_of(netlist: Netlist, plans: Iterable[Plan]) -> Iterator[Store]:
+def stores_of(netlist: Netlist, plans: Iterable[Plan]) -> Iterator[MemoryPorts]:
     """Put the columns of each memory in loops together again."""
     columns = {column.name: column for column in netlist.memories}
     for plan in (plan for plan in plans if plan.form is Form.LOOPS):
@@ -30,7 +30,9 @@ def stores_of(netlist: Netlist, plans: Iterable[Plan]) -> Iterator[Store]:
                 enables[bit] = literal_of(netlist.nodes, write.enable)
         words = {address: tuple(bits) for address, bits in reads.items()}
         written = (tuple(bits) * bool(plan.memory.writes) for bits in (data, enables))
-        yield Store(plan.memory.name, plan.frame, plan.area, plan.wait, names, words, *written)
+        yield MemoryPorts(
+            plan.memory.name, plan.frame, plan.area, plan.wait, names, words, *written
+        )
 
 
 def without_words(plan: SerialPlan) -> Netlist:

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import networkx as nx
 
-from lifecircuit.library.loops import padding_slots
+from lifecircuit.library.rings import padding_slots
 from lifecircuit.mapping.builder import NetworkBuilder
 from lifecircuit.mapping.network import EXACT_FRAME, Link, Role
 

@@ -1,7 +1,7 @@
 """The cells of a part at any moment, gliders that are reacting in it included.
 
-Lanes draw ideal gliders right up to a part's named points. A frame is whatever must be flipped
-on top of those, so a whole pattern is the symmetric difference of its frames and gliders.
+Lanes draw ideal gliders right up to a part's named points. An overlay is whatever must be
+flipped on top of those, so a whole pattern is the symmetric difference of overlays and gliders.
 """
 
 from __future__ import annotations
@@ -48,7 +48,7 @@ def _run(part: Part, arrived: int) -> list[int]:
 
 
 @cache
-def frame(part: Part, arrived: int, age: int) -> Cells:
+def overlay(part: Part, arrived: int, age: int) -> Cells:
     """`arrived` has a bit for each input that brings a glider in this slot."""
     ideal = [g for number, g in enumerate(part.inputs) if arrived >> number & 1 and age < g.time]
     ideal += [out.glider for out in part.outputs if out.when == arrived and age >= out.glider.time]
