@@ -17,7 +17,7 @@ _FEW_NODES, _CROWDING = 200, 0.35
 _LOOPS = 4, 8, 16, 32, 64  # in a bank
 _NEAR_BANKS, _MOST_BANKS = 8, 16  # four squares meet at the core, and four more stand behind them
 _MOST_FLAT_BANKS, _MOST_FLAT_LOOPS = 2, 16  # more would wall the core's wires in
-_LEAST_FRAME = 8
+_LEAST_FRAME = 4
 _MARGIN = 150  # units round a flat bank
 _FILL = 0.75  # of the room that it takes in the core
 # Cells of the core's width: for the root of the slots of a delay line, to pass it, and for a bank.
