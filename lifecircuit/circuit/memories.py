@@ -32,7 +32,7 @@ def describe_built(memory: Memory, ports: PortMap) -> str:
         loops = describe_loops(
             memory, sum(map(len, stored.banks)), stored.lap // ports.period, stored.frame
         )
-        return f"{describe_screen(memory)}, and as a {loops}" if is_shown else loops
+        return f"{describe_screen(memory)}; its reads use a copy, {loops}" if is_shown else loops
     if is_shown:
         return describe_screen(memory)
     if f"{memory.name}[0]" in ports.words:

@@ -37,6 +37,8 @@ class Floor:
         self._sides = Sides(network, self._least_width)
         self._least_width = max(self._least_width, self._sides.least_width)
         self._screen = ScreenSide(network, network.screen) if network.screen else None
+        if self._screen:
+            self._least_width = max(self._least_width, self._screen.least_width(self._sides.span))
         beside = self._sides.variants(self.catalogue)
         beside |= self._screen.variants(self.catalogue) if self._screen else {}
         self._beside = set(beside)

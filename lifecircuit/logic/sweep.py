@@ -15,6 +15,7 @@ from lifecircuit.logic.sat import ConeSolver
 
 _WIDTH = 2048
 _ONES = (1 << _WIDTH) - 1
+_RARE = 24  # vectors; on fewer, the bits of a word that is let through begin to look alike
 _NEIGHBOURS = 16  # vectors simulated for each counterexample: itself, and some one bit away
 _MOST_RIVALS = 3  # undecided candidates after which a new AND is left alone
 # In a large graph a solver strays among clauses that have nothing to do with the question. So a
@@ -30,6 +31,9 @@ class Sweeper(AigBuilder):
     def __init__(self, inputs: int, conflicts: int, poll: Callable[[], None] = lambda: None):
         super().__init__(inputs)
         self.witness: list[bool] = []  # input values from the last `differs` that said True
+        # Whether to leave an AND alone if simulation seldom changes an operand. Thousands of those
+        # would all look alike, and each would take a counterexample to tell from the others.
+        self.skips_rare = False
         self._conflicts, self._poll = conflicts, poll
         self._solver, self._parities = ConeSolver(self.aig), Parities(self.aig)
         self._undecided: set[tuple[int, int]] = set()  # pairs that the nearest ANDs do not settle
@@ -49,7 +53,8 @@ class Sweeper(AigBuilder):
             self._values.append(self._value(left) & self._value(right))
             self._tested.append(0)
             self._seen.append(0)
-            self._find_twin(literal)
+            if not (self.skips_rare and (self._is_rare(left) or self._is_rare(right))):
+                self._find_twin(literal)
         return self._merged.get(literal, literal)
 
     def differs(self, left: int, right: int, conflicts: int) -> bool | None:
@@ -84,6 +89,9 @@ class Sweeper(AigBuilder):
     def _value(self, literal: int) -> int:
         value = self._values[literal >> 1]
         return value ^ _ONES if literal & 1 else value
+
+    def _is_rare(self, literal: int) -> bool:
+        return not _RARE <= self._value(literal).bit_count() <= _WIDTH - _RARE
 
     def _upright(self, literal: int) -> int:
         return literal ^ (self._value(literal) & 1)

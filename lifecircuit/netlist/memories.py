@@ -41,16 +41,6 @@ def expand_memories(
     return remove_dead_logic(replace(result, registers=(*result.registers, *registers)))
 
 
-def with_word_registers(netlist: Netlist, memory: Memory) -> Netlist:
-    """Add registers `name[0]`, `name[1]`... that follow the writes of a memory."""
-    gates = Gates()
-    gates.nodes = list(netlist.nodes)
-    same = {node: node for node in range(len(netlist.nodes))}
-    states = enumerate(_states(gates, memory))
-    registers = [_word_register(gates, memory, index, state, same) for index, state in states]
-    return replace(netlist, nodes=tuple(gates.nodes), registers=(*netlist.registers, *registers))
-
-
 def _states(gates: Gates, memory: Memory) -> list[Bus]:
     gates.span = memory.span
     return [tuple(gates.add(Op.STATE) for _ in range(memory.width)) for _ in memory.start]

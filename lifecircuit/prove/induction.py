@@ -78,6 +78,22 @@ class Induction:
         }
         self._claimed &= set(homes)
         self._spare = _Spare.CONSTANT
+        self._screen = self._screen_gates()
+
+    def _screen_gates(self) -> set[int]:
+        """Those of a screen's loops, and those that only they depend on."""
+        logic, shown = self._logic, set[int]()
+        for loop in self._loops:
+            if self._source.is_on_screen(next(iter(loop.holds.values()))[0].register):
+                shown.update(station.node for station in loop.stations)
+        inner = {node for group in self._groups for node in group}
+        needed = {feed.source for feed in logic.shown_feeds()} - shown
+        roots = logic.gates.keys() - inner - shown
+        needed.update(feed.source for node in roots for feed in logic.gates[node].feeds)
+        for group in reversed(self._groups):
+            if not needed.isdisjoint(group):
+                needed.update(feed.source for node in group for feed in logic.gates[node].feeds)
+        return shown | inner - needed if shown else shown
 
     def check(self) -> None:
         for self._spare in _Spare:
@@ -142,11 +158,13 @@ class Induction:
                 run.waves[station.node] = repeating(word, *self._window(station, number))
         memories = Reads(self._memories, number, step, run)
         for group in self._groups:
+            run.functions.skips_rare = group[0] in self._screen
             if group[0] in self._memories.results:
                 run.waves |= memories.result(group[0])
             else:
                 reads = self._memories.is_latch(group)
                 run.waves |= memories.read(group) if reads else run.solve(group)
+        run.functions.skips_rare = False
         return _Cycle(number, step, run)
 
     def _window(self, station: Station, number: int) -> tuple[int, int]:
@@ -165,7 +183,9 @@ class Induction:
         number, run, stations = cycle.number, cycle.run, self._stations(loop)
         pasts = {s.node: (run.waves[s.node], self._window(s, number)[1]) for s in stations}
         lap = 1 if loop.is_uniform else len(loop.contents)
+        run.functions.skips_rare = loop.stations[0].node in self._screen
         waves = run.solve_state([s.node for s in loop.stations], lap, pasts if number else {})
+        run.functions.skips_rare = False
         duties = [(number + 1, cycle.step.next)]
         if not number:
             duties.insert(0, (0, cycle.step.state))

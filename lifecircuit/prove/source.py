@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence, Sized
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Sized
 from dataclasses import dataclass
 from itertools import islice
 
@@ -10,11 +10,11 @@ from lifecircuit.circuit.arrays import fits
 from lifecircuit.diagnostics import Span
 from lifecircuit.logic.aig import from_netlist
 from lifecircuit.machine.network import Network
-from lifecircuit.netlist.memories import expand_memories, with_word_registers
-from lifecircuit.netlist.nodes import Netlist
+from lifecircuit.netlist.memories import expand_memories
+from lifecircuit.netlist.nodes import Memory, Netlist, Register
 from lifecircuit.prove.equivalence import Functions
 from lifecircuit.prove.finding import Finding, ProofStopped, unproved
-from lifecircuit.prove.words import Words, evaluate
+from lifecircuit.prove.words import Words, equal, evaluate
 
 Buses = dict[str, list[int]]
 _MOST_NAMED = 8  # values quoted in a message
@@ -32,18 +32,18 @@ class Step:
 
 class Source:
     def __init__(self, netlist: Netlist, logic: Network, time_limit: float):
-        self._netlist = expand_memories(netlist, lambda memory: memory.name in logic.memories)
-        shown = self._netlist.screen  # if it is still there, its reads are served by a copy
-        if shown and any(bit.register == f"{shown.name}[0]" for bit in logic.state):
-            self._netlist = with_word_registers(self._netlist, shown)
+        self._screen = screen = _separate_screen(netlist, logic)
+        self._netlist = expand_memories(netlist, lambda m: m.name in logic.memories or m is screen)
         self.memories = {memory.name: memory for memory in self._netlist.memories}
-        self._registers = {register.name: register for register in self._netlist.registers}
-        if len(self._registers) < len(self._netlist.registers):
+        registers = [*self._netlist.registers, *(_word_registers(screen) if screen else ())]
+        self._registers = {register.name: register for register in registers}
+        if len(self._registers) < len(registers):
             raise unproved("a register has the same name as a word of a memory")
         self._widths = {name: register.state for name, register in self._registers.items()}
         self._check_ports(logic)
         self._aig = from_netlist(self._netlist)
         written = sum(memory.width for memory in self._netlist.memories)
+        written += screen.width * len(screen.start) if screen else 0
         serial = [bit for bit in logic.state if bit.lap]
         junk = max(sum({bit.feed.source: bit.lap or 0 for bit in serial}.values()) - len(serial), 0)
         self.functions = Functions(self._aig.inputs + written + junk, time_limit)
@@ -52,6 +52,9 @@ class Source:
         self.junk = list(islice(variables, junk))  # one for each spare slot of a serial register
         self._spare = list(variables)
         self._any_step: Step | None = None
+
+    def is_on_screen(self, register: str) -> bool:
+        return bool(self._screen and register.startswith(f"{self._screen.name}["))
 
     def any_step(self) -> Step:
         self._any_step = self._any_step or self._step(self._any_state)
@@ -91,12 +94,27 @@ class Source:
         return self._registers[name].span
 
     def _step(self, state: Buses) -> Step:
-        bits = [bit for buses in (self.inputs, state) for bus in buses.values() for bit in bus]
+        own = {register.name: state[register.name] for register in self._netlist.registers}
+        bits = [bit for buses in (self.inputs, own) for bus in buses.values() for bit in bus]
         spare = iter(self._spare)
         words = {name: Words(self.functions, m, spare) for name, m in self.memories.items()}
         results = evaluate(self.functions, self._aig, bits, list(words.values()))
-        outputs, after = _split(results, self._netlist.outputs, self._widths)
+        outputs, after = _split(results, self._netlist.outputs, own)
+        if self._screen:
+            after |= self._written(words[self._screen.name], state)
         return Step(state, outputs, after, words)
+
+    def _written(self, port: Words, state: Buses) -> Iterator[tuple[str, list[int]]]:
+        """The next words of a screen."""
+        functions = self.functions
+        functions.skips_rare = True
+        for address in range(len(port.memory.start)):
+            name, lines = f"{port.memory.name}[{address}]", range(port.bits)
+            is_there = equal(functions, port.address, [address >> line & 1 for line in lines])
+            enable = functions.both(port.enable, is_there)
+            pairs = zip(state[name], port.data, strict=True)
+            yield name, [functions.choose(enable, old, new) for old, new in pairs]
+        functions.skips_rare = False
 
     def _check_ports(self, logic: Network) -> None:
         sides: list[tuple[str, Mapping[str, Sized], Mapping[str, Sized]]] = [
@@ -119,6 +137,25 @@ class Source:
             if bit.index >= len(self._widths.get(bit.register, ())):
                 message = f"the source has no state bit `{bit.label}`; state is matched by name"
                 raise unproved(message, bit.place)
+
+
+def _separate_screen(netlist: Netlist, logic: Network) -> Memory | None:
+    """A screen whose words are registers that nothing reads. Any reads are of a copy."""
+    screen = netlist.screen
+    if (
+        not screen
+        or len(screen.writes) != 1
+        or (screen.reads and screen.name not in logic.memories)
+    ):
+        return None
+    return screen if any(bit.register == f"{screen.name}[0]" for bit in logic.state) else None
+
+
+def _word_registers(screen: Memory) -> Iterator[Register]:
+    """They have no nodes."""
+    for address, start in enumerate(screen.start):
+        bus = (0,) * screen.width
+        yield Register(f"{screen.name}[{address}]", bus, bus, start, screen.span)
 
 
 def _split(bits: Iterable[int], *shapes: Mapping[str, Sized]) -> list[Buses]:

@@ -1,6 +1,6 @@
 """Searches for the pieces that feed a screen: `python -m lifecircuit.layout.discover.feed FILE`.
 
-A beam search adds a few parts of a cell at a time, in three columns at once. The best cells are
+The search adds a few parts of a cell at a time, in three columns at once. The best cells are
 then tried with every hairpin.
 """
 
@@ -243,18 +243,30 @@ class _Cell:
         )
 
 
-def cells(level: Piece, random: Random, beam: int, tries: int) -> list[_Cell]:
+# Each step with its tries, which are the more the fewer of them succeed.
+_STEPS = (
+    (_Cell.lanes, 99),
+    (_Cell.writer, 30_000),
+    (_Cell.first_gun, 4000),
+    (_Cell.first_eaters, 8000),
+    (_Cell.last_eater, 1000),
+    (_Cell.from_back, 15_000),
+    (_Cell.tap_lane, 80_000),
+    (_Cell.tap, 2000),
+    (_Cell.to_back, 6000),
+    (_Cell.second_gun, 100_000),
+)
+
+
+def cells(level: Piece, random: Random) -> list[_Cell]:
     """The shallowest first."""
-    found, c = [_Cell(level, random)], _Cell
-    steps = c.lanes, c.writer, c.first_gun, c.first_eaters, c.last_eater, c.from_back
-    for step in (*steps, c.tap_lane, c.tap, c.to_back, c.second_gun):
+    found = [_Cell(level, random)]
+    for step, tries in _STEPS:
         earlier, found = found, []
         for _ in range(tries if earlier else 0):
             with suppress(ConflictError):
                 step(cell := random.choice(earlier).copy())
                 found.append(cell)
-            if len(found) == beam:
-                break
     return sorted(found, key=_Cell.depth)
 
 
@@ -381,12 +393,10 @@ def with_hairpins(cell: _Cell) -> ScreenFeed | None:
 
 @click.command()
 @click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
-@click.option("--seed", default=0, show_default=True, help="Of the random choices.")
-@click.option("--beam", default=200, show_default=True, help="Cells kept after each step.")
-@click.option("--tries", default=60_000, show_default=True, help="The most for each step.")
-def main(file: Path, seed: int, beam: int, tries: int) -> None:
+@click.option("--seed", default=2, show_default=True, help="Of the random choices.")
+def main(file: Path, seed: int) -> None:
     """Search for a shallow cell and its hairpins, and write them to FILE."""
-    found = cells(next(levels()), Random(seed), beam, tries)
+    found = cells(next(levels()), Random(seed))
     if not (best := next(filter(None, map(with_hairpins, found)), None)):
         raise click.ClickException(f"none of {len(found)} cells has hairpins; try another seed")
     write_atomically(file, feed_as_toml(best).encode())

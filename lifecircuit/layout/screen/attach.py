@@ -59,8 +59,13 @@ class ScreenSide:
             self._blocks.append(Block(moved, tuple(ports), (), () if number else (self._delay(),)))
         ys = [self._edge - pin.input().j for pin in macro.pins]
         self._pins = min(ys) - PIN_ROOM, max(ys) + PIN_ROOM
-        tall = min(self._box.height, round(TALLEST * sqrt(NODE_AREA * len(network.nodes))))
+        self._core = NODE_AREA * len(network.nodes)
+        tall = min(self._box.height, round(TALLEST * sqrt(self._core)))
         self.span = max(tall, self._pins[1] - self._pins[0])  # the least height of the core
+
+    def least_width(self, height: int) -> int:
+        """Of a core that must be so tall. More height would leave room unused below the screen."""
+        return round(min(self._core / max(height, self._box.height), sqrt(TALLEST * self._core)))
 
     def _delay(self) -> Delay:
         """From a strobe's start to the first lap that a probe would read wrongly; and from its end
