@@ -28,7 +28,7 @@ EXAMPLES = Path(__file__).resolve().parents[1] / "examples"
 RISCV = EXAMPLES / "riscv"
 RESULTS = {"square": 9, "fibonacci": 55, "factorial": 479001600, "primes": 25}
 EXECUTE = 1  # the phase that each instruction passes once
-CYCLES_OF_MOVE = 2  # for a key to go down and up again, or for a fall
+CYCLES_OF_MOVE = 5  # one to choose it, and one for each row of the piece
 PLAY_SECONDS = 10
 GOLLY_STEP = 1 << 15  # generations; HashLife is quick only in steps that are powers of 2
 # Sweeps the first piece from wall to wall at 6 taps a second, resting at each end. Returns the
@@ -186,7 +186,7 @@ def riscv(pattern: Path, scratch: Path, options: argparse.Namespace) -> Iterator
 def blocks(pattern: Path, _scratch: Path, _options: argparse.Namespace) -> Iterator[Figure]:
     yield from compile_and_prove(EXAMPLES / "blocks" / "blocks.hdl", pattern)
     each = CYCLES_OF_MOVE * lifecircuit.load(pattern).clock
-    yield Figure("Generations a move", each, most=250_000)
+    yield Figure("Generations a move", each, most=200_000)
     with browser() as driver:
         yield open_page(driver, pattern)
         moves, seconds, frames = driver.execute_script(SWEEP, SWEEPS)

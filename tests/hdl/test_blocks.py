@@ -7,7 +7,7 @@ import pytest
 from lifecircuit.frontend.load import load_design
 from lifecircuit.testbench.bench import LogicBench
 
-PLAY, OVER = 0, 6
+DRAW, OVER = 1, 5
 # Each piece as it enters, the size of the square that it turns in, and its different turns.
 PIECES = [
     ("....|####", 4, 2),
@@ -34,17 +34,30 @@ def fits(piece, well):
     return all(0 <= x < 10 and y < 16 and (x, y) not in well for x, y in piece)
 
 
+def lit(bench):
+    rows = [bench.get(f"screen[{y}]") for y in range(16)]
+    return {(x, y) for y, row in enumerate(rows) for x in range(10) if row >> x & 1}
+
+
+def tick(bench):
+    bench.set_state("timer", 0)  # gravity never comes
+    bench.tick()
+
+
 def press(bench, key):
     """Tap a key, and let the game finish all that follows from it."""
-    bench.set_state("timer", 0)  # gravity never comes
     bench.set(key, 1)
-    bench.tick()
+    tick(bench)
     bench.set(key, 0)
-    bench.tick()
-    while bench.get("phase") not in (PLAY, OVER):
-        bench.set_state("timer", 0)
-        bench.tick()
-    bench.tick()
+    finish(bench)
+
+
+def finish(bench):
+    """Until the piece has been drawn twice where it is."""
+    quiet = 0
+    while quiet < 10 and bench.get("phase") != OVER:
+        tick(bench)
+        quiet = quiet + 1 if bench.get("phase") == DRAW else 0
 
 
 def plan(rng, kind, well):
@@ -77,6 +90,7 @@ def test_its_own_tests_pass(design, failures):
 @pytest.mark.parametrize("pieces", [10, pytest.param(60, marks=pytest.mark.slow)])
 def test_play(design, pieces):
     rng, bench, well, score = random.Random(pieces), LogicBench(design.netlist), set(), 0
+    finish(bench)
     for _ in range(pieces):
         kind, place = bench.get("kind"), (0, 3, 0)
         assert bench.get("over") == (not fits(cells(kind, *place), well))
@@ -89,9 +103,7 @@ def test_play(design, pieces):
                 place = moved
             elif key == "drop":
                 break
-            assert bench.get("screen") == sum(
-                1 << 10 * y + x for x, y in well | cells(kind, *place)
-            )
+            assert lit(bench) == well | cells(kind, *place)
         well |= cells(kind, *place)
         for row in range(16):
             if sum(y == row for _, y in well) == 10:
@@ -104,7 +116,7 @@ def test_dropping_every_piece_ends_the_game(design):
     bench, kinds = LogicBench(design.netlist), set()
     bench.set(drop=1)
     while not bench.get("over"):
-        assert bench.cycle < 400
+        assert bench.cycle < 2000
         kinds.add(bench.get("kind"))
         bench.tick()
     assert len(kinds) > 2
