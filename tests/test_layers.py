@@ -1,8 +1,10 @@
 """A package imports only from the layers above it, and start-up stays light."""
 
 import ast
+import re
 import subprocess
 import sys
+from collections import defaultdict
 
 import pytest
 
@@ -65,6 +67,15 @@ def test_every_import_points_upwards(checkout):
     }
     assert len(found) > len(RANK)
     assert {path: names for path, names in found.items() if names} == {}
+
+
+def test_no_two_classes_share_a_name(checkout):
+    homes = defaultdict(list)
+    for path in (checkout / "lifecircuit").rglob("*.py"):
+        for name in re.findall(r"^class (\w+)", path.read_text(encoding="utf-8"), re.MULTILINE):
+            homes[name].append(str(path.relative_to(checkout)))
+    assert len(homes) > 100
+    assert {name: paths for name, paths in homes.items() if len(paths) > 1} == {}
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,7 @@ from lifecircuit.circuit.model import Compiled
 if TYPE_CHECKING:
     from lifecircuit.machine.extract.rules import Extraction
     from lifecircuit.machine.gliders.reading import Recognition
-    from lifecircuit.machine.network import Network
+    from lifecircuit.machine.network import TimedNetwork
     from lifecircuit.machine.state import Home
 
 
@@ -34,7 +34,7 @@ class Machine:
         return extract(self.compiled)
 
     @cached_property
-    def network(self) -> Network:
+    def network(self) -> TimedNetwork:
         """Also raises Violation if a probe is on no lane."""
         from lifecircuit.machine.extract.rules import network_of
 

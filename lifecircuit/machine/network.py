@@ -91,7 +91,7 @@ class StoredMemory:
 
 
 @dataclass(frozen=True, slots=True)
-class Network:
+class TimedNetwork:
     """Every cycle of gates takes at least one slot."""
 
     gates: Mapping[int, Gate]
@@ -129,7 +129,7 @@ class Network:
         graph.add_edges_from((f.source, n) for n, gate in self.gates.items() for f in gate.feeds)
         return graph
 
-    def folded(self) -> Network:
+    def folded(self) -> TimedNetwork:
         """Without the gates that nothing probed depends on, or that have a constant feed."""
         aliases: dict[int, Feed] = {}
 
@@ -165,7 +165,7 @@ class Network:
             for node, gate in self.gates.items()
             if node not in aliases
         }
-        logic = Network(gates, self.inputs, outputs, state, memories, pulses=pulses)
+        logic = TimedNetwork(gates, self.inputs, outputs, state, memories, pulses=pulses)
         probed = [feed.source for feed in logic.shown_feeds()]
         needed = _reached(logic.graph().reverse(copy=False), [*probed, *logic.variable_nodes()])
         return replace(logic, gates={node: gate for node, gate in gates.items() if node in needed})

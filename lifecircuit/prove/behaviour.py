@@ -5,7 +5,7 @@ from __future__ import annotations
 from math import inf, lcm
 
 from lifecircuit.circuit.model import PortMap
-from lifecircuit.machine.network import Network
+from lifecircuit.machine.network import TimedNetwork
 from lifecircuit.machine.state import Home
 from lifecircuit.netlist.nodes import Netlist
 from lifecircuit.prove.clock import find_rings
@@ -19,7 +19,7 @@ from lifecircuit.prove.source import Source
 from lifecircuit.prove.waves import FOREVER
 
 
-def find_homes(logic: Network, ports: PortMap, netlist: Netlist) -> tuple[Home, ...]:
+def find_homes(logic: TimedNetwork, ports: PortMap, netlist: Netlist) -> tuple[Home, ...]:
     """Where the state of a clocked pattern lives, without proving it. Raises ProofStopped.
 
     It does check that the memories hold their start values. Nothing else in a proof reads those.
@@ -29,7 +29,9 @@ def find_homes(logic: Network, ports: PortMap, netlist: Netlist) -> tuple[Home, 
     return Induction(logic, ports, source, (ports.clock or ports.period) // ports.period).homes()
 
 
-def check_logic(logic: Network, ports: PortMap, netlist: Netlist, time_limit: float) -> Finding:
+def check_logic(
+    logic: TimedNetwork, ports: PortMap, netlist: Netlist, time_limit: float
+) -> Finding:
     try:
         logic = logic.folded()
         source = Source(netlist, logic, time_limit)
@@ -51,7 +53,7 @@ def check_logic(logic: Network, ports: PortMap, netlist: Netlist, time_limit: fl
         return stopped.finding
 
 
-def _check_combinational(logic: Network, ports: PortMap, source: Source) -> None:
+def _check_combinational(logic: TimedNetwork, ports: PortMap, source: Source) -> None:
     """Inputs are unknown before some slot and variables from then on. So is all that they reach.
 
     That slot may be any of a frame. But inputs that are steady from an earlier slot are steady from

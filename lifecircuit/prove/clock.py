@@ -6,7 +6,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from math import lcm
 
-from lifecircuit.machine.network import CONSTANT, Network
+from lifecircuit.machine.network import CONSTANT, TimedNetwork
 from lifecircuit.prove.equivalence import Functions
 from lifecircuit.prove.finding import unproved
 from lifecircuit.prove.free import FreeRun
@@ -38,12 +38,12 @@ class ClockWaves:
     cycles: int  # at the start of this cycle everything is as at the start of an earlier one
 
 
-def free_nodes(logic: Network) -> set[int]:
+def free_nodes(logic: TimedNetwork) -> set[int]:
     """The gates that no input or state reaches."""
     return set(logic.gates) - logic.downstream(logic.variable_nodes())
 
 
-def find_rings(logic: Network, functions: Functions, frame: int) -> dict[int, Word]:
+def find_rings(logic: TimedNetwork, functions: Functions, frame: int) -> dict[int, Word]:
     """The markers and constants of serial words, and what is made of them alone."""
     if frame > _LONGEST_FRAME:
         raise unproved(f"the port map's frame is longer than {_LONGEST_FRAME:,} slots")
@@ -51,7 +51,7 @@ def find_rings(logic: Network, functions: Functions, frame: int) -> dict[int, Wo
 
 
 def run_clock(
-    logic: Network, functions: Functions, slots: int, rings: dict[int, Word],
+    logic: TimedNetwork, functions: Functions, slots: int, rings: dict[int, Word],
     laps: Collection[int] = (),
 ) -> ClockWaves:  # fmt: skip
     """Run the free gates until they repeat. Loops of the `laps` must come round too."""

@@ -13,7 +13,7 @@ from lifecircuit.life.gliders import PERIOD, SAFE_LANE_GAP, Glider, transform_ce
 from lifecircuit.life.pattern import Cells
 from lifecircuit.machine.extract.rules import Extraction
 from lifecircuit.machine.extract.sites import Site, Violation
-from lifecircuit.machine.network import Network
+from lifecircuit.machine.network import TimedNetwork
 from lifecircuit.prove.finding import unproved
 
 _APART = 3  # cells, at which two things cannot affect each other
@@ -90,7 +90,7 @@ def _check_probed(ports: PortMap) -> None:
             raise unproved(f"the open lanes of `{name}` are not where it is probed")
 
 
-def check_latencies(logic: Network, ports: PortMap) -> None:
+def check_latencies(logic: TimedNetwork, ports: PortMap) -> None:
     """Without a clock, every way from an entry to an open output must take its latency.
 
     An answer then depends on the entries of one slot alone, so it is what steady ones would give.

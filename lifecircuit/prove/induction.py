@@ -13,18 +13,18 @@ from dataclasses import dataclass
 from enum import Enum, auto
 
 from lifecircuit.circuit.model import PortMap
-from lifecircuit.machine.network import Feed, Network, StateBit
+from lifecircuit.machine.network import Feed, StateBit, TimedNetwork
 from lifecircuit.machine.state import Held, Home
 from lifecircuit.prove.clock import LOOK_AHEAD, ClockWaves, find_rings, run_clock
 from lifecircuit.prove.finding import Finding, ProofStopped, unproved
-from lifecircuit.prove.loops import Loop, Station, find_loops, run_blind
 from lifecircuit.prove.memory.memories import Memories
 from lifecircuit.prove.memory.reads import Reads
 from lifecircuit.prove.memory.writes import Writes
 from lifecircuit.prove.outputs import check_outputs, compare, given_inputs
 from lifecircuit.prove.pulses import check_pulses
 from lifecircuit.prove.simulation import Simulation, in_order, latch_feeders
-from lifecircuit.prove.source import Source, Step
+from lifecircuit.prove.source import CycleStep, Source
+from lifecircuit.prove.stations import Loop, Station, find_loops, run_blind
 from lifecircuit.prove.waves import UNKNOWN, Value, Wave, brought, known, repeating
 
 
@@ -43,12 +43,12 @@ class _SpareSlotChanges(Exception):
 @dataclass(slots=True)
 class _Cycle:
     number: int
-    step: Step
+    step: CycleStep
     run: Simulation
 
 
 class Induction:
-    def __init__(self, logic: Network, ports: PortMap, source: Source, slots: int):
+    def __init__(self, logic: TimedNetwork, ports: PortMap, source: Source, slots: int):
         self._logic, self._ports, self._source = logic, ports, source
         functions = source.functions
         rings = find_rings(logic, functions, ports.frame // ports.period)

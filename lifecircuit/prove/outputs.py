@@ -4,15 +4,15 @@ from __future__ import annotations
 
 from lifecircuit.circuit.model import PortMap
 from lifecircuit.logic.aig import FALSE
-from lifecircuit.machine.network import Network
+from lifecircuit.machine.network import TimedNetwork
 from lifecircuit.prove.equivalence import Functions
 from lifecircuit.prove.finding import Finding, ProofStopped, unproved
 from lifecircuit.prove.simulation import Simulation
-from lifecircuit.prove.source import Source, Step
+from lifecircuit.prove.source import CycleStep, Source
 from lifecircuit.prove.waves import Value, Wave, is_known, known, steady
 
 
-def given_inputs(logic: Network, source: Source, start: int, end: int) -> dict[int, Wave]:
+def given_inputs(logic: TimedNetwork, source: Source, start: int, end: int) -> dict[int, Wave]:
     return {
         node: steady(known(literal), start, end)
         for name, nodes in logic.inputs.items()
@@ -21,7 +21,7 @@ def given_inputs(logic: Network, source: Source, start: int, end: int) -> dict[i
 
 
 def check_outputs(
-    logic: Network, ports: PortMap, source: Source, step: Step, run: Simulation, now: int,
+    logic: TimedNetwork, ports: PortMap, source: Source, step: CycleStep, run: Simulation, now: int,
     last: int,
 ) -> int:  # fmt: skip
     """Each output must be right `settle` after slot `now`, for `last` slots.

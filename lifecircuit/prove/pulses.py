@@ -11,13 +11,13 @@ import networkx as nx
 
 from lifecircuit.circuit.model import PortMap
 from lifecircuit.logic.aig import FALSE
-from lifecircuit.machine.network import CONSTANT, Feed, Gate, Network
+from lifecircuit.machine.network import CONSTANT, Feed, Gate, TimedNetwork
 from lifecircuit.prove.clock import ClockWaves, run_clock
 from lifecircuit.prove.equivalence import Functions
 from lifecircuit.prove.finding import ProofStopped, unproved
 from lifecircuit.prove.outputs import compare
 from lifecircuit.prove.simulation import Simulation, in_order, is_loop
-from lifecircuit.prove.source import Step
+from lifecircuit.prove.source import CycleStep
 from lifecircuit.prove.waves import ON, delayed
 
 _MOST_BITS = 8  # that a catcher may remember, beside pure delays
@@ -26,7 +26,9 @@ _MOST_BITS = 8  # that a catcher may remember, beside pure delays
 _State = tuple[tuple[int, ...], int, int]
 
 
-def check_pulses(logic: Network, ports: PortMap, step: Step, run: Simulation, now: int) -> None:
+def check_pulses(
+    logic: TimedNetwork, ports: PortMap, step: CycleStep, run: Simulation, now: int
+) -> None:
     """In the cycle from `now`, each lane must be empty but for its output's value in one slot."""
     for name, bits in logic.pulses.items():
         due = now + ports.exits[name].latency // ports.period
@@ -41,7 +43,7 @@ def check_pulses(logic: Network, ports: PortMap, step: Step, run: Simulation, no
                 raise unproved(f"`{name}` may not send just one glider for each 1, on time", place)
 
 
-def without_catchers(logic: Network, ports: PortMap, functions: Functions) -> Network:
+def without_catchers(logic: TimedNetwork, ports: PortMap, functions: Functions) -> TimedNetwork:
     """Prove that each catcher acts as a switch, flipped as a cycle starts, and put one there."""
     names = [name for name, edge in ports.entries.items() if edge.pulse]
     if not names:
@@ -65,7 +67,7 @@ class _Catcher:
     That leaves a machine of a few bits, which is tried on every sequence of gliders.
     """
 
-    def __init__(self, logic: Network, clock: ClockWaves, entry: int, name: str) -> None:
+    def __init__(self, logic: TimedNetwork, clock: ClockWaves, entry: int, name: str) -> None:
         self._gates, self._clock, self._entry, self._name = logic.gates, clock, entry, name
         others = logic.downstream(set(logic.variable_nodes()) - {entry})
         own = logic.downstream([entry]) - others - {entry}

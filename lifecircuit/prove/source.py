@@ -9,7 +9,7 @@ from itertools import islice
 from lifecircuit.circuit.arrays import fits
 from lifecircuit.diagnostics import Span
 from lifecircuit.logic.aig import from_netlist
-from lifecircuit.machine.network import Network
+from lifecircuit.machine.network import TimedNetwork
 from lifecircuit.netlist.memories import expand_memories
 from lifecircuit.netlist.nodes import Memory, Netlist, Register
 from lifecircuit.prove.equivalence import Functions
@@ -21,7 +21,7 @@ _MOST_NAMED = 8  # values quoted in a message
 
 
 @dataclass(frozen=True, slots=True)
-class Step:
+class CycleStep:
     """One clock cycle from `state`. A RAM that is not stored in loops counts as registers."""
 
     state: Buses
@@ -31,7 +31,7 @@ class Step:
 
 
 class Source:
-    def __init__(self, netlist: Netlist, logic: Network, time_limit: float):
+    def __init__(self, netlist: Netlist, logic: TimedNetwork, time_limit: float):
         self._screen = screen = _separate_screen(netlist, logic)
         self._netlist = expand_memories(netlist, lambda m: m.name in logic.memories or m is screen)
         self.memories = {memory.name: memory for memory in self._netlist.memories}
@@ -51,16 +51,16 @@ class Source:
         self.inputs, self._any_state = _split(variables, netlist.inputs, self._widths)
         self.junk = list(islice(variables, junk))  # one for each spare slot of a serial register
         self._spare = list(variables)
-        self._any_step: Step | None = None
+        self._any_step: CycleStep | None = None
 
     def is_on_screen(self, register: str) -> bool:
         return bool(self._screen and register.startswith(f"{self._screen.name}["))
 
-    def any_step(self) -> Step:
+    def any_step(self) -> CycleStep:
         self._any_step = self._any_step or self._step(self._any_state)
         return self._any_step
 
-    def first_step(self) -> Step:
+    def first_step(self) -> CycleStep:
         return self._step(
             {
                 name: [register.start >> bit & 1 for bit in range(len(register.state))]
@@ -68,7 +68,7 @@ class Source:
             }
         )
 
-    def describe(self, witness: Sequence[bool], step: Step) -> str:
+    def describe(self, witness: Sequence[bool], step: CycleStep) -> str:
         """A clause that names the inputs and the state of a counterexample."""
         values = _numbers(self.inputs | step.state, witness)
         named = [f"{name}={value}" for name, value in values.items() if value]
@@ -80,7 +80,7 @@ class Source:
             return "when everything is 0"
         return f"for {', '.join(named)}" + " and the rest 0" * (len(named) < len(values))
 
-    def replay(self, witness: Sequence[bool], step: Step) -> dict[str, int] | None:
+    def replay(self, witness: Sequence[bool], step: CycleStep) -> dict[str, int] | None:
         """The inputs of a counterexample, unless it needs another state than the first."""
         if self.memories:
             return None
@@ -93,7 +93,7 @@ class Source:
     def span_of_register(self, name: str) -> Span | None:
         return self._registers[name].span
 
-    def _step(self, state: Buses) -> Step:
+    def _step(self, state: Buses) -> CycleStep:
         own = {register.name: state[register.name] for register in self._netlist.registers}
         bits = [bit for buses in (self.inputs, own) for bus in buses.values() for bit in bus]
         spare = iter(self._spare)
@@ -102,7 +102,7 @@ class Source:
         outputs, after = _split(results, self._netlist.outputs, own)
         if self._screen:
             after |= self._written(words[self._screen.name], state)
-        return Step(state, outputs, after, words)
+        return CycleStep(state, outputs, after, words)
 
     def _written(self, port: Words, state: Buses) -> Iterator[tuple[str, list[int]]]:
         """The next words of a screen."""
@@ -116,7 +116,7 @@ class Source:
             yield name, [functions.choose(enable, old, new) for old, new in pairs]
         functions.skips_rare = False
 
-    def _check_ports(self, logic: Network) -> None:
+    def _check_ports(self, logic: TimedNetwork) -> None:
         sides: list[tuple[str, Mapping[str, Sized], Mapping[str, Sized]]] = [
             ("input", self._netlist.inputs, logic.inputs),
             ("output", self._netlist.outputs, logic.outputs),
@@ -139,7 +139,7 @@ class Source:
                 raise unproved(message, bit.place)
 
 
-def _separate_screen(netlist: Netlist, logic: Network) -> Memory | None:
+def _separate_screen(netlist: Netlist, logic: TimedNetwork) -> Memory | None:
     """A screen whose words are registers that nothing reads. Any reads are of a copy."""
     screen = netlist.screen
     if (

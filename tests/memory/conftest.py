@@ -12,9 +12,9 @@ from lifecircuit.machine.network import (
     CONSTANT,
     Feed,
     Gate,
-    Network,
     StateBit,
     StoredMemory,
+    TimedNetwork,
     Watch,
 )
 from lifecircuit.mapping.clock import PULSE
@@ -86,7 +86,7 @@ class Sketch(Timed):
             )
             for name, (lap, size, lines, markers, *_) in network.memories.items()
         }
-        self.logic = Network(self._gates, inputs, outputs, state, memories).folded()
+        self.logic = TimedNetwork(self._gates, inputs, outputs, state, memories).folded()
 
     def _time(self):
         """When each node has its slot 0, and the lags that follow."""

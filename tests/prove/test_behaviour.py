@@ -8,7 +8,7 @@ import pytest
 
 from lifecircuit.circuit.model import PortMap
 from lifecircuit.logic.aig import from_netlist
-from lifecircuit.machine.network import CONSTANT, Feed, Gate, Network, StateBit
+from lifecircuit.machine.network import CONSTANT, Feed, Gate, StateBit, TimedNetwork
 from lifecircuit.netlist.builder import Builder
 from lifecircuit.netlist.random import random_netlist
 from lifecircuit.netlist.simulate import Simulator
@@ -79,7 +79,7 @@ class Workshop:
         for memory in netlist.memories:
             self.memory(memory, stored, results)
 
-        player = Player(Network(self.gates, inputs, outputs, tuple(self.state)))
+        player = Player(TimedNetwork(self.gates, inputs, outputs, tuple(self.state)))
         player.run(LAP * LATCH * 8)
         gates = {
             n: Gate(tuple(map(player.freeze, g.feeds)), g.place) for n, g in self.gates.items()
@@ -88,7 +88,7 @@ class Workshop:
         pulse = (1 << width) - 1
         gates[source >> 1] = Gate((replace(around, contents=pulse), gun), (0, 0))
         outputs = {n: tuple((player.freeze(f), p) for f, p in bus) for n, bus in outputs.items()}
-        self.logic = Network(gates, inputs, outputs, tuple(self.state))
+        self.logic = TimedNetwork(gates, inputs, outputs, tuple(self.state))
 
     def new(self):
         self.nodes += 1

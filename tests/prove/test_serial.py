@@ -11,7 +11,7 @@ import pytest
 from lifecircuit.circuit.model import PortMap
 from lifecircuit.frontend.load import parse_design
 from lifecircuit.life.gliders import PERIOD
-from lifecircuit.machine.network import CONSTANT, Feed, Gate, Network, StateBit
+from lifecircuit.machine.network import CONSTANT, Feed, Gate, StateBit, TimedNetwork
 from lifecircuit.netlist.simulate import Simulator
 from lifecircuit.prove.behaviour import check_logic
 from lifecircuit.prove.simulation import in_order
@@ -178,7 +178,7 @@ class Workshop:
             node, bits = self._window.source, (1 << (window or self.frame)) - 1 << settle
             gates[node] = Gate((Feed(node, False, self.clock, bits), GUN), NOWHERE)
         outputs = {n: tuple((filled(f), p) for f, p in bus) for n, bus in self.outputs.items()}
-        self.logic = Network(gates, inputs, outputs, tuple(self.state))
+        self.logic = TimedNetwork(gates, inputs, outputs, tuple(self.state))
         return self
 
     def check(self, settle=None, logic=None):

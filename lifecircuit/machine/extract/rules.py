@@ -18,7 +18,7 @@ from lifecircuit.machine.extract.probes import ProbeFinder
 from lifecircuit.machine.extract.screens import PixelRow, find_rows
 from lifecircuit.machine.extract.sites import FARTHEST, Site, TracedLane, Violation, find_sites
 from lifecircuit.machine.extract.stages import Stage
-from lifecircuit.machine.network import CONSTANT, Feed, Network, StateBit, StoredMemory, Watch
+from lifecircuit.machine.network import CONSTANT, Feed, StateBit, StoredMemory, TimedNetwork, Watch
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -50,12 +50,12 @@ def extract(compiled: Compiled) -> Extraction:
     return Extraction(sites, links, decoration, census.closed, census.stages, Folding(sites), rows)
 
 
-def check_rules(compiled: Compiled) -> Network:
+def check_rules(compiled: Compiled) -> TimedNetwork:
     """Show that the cells will always act as a network of gates, or raise Violation."""
     return network_of(extract(compiled), compiled.ports)
 
 
-def network_of(found: Extraction, ports: PortMap) -> Network:
+def network_of(found: Extraction, ports: PortMap) -> TimedNetwork:
     """The gates, and the feeds that the port map watches. A probe that is on no lane is refused."""
     folding, finder = found.folding, ProbeFinder(found.sites, found.links, found.decoration)
     probes: dict[Probe, Feed] = {}
@@ -110,7 +110,7 @@ def network_of(found: Extraction, ports: PortMap) -> Network:
         for name, edge in ports.exits.items()
         if edge.pulse
     }
-    return Network(folding.gates(inverted), inputs, outputs, state, memories, probes, pulses)
+    return TimedNetwork(folding.gates(inverted), inputs, outputs, state, memories, probes, pulses)
 
 
 def _check_frame(pattern: Pattern, ports: PortMap) -> None:

@@ -16,7 +16,7 @@ from lifecircuit.prove.memory.loops import Stop, WordLoop, follows_from
 from lifecircuit.prove.memory.memories import Memories, Window
 from lifecircuit.prove.memory.selects import Select, as_function
 from lifecircuit.prove.simulation import Simulation
-from lifecircuit.prove.source import Step
+from lifecircuit.prove.source import CycleStep
 from lifecircuit.prove.waves import (
     FOREVER,
     is_known,
@@ -30,7 +30,7 @@ def overlap(windows: Iterable[Window]) -> Window:
 
 
 class MemoryCycle:
-    def __init__(self, memories: Memories, number: int, step: Step, run: Simulation):
+    def __init__(self, memories: Memories, number: int, step: CycleStep, run: Simulation):
         self._memories, self._step, self._run = memories, step, run
         self._functions, self._now = run.functions, number * memories.slots
         self._windows: dict[int, Window] = {}

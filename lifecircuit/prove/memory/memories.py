@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lifecircuit.machine.network import Feed, Network, StoredMemory
+from lifecircuit.machine.network import Feed, StoredMemory, TimedNetwork
 from lifecircuit.machine.state import Held, Home
 from lifecircuit.netlist.nodes import Memory
 from lifecircuit.prove.memory.arrays import ResultGate, find_result
@@ -38,7 +38,7 @@ def _held(loop: WordLoop, memory: Memory, stored: StoredMemory) -> Held:
 class Memories(MemoryWiring):
     """Also guesses, from the clock alone, when each gate on a loop can write in cycle 0."""
 
-    def __init__(self, logic: Network, source: Source, blind: Simulation, slots: int):
+    def __init__(self, logic: TimedNetwork, source: Source, blind: Simulation, slots: int):
         super().__init__(logic, source.memories)
         self.source, self.slots, self.stored = source, slots, logic.memories
         self.nodes = set(self.laps)

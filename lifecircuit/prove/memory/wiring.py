@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 
-from lifecircuit.machine.network import Feed, Network
+from lifecircuit.machine.network import Feed, TimedNetwork
 from lifecircuit.netlist.nodes import Memory
 from lifecircuit.prove.finding import unproved
 from lifecircuit.prove.memory.loops import Stop, WordLoop, find_loops, marker_stream
@@ -39,7 +39,7 @@ class Strobe:
 class MemoryWiring:
     """Sorts the gates around the memories. A stream is what differs from slot to slot."""
 
-    def __init__(self, logic: Network, memories: Mapping[str, Memory]):
+    def __init__(self, logic: TimedNetwork, memories: Mapping[str, Memory]):
         self.gates = logic.gates
         self.loops: dict[str, list[WordLoop]] = {}
         self.stops: dict[int, tuple[WordLoop, Stop]] = {}

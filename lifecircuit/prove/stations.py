@@ -9,7 +9,7 @@ from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from lifecircuit.machine.network import Feed, Network, StateBit
+from lifecircuit.machine.network import Feed, StateBit, TimedNetwork
 from lifecircuit.prove.clock import LOOK_AHEAD, ClockWaves
 from lifecircuit.prove.equivalence import Functions
 from lifecircuit.prove.finding import unproved
@@ -48,7 +48,7 @@ class Loop:
         return [place for place in range(len(self.contents)) if place not in self.holds]
 
 
-def find_loops(logic: Network, blind: Simulation, clock: ClockWaves) -> list[Loop]:
+def find_loops(logic: TimedNetwork, blind: Simulation, clock: ClockWaves) -> list[Loop]:
     """The loop behind each state bit's probe, and which of its places hold the bit."""
     loops: list[Loop] = []
     homes: dict[int, tuple[Loop, Station]] = {}
@@ -74,7 +74,7 @@ def find_loops(logic: Network, blind: Simulation, clock: ClockWaves) -> list[Loo
     return loops
 
 
-def run_blind(logic: Network, functions: Functions, clock: ClockWaves) -> Simulation:
+def run_blind(logic: TimedNetwork, functions: Functions, clock: ClockWaves) -> Simulation:
     """What the clock alone forces on every gate, whatever the inputs and the state are."""
     end = (clock.cycles + LOOK_AHEAD) * clock.slots
     run = Simulation(logic.gates, functions, 0, end, at_generation_zero=True, rings=clock.rings)
@@ -85,7 +85,7 @@ def run_blind(logic: Network, functions: Functions, clock: ClockWaves) -> Simula
 
 
 def _shortest_loop(
-    logic: Network, blind: Simulation, bit: StateBit, clock: ClockWaves
+    logic: TimedNetwork, blind: Simulation, bit: StateBit, clock: ClockWaves
 ) -> list[tuple[int, Feed, Feed]]:
     """Gates that the clock sometimes leaves open, each with its feeds from the loop and from aside.
 
