@@ -28,12 +28,12 @@ from lifecircuit.mapping.network import Network
 from lifecircuit.memory.arrays import CELLS_PER_SLOT, core_area, core_width, score
 
 _MIRROR = SYMMETRIES.index((0, -1, -1, 0))  # in the long side of a bank
-_CLEARANCE = 6  # cells between any two of a square's parts, its pins and the core
+CLEARANCE = 6  # cells between any two of a square's parts, its pins and the core
 _LEAST_GLIDE, _GLIDE_STEP = 40, 20  # cells; the turns at the far ends of two rows must not face
-_PIN_ROOM = 60  # cells of the core's side beyond the outermost pins
-_ROOM_OF_PIN = 12_000  # square units of the core, in which its wire can turn
-_APRON = 100  # cells
-_TALLEST = 2.5  # times the side of a square core
+PIN_ROOM = 60  # cells of the core's side beyond the outermost pins
+ROOM_OF_PIN = 12_000  # square units of the core, in which its wire can turn
+APRON = 100  # cells
+TALLEST = 2.5  # times the side of a square core
 _MOST_TRIED = 8  # squares, for which every choice of sides is tried
 
 
@@ -54,7 +54,7 @@ def _extent(name: str, symmetry: int) -> tuple[int, ...]:
     return (*cells.min(axis=0).tolist(), *cells.max(axis=0).tolist())
 
 
-def _box(members: Sequence[Member]) -> Box:
+def box_of(members: Sequence[Member]) -> Box:
     edges = np.array([(m.x, m.y, m.x, m.y) for m in members]) + [_extent(*m[:2]) for m in members]
     return Box(*edges[:, :2].min(axis=0).tolist(), *edges[:, 2:].max(axis=0).tolist())
 
@@ -72,14 +72,14 @@ def _ends(block: Block) -> list[Glider]:
 def square_of(shape: BankShape, count: int) -> _Square:
     """The mirror image slides along the long side, so that it leaves room for the other's pins."""
     own = bank(shape).block
-    box, lowest = _box(own.members), max(end.i for end in _ends(own))
+    box, lowest = box_of(own.members), max(end.i for end in _ends(own))
 
     def bounds(glide: int) -> Box:
         mirrored = Box(glide - box.bottom, -glide - box.right, glide - box.top, -glide - box.left)
         left, top, right, bottom = zip(*(box, mirrored)[:count], strict=True)
-        edge = max(right) + 2 * _CLEARANCE
-        highest = -edge - lowest * (count - 1) - _CLEARANCE
-        return Box(min(left), min(*top, highest), edge, max(*bottom, lowest - edge + _CLEARANCE))
+        edge = max(right) + 2 * CLEARANCE
+        highest = -edge - lowest * (count - 1) - CLEARANCE
+        return Box(min(left), min(*top, highest), edge, max(*bottom, lowest - edge + CLEARANCE))
 
     glide = min(range(_LEAST_GLIDE, 2 * lowest, _GLIDE_STEP), key=lambda glide: bounds(glide).area)
     whole, blocks, runs, origins = bounds(glide), [], [], []
@@ -109,7 +109,7 @@ def _stack(squares: Sequence[tuple[_Square, Sequence[int]]]) -> _Stack:
         placed.append((square, nodes, y, is_above := number < len(above)))
         first = y + (square.height - square.pins) * is_above
         pins += [first, first + square.pins]
-        y += square.height + _CLEARANCE
+        y += square.height + CLEARANCE
     width = max((square.width for square, _ in squares), default=0)
     return _Stack(placed, width, y, (min(pins, default=0), max(pins, default=0)))
 
@@ -143,9 +143,9 @@ class Sides:
 
         def height(stacks: list[_Stack]) -> int:
             """A small core reaches up beside the squares, as far as its wires can afford."""
-            tall = max(stack.height + max(_PIN_ROOM - stack.pins[0], 0) for stack in stacks)
-            tall = min(tall, round(_TALLEST * sqrt(core)))
-            return max(tall, *(stack.pins[1] - stack.pins[0] + 2 * _PIN_ROOM for stack in stacks))
+            tall = max(stack.height + max(PIN_ROOM - stack.pins[0], 0) for stack in stacks)
+            tall = min(tall, round(TALLEST * sqrt(core)))
+            return max(tall, *(stack.pins[1] - stack.pins[0] + 2 * PIN_ROOM for stack in stacks))
 
         def cost(stacks: list[_Stack]) -> float:
             tall = max(height(stacks), sqrt(core))
@@ -188,21 +188,21 @@ class Sides:
         found = {}
         for node, _, _, symmetry, _, _ in self._banks():
             (across, _, _, down), (*_, x, y) = SYMMETRIES[symmetry], panel.fixtures[node]
-            found[node] = x + across * _APRON, y - down * _APRON // 2
+            found[node] = x + across * APRON, y - down * APRON // 2
         return found
 
     def attach(self, panel: Panel, height: int) -> Panel:
         """Add the banks to the panel of a core that is so tall."""
         for node, block, runs, symmetry, side, y in self._banks():
             stack = self._stacks[side]
-            top = max((height - stack.height) // 2, _PIN_ROOM - stack.pins[0])
-            top = min(top, height - _PIN_ROOM - stack.pins[1])
-            x = panel.box.right + _CLEARANCE if side else panel.box.left - _CLEARANCE
+            top = max((height - stack.height) // 2, PIN_ROOM - stack.pins[0])
+            top = min(top, height - PIN_ROOM - stack.pins[1])
+            x = panel.box.right + CLEARANCE if side else panel.box.left - CLEARANCE
             panel.fixtures[node] = Fixture(block, symmetry, x, top + y)
-            panel.rooms[node] = _ROOM_OF_PIN * len(runs)
+            panel.rooms[node] = ROOM_OF_PIN * len(runs)
             panel.banked.add(side)
         left, top, right, bottom = panel.box
-        behind_pins = Box(left - _CLEARANCE, top - _APRON, right + _CLEARANCE, bottom + _APRON)
+        behind_pins = Box(left - CLEARANCE, top - APRON, right + CLEARANCE, bottom + APRON)
         for side in panel.banked:
             panel.walls += wall(behind_pins, ("left", "right")[side])
         return panel

@@ -11,8 +11,8 @@ from lifecircuit.diagnostics import LifeCircuitError
 from lifecircuit.engines import create_engine
 from lifecircuit.frontend.load import parse_design
 from lifecircuit.layout.discover.sketch import Sketch
-from lifecircuit.layout.screen.attach import box_of
 from lifecircuit.layout.screen.macro import screen_macro
+from lifecircuit.layout.sides import box_of
 from lifecircuit.library.board import glider_at, shift, step, unpack
 from lifecircuit.library.catalogue import CUTS, HEAD, LEAD, PIXEL, TAIL, parts
 from lifecircuit.library.feed import ScreenShape

@@ -2,39 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from functools import cache
 from math import sqrt
-
-import numpy as np
 
 from lifecircuit.layout.db.catalogue import Catalogue
 from lifecircuit.layout.panel import Fixture, Panel
 from lifecircuit.layout.screen.macro import screen_macro
-from lifecircuit.library.block import Block, Delay, Member, Port
-from lifecircuit.library.catalogue import PIXEL, parts
+from lifecircuit.layout.sides import APRON, CLEARANCE, PIN_ROOM, ROOM_OF_PIN, TALLEST, box_of
+from lifecircuit.library.block import Block, Delay, Port
+from lifecircuit.library.catalogue import PIXEL
 from lifecircuit.library.feed import feed
 from lifecircuit.library.screen import PITCH
-from lifecircuit.life.gliders import PERIOD, transform_cells
-from lifecircuit.life.pattern import Box, Cell
+from lifecircuit.life.gliders import PERIOD
+from lifecircuit.life.pattern import Cell
 from lifecircuit.mapping.network import Network, Screen
 from lifecircuit.memory.arrays import NODE_AREA
-
-CLEARANCE = 6  # cells between its parts, its pins and the core
-PIN_ROOM, APRON = 90, 100  # cells of the core: beyond the outermost pins, and in front of them
-ROOM_OF_PIN = 12_000  # square units of the core, in which its wire can turn
-TALLEST = 2.5  # times the side of a square core
-
-
-@cache
-def _extent(name: str, symmetry: int) -> tuple[int, ...]:
-    cells = transform_cells(parts()[name].footprint, symmetry)
-    return (*cells.min(axis=0).tolist(), *cells.max(axis=0).tolist())
-
-
-def box_of(members: Sequence[Member]) -> Box:
-    edges = np.array([(m.x, m.y, m.x, m.y) for m in members]) + [_extent(*m[:2]) for m in members]
-    return Box(*edges[:, :2].min(axis=0).tolist(), *edges[:, 2:].max(axis=0).tolist())
 
 
 class ScreenSide:
