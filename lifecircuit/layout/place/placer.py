@@ -17,6 +17,7 @@ from numpy.typing import ArrayLike
 from lifecircuit.layout.db.catalogue import Catalogue
 from lifecircuit.layout.db.graph import Graph, Numbers, Reals
 from lifecircuit.layout.db.graphing import graph_of
+from lifecircuit.layout.db.records import MOST_SIDES
 from lifecircuit.layout.db.scale import BLEND, CORNER, LOCAL, LONG, NEAR, TURN_COST
 from lifecircuit.layout.db.structs import Records
 from lifecircuit.layout.place.bodies import CHANNEL, find_bodies, least_side, rooms_of
@@ -50,8 +51,8 @@ class PlaceSettings:
     hub_pull: float = 0.5
     detouring: float = 1.5  # what a way round a body weighs against other lengths
     # A design with bodies is then annealed; see `packing`.
-    moves: int = 150_000  # for the square root of the number of rectangles
-    overlap_prices: tuple[float, float] = 0.002, 0.3  # of a square unit, at first and at last
+    moves: int = 250_000  # for the square root of the number of rectangles
+    overlap_prices: tuple[float, float] = 0.001, 0.15  # of a square unit, at first and at last
     most_overlap: float = 0.06  # of all area, or else the box grows in the last rounds
     packed_wire: float = 23.0  # the width of a wire
     framed_weight: float = 2.0
@@ -134,7 +135,10 @@ class Placer:
         self.solids = np.flatnonzero(self.solid & (self.rooms > LOCAL**2))  # these share no room
         self.bodies = find_bodies(network, catalogue, choices, pins(1, 1) if pins else ())
         count = len(choices) - sum(len(body.nodes) - 1 for body in self.bodies)
-        self.is_packed = bool(self.bodies) and count <= _MOST_PACKED
+        # Annealing melts what spreading has found, which is the better where gates take most room.
+        bulk = sum(sum(rooms_of(body)) for body in self.bodies)
+        loose = count - len(self.bodies)
+        self.is_packed = bulk > loose * MOST_SIDES * ROOM.pin_area and count <= _MOST_PACKED
         channel = CHANNEL if self.is_packed else 2 * NEAR
         self.halves = (np.sqrt(self.rooms[self.solids]) + channel) / 2
         # A line is a diamond in the box, and those at its edges waste the corners beside them.
@@ -321,8 +325,8 @@ class _Run:
             self._poses.turn(places, weights, self._random.integers(2, size=movers))
             self._places = places / self._room.scale
 
-    def _wiring(self, tiles: Records) -> Reals:
-        """The share of the room round each tile that wires take."""
+    def _traffic(self) -> Reals:
+        """The field's map of the units of wire in a square unit. A wire turns to meet a body."""
         assert self._poses is not None
         graph, scale, field = self._graph, self._room.scale, self._field
         outer, offs = ~self._poses.are_inner(graph.sources, graph.sinks), self._poses.ends()
@@ -330,13 +334,17 @@ class _Run:
             (self._places[nodes] + off / scale)[outer]
             for nodes, off in zip((graph.sources, graph.sinks), offs, strict=True)
         )
-        blur = LOCAL / scale
-        lengths = np.abs(a - b).sum(axis=1) + TURN_COST / scale
-        wiring = field.spread((a + b) / 2, np.abs(a - b) + blur, lengths)
+        turns = self._placer.solid[np.c_[graph.sources, graph.sinks][outer]].sum(axis=1)
+        lengths = np.abs(a - b).sum(axis=1) + TURN_COST * turns / scale
+        return field.spread((a + b) / 2, np.abs(a - b) + LOCAL / scale, lengths) / scale
+
+    def _taken(self, traffic: Reals, tiles: Records) -> Reals:
+        """The share of the room round each tile that wires take."""
         centres, halves = (np.c_[tiles[f"{key}u"], tiles[f"{key}v"]] for key in ("", "half_"))
-        width = self._settings.spread**2 * self._settings.packed_wire / scale
-        taken = width * field.read(wiring, centres / scale, 2 * halves / scale + blur)
-        return np.minimum(taken, ROOM.fullest)
+        scale, width = self._room.scale, self._settings.spread**2 * self._settings.packed_wire
+        taken = width * self._field.read(traffic, centres / scale, (2 * halves + LOCAL) / scale)
+        shares: Reals = np.minimum(taken, (1 + ROOM.fullest) / 2) * ~tiles["fixed"]
+        return shares
 
     def _pack(self) -> None:
         """Anneal the nodes as rectangles, each with a rim for its share of the wires nearby."""
@@ -344,13 +352,15 @@ class _Run:
         assert poses is not None
         areas = np.maximum(placer.rooms + ROOM.pin_area * placer.pin_counts, 1)
         slack, taken = 1.0, None
-        heats = geomspace(2 * LONG, CORNER, _ROUNDS)
+        heats = geomspace(LONG, CORNER / 2, _ROUNDS)
         for heat, price in zip(heats, geomspace(*settings.overlap_prices, _ROUNDS), strict=True):
             tiles = poses.tiles(self._places * room.scale, areas, placer.solids, self._fixed)
-            wiring = self._wiring(tiles) * ~tiles["fixed"]
+            wiring = self._taken(self._traffic(), tiles)
             taken = wiring if taken is None else taken + (wiring - taken) / 3
-            room.scale = sqrt(slack * widen(tiles, taken))
+            room.scale = sqrt(needed := slack * widen(tiles.copy(), taken))
             self._fit_box()
+            fill = max(needed / room.scale**2, ROOM.fullest)  # a panel or banks may leave room over
+            widen(tiles, (1 - (1 - taken) * fill) * ~tiles["fixed"])
             tiles["u"], tiles["v"] = poses.middles(self._places * room.scale).T
             weights = placer.base + np.minimum(self._urgencies(), _HEAVIEST_PACKED)
             packing = packing_of(tiles, *poses.strings(tiles, weights), self._size)
@@ -361,7 +371,7 @@ class _Run:
             self._places = poses.places(tiles) / room.scale
             self._regraft()
             self._retime(2 * BLEND)
-            if heat < TURN_COST / 2 and crowding(packing) > settings.most_overlap:
+            if heat < CORNER and crowding(packing) > settings.most_overlap:
                 slack *= _GROWTH**2
 
     def _settle(self) -> None:
