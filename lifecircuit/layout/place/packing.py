@@ -210,12 +210,12 @@ def anneal(
 
 @lean_kernel
 def crowding(packing: Packing) -> float:
-    """The area of all overlaps with firm tiles, over that of all tiles. Others will part."""
+    """The area of all overlaps, over that of the tiles."""
     pieces, shared, whole = packing.pieces, 0.0, 0.0
     for own in range(pieces.shape[1]):
         whole += 4 * pieces[2, own] * pieces[3, own]
         for other in range(own):
             along = _shared(pieces[2, own], pieces[2, other], pieces[0, own] - pieces[0, other])
             across = _shared(pieces[3, own], pieces[3, other], pieces[1, own] - pieces[1, other])
-            shared += along * across * (pieces[4, own] + pieces[4, other] > 2)
+            shared += along * across
     return shared / whole

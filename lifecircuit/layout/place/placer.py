@@ -52,8 +52,8 @@ class PlaceSettings:
     detouring: float = 1.5  # what a way round a body weighs against other lengths
     # A design with bodies is then annealed; see `packing`.
     moves: int = 250_000  # for the square root of the number of rectangles
-    overlap_prices: tuple[float, float] = 0.001, 0.15  # of a square unit, at first and at last
-    most_overlap: float = 0.06  # of all area, or else the box grows in the last rounds
+    overlap_prices: tuple[float, float] = 0.001, 0.3  # of a square unit, at first and at last
+    most_overlap: float = 0.045  # of all area, or else the box grows in the last rounds
     packed_wire: float = 23.0  # the width of a wire
     framed_weight: float = 2.0
 
@@ -352,7 +352,7 @@ class _Run:
         assert poses is not None
         areas = np.maximum(placer.rooms + ROOM.pin_area * placer.pin_counts, 1)
         slack, taken = 1.0, None
-        heats = geomspace(LONG, CORNER / 2, _ROUNDS)
+        heats = geomspace(2 * LONG, CORNER / 2, _ROUNDS)
         for heat, price in zip(heats, geomspace(*settings.overlap_prices, _ROUNDS), strict=True):
             tiles = poses.tiles(self._places * room.scale, areas, placer.solids, self._fixed)
             wiring = self._taken(self._traffic(), tiles)
@@ -371,7 +371,7 @@ class _Run:
             self._places = poses.places(tiles) / room.scale
             self._regraft()
             self._retime(2 * BLEND)
-            if heat < CORNER and crowding(packing) > settings.most_overlap:
+            if heat < NEAR and crowding(packing) > settings.most_overlap:
                 slack *= _GROWTH**2
 
     def _settle(self) -> None:
