@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Sequence
 from functools import reduce
 
-from lifecircuit.circuit.model import Owner
 from lifecircuit.library.feed import LEVEL_SLOTS, ScreenShape
 from lifecircuit.library.rings import padding_slots
 from lifecircuit.mapping.builder import NetworkBuilder, Signal
@@ -13,7 +12,7 @@ from lifecircuit.mapping.memory.loops import Write
 from lifecircuit.mapping.network import Link, Role, Screen
 from lifecircuit.mapping.serial.forms import Forms
 from lifecircuit.mapping.serial.rows import pack
-from lifecircuit.memory.screen import shape_of
+from lifecircuit.memory.screen import SHOWN, shape_of
 from lifecircuit.netlist.nodes import Memory
 
 
@@ -23,7 +22,6 @@ def cover_screen(
 ) -> None:  # fmt: skip
     """It takes the data of the `bits` while the `window` is open, unless it is given a `word`."""
     network, shape, address = builder.network, shape_of(memory), bits[0].address
-    builder.owner = Owner("memory", memory.name.split()[0])
     place, row = address[: len(address) - shape.levels], address[len(address) - shape.levels :]
     levels = [None if bit.data == ~builder.one else bit.data for bit in bits]
     words = [word or pack(builder, levels, shape.width), *_keep(builder, shape, place)]
@@ -39,7 +37,7 @@ def cover_screen(
     if word and word.frame > 1:  # the screen keeps step with generation 0, and other words need not
         lengths = padding_slots(word.frame)
         builder.pad(data, lengths[len(lengths) // 2])
-    network.screen = Screen(builder.owner.name, shape, tuple(nodes))
+    network.screen = Screen(memory.name.removesuffix(SHOWN), shape, tuple(nodes))
     network.abreast += nodes
 
 

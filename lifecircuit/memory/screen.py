@@ -12,6 +12,8 @@ from lifecircuit.netlist.gates import ONE, ZERO, Gates
 from lifecircuit.netlist.nodes import Memory, Netlist
 from lifecircuit.netlist.tables import look_up
 
+SHOWN = " (shown)"  # ends its name, and tells it from its copy
+
 
 def shape_of(memory: Memory) -> ScreenShape:
     rows = len(memory.start) * memory.width // memory.screen
@@ -49,7 +51,7 @@ def as_built(memory: Memory) -> list[Memory]:
     """Its screen, if it has one, and what is left."""
     if not memory.screen:
         return [memory]
-    screen = replace(memory, name=f"{memory.name} (shown)", reads=())
+    screen = replace(memory, name=memory.name + SHOWN, reads=())
     return [screen, *[replace(memory, screen=0, stored=True)] * bool(memory.reads)]
 
 

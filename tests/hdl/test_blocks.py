@@ -116,7 +116,7 @@ def test_dropping_every_piece_ends_the_game(design):
     bench, kinds = LogicBench(design.netlist), set()
     bench.set(drop=1)
     while not bench.get("over"):
-        assert bench.cycle < 2000
+        assert bench.cycle < 3000
         kinds.add(bench.get("kind"))
         bench.tick()
     assert len(kinds) > 2

@@ -18,6 +18,7 @@ from lifecircuit.mapping.serial.rows import pack, unpack
 from lifecircuit.memory.arrays import NODE_AREA, Array
 from lifecircuit.memory.forms import Form, Plan
 from lifecircuit.memory.plan import column_name
+from lifecircuit.memory.screen import SHOWN
 from lifecircuit.netlist.nodes import Bus, Memory, Netlist, NodeId
 from lifecircuit.netlist.simulate import Simulator
 
@@ -65,7 +66,7 @@ def cover_memories(
     for plan in stored:
         memory = plan.memory
         builder.name, builder.span = f"memory {memory.name}", memory.span
-        builder.owner = Owner("memory", memory.name)
+        builder.owner = Owner("memory", memory.name.removesuffix(SHOWN))
         writing = None
         if memory.writes:
             following = next(laps, last_window)
