@@ -18,7 +18,7 @@ from lifecircuit.layout.place.placer import Placement, PlaceSettings
 from lifecircuit.library.blocks import FUNCTIONS
 from lifecircuit.mapping.cover import Mapper
 from lifecircuit.mapping.network import Network, Role
-from lifecircuit.netlist.nodes import Netlist
+from lifecircuit.memory.forms import Form
 from lifecircuit.options import HASTE, Options, Progress
 
 _log = logging.getLogger(__name__)
@@ -43,7 +43,7 @@ class SearchSettings:
 _SETTINGS = SearchSettings()
 _PLACED_NODES = 1500  # in all the placements of which an attempt takes the best
 _MOST_PACKINGS = 2
-_SMALL_MEMORY = 3  # times the size of any other small design
+_SMALL_MEMORY = 2.5  # times the size of any other small design
 _PLACEMENT_WORK = 2e8  # an attempt makes one placement for so much of its work
 
 
@@ -62,13 +62,6 @@ def _size_of(network: Network) -> int:
     blocks |= {row[0] for row in network.rows}
     # The wires of a block must go round it to their ports, and so count twice.
     return wires + sum(len(network.nodes[n].inputs) + len(network.nodes[n].outputs) for n in blocks)
-
-
-def _memory_nodes(network: Network, source: Netlist) -> int:
-    """Those of a ROM that is built from logic do not count."""
-    names = {memory.name for memory in source.memories if memory.writes} | {*network.memories}
-    owners = (node.owner for node in network.nodes if node.owner)
-    return sum(owner.kind == "memory" and owner.name in names for owner in owners)
 
 
 def _ways_to_map(network: Network, is_small: bool, bare: bool) -> list[Collection[str]]:
@@ -119,7 +112,8 @@ class Search:
         network = mappers[0].cover(FUNCTIONS)
         self._size, self._frame = _size_of(network), network.frame
         # The wires of a memory form like columns or trees, and seldom meet.
-        is_memory = 2 * _memory_nodes(network, mappers[0].source) > len(network.nodes)
+        plans = (plan for plan in mappers[0].prepared.plans if plan.form is not Form.LOGIC)
+        is_memory = 2 * sum(plan.gates for plan in plans) > len(network.nodes)
         self._is_small = self._size <= _SETTINGS.small * (_SMALL_MEMORY if is_memory else 1)
         self._ways = _ways_to_map(network, self._is_small, options.bare)
         self._work, self._haste = _normal_work(self._size), HASTE[options.goal]
