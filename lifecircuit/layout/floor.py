@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
+from math import sqrt
 
 import numpy as np
 
@@ -34,7 +35,11 @@ class Floor:
         self._least_width = 0 if displays is None else least_width(network, displays)
         self._edges = Edges(network)
         self._least_width = max(self._least_width, self._edges.least("top", "bottom"))
-        self._sides = Sides(network, self._least_width)
+        rim = 0
+        if displays is not None and any(node.is_beside for node in network.nodes):
+            height = least_height(network, displays)
+            rim = build_panel(network, displays, self._least_width, height).box.height - height
+        self._sides = Sides(network, self._least_width, rim)
         self._least_width = max(self._least_width, self._sides.least_width)
         self._screen = ScreenSide(network, network.screen) if network.screen else None
         if self._screen:
@@ -79,6 +84,8 @@ class Floor:
         least = self._least_width, max(self._sides.span, height, self._edges.least("left", "right"))
         settings = replace(settings, urgency=settings.urgency * self._sides.leverage)
         placer = Placer(self.timer, self.catalogue, self.choices, settings, pins, *least)
+        # Above and below banks that are lower than the core, all room is lost.
+        placer.aspect = sqrt(self._sides.leverage)
         panel = self._panel(1, 1)
         placer.rooms[list(panel.fixtures)] = [panel.rooms.get(node, 0) for node in panel.fixtures]
         # Paths are measured between centres, but a bank has its centre among its pins.

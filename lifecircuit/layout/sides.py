@@ -124,7 +124,9 @@ class _Placed(NamedTuple):
 
 
 class Sides:
-    def __init__(self, network: Network, least_width: int) -> None:
+    """A panel adds `rim` to the height of the core, and the banks may reach as far."""
+
+    def __init__(self, network: Network, least_width: int, rim: int = 0) -> None:
         squares = []
         for stored in network.memories.values():
             banks = ((n, network.nodes[n].bank) for n, *_ in stored.lines)
@@ -144,7 +146,7 @@ class Sides:
         def height(stacks: list[_Stack]) -> int:
             """A small core reaches up beside the squares, as far as its wires can afford."""
             tall = max(stack.height + max(PIN_ROOM - stack.pins[0], 0) for stack in stacks)
-            tall = min(tall, round(TALLEST * sqrt(core)))
+            tall = min(tall - rim, round(TALLEST * sqrt(core)))
             return max(tall, *(stack.pins[1] - stack.pins[0] + 2 * PIN_ROOM for stack in stacks))
 
         def cost(stacks: list[_Stack]) -> float:
@@ -195,7 +197,8 @@ class Sides:
         """Add the banks to the panel of a core that is so tall."""
         for node, block, runs, symmetry, side, y in self._banks():
             stack = self._stacks[side]
-            top = max((height - stack.height) // 2, PIN_ROOM - stack.pins[0])
+            top = (panel.box.top + panel.box.bottom - stack.height) // 2
+            top = max(top, PIN_ROOM - stack.pins[0])
             top = min(top, height - PIN_ROOM - stack.pins[1])
             x = panel.box.right + CLEARANCE if side else panel.box.left - CLEARANCE
             panel.fixtures[node] = Fixture(block, symmetry, x, top + y)

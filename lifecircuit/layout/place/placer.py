@@ -53,7 +53,7 @@ class PlaceSettings:
     # A design with bodies is then annealed; see `packing`.
     moves: int = 250_000  # for the square root of the number of rectangles
     overlap_prices: tuple[float, float] = 0.001, 0.3  # of a square unit, at first and at last
-    most_overlap: float = 0.045  # of all area, or else the box grows in the last rounds
+    most_overlap: float = 0.055  # of all area, or else the box grows in the last rounds
     packed_wire: float = 23.0  # the width of a wire
     framed_weight: float = 2.0
 
@@ -121,6 +121,7 @@ class Placer:
     ) -> None:  # fmt: skip
         network, self.timer, self.settings = timer.network, timer, settings
         self.pins, self.least_width, self.least_height = pins, least_width, least_height
+        self.aspect = 1.0  # the width over the height, where nothing else sets them
         rooms = {choice: room_of(catalogue, choice) for choice in set(choices)}
         table = catalogue.delays()
         delays = {c: np.median(table[c.start : c.stop], axis=0) if c else table[0] for c in rooms}
@@ -191,7 +192,7 @@ class _Run:
 
     def _fit_box(self) -> None:
         placer, area = self._placer, self._room.scale**2 / 2
-        height = max(sqrt(area), placer.least_height)
+        height = max(sqrt(area / placer.aspect), placer.least_height)
         width = max(area / height, height / _THINNEST, placer.least_width, placer.least_side, 1)
         height = max(area / width, width / _FLATTEST, placer.least_height, placer.least_side)
         self._room.scale, self._size = sqrt(2 * width * height), (round(width), round(height))
