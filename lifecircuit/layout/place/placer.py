@@ -53,7 +53,7 @@ class PlaceSettings:
     # A design with bodies is then annealed; see `packing`.
     moves: int = 250_000  # for the square root of the number of rectangles
     overlap_prices: tuple[float, float] = 0.001, 0.3  # of a square unit, at first and at last
-    most_overlap: float = 0.055  # of all area, or else the box grows in the last rounds
+    most_overlap: float = 0.065  # of all area, or else the box grows in the last rounds
     packed_wire: float = 23.0  # the width of a wire
     framed_weight: float = 2.0
 
