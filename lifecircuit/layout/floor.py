@@ -81,7 +81,9 @@ class Floor:
         pins = self._pins if pinned else None
         height = 0 if self._displays is None else least_height(self.network, self._displays)
         height = max(height, self._screen.span if self._screen else 0)
-        least = self._least_width, max(self._sides.span, height, self._edges.least("left", "right"))
+        # A strip between banks is as tall as they are, so more room can only make it wider.
+        width = max(self._least_width, round(self._sides.least_width * settings.spread))
+        least = width, max(self._sides.span, height, self._edges.least("left", "right"))
         settings = replace(settings, urgency=settings.urgency * self._sides.leverage)
         placer = Placer(self.timer, self.catalogue, self.choices, settings, pins, *least)
         # Above and below banks that are lower than the core, all room is lost.

@@ -15,13 +15,13 @@ from lifecircuit.netlist.nodes import Memory
 NODE_AREA, SLOT_AREA = 9000, 800  # estimates: of a node with its wiring, and of a slot of delay
 _FEW_NODES, _CROWDING = 200, 0.35
 _LOOPS = 4, 8, 16, 32, 64  # in a bank
-_NEAR_BANKS, _MOST_BANKS = 8, 16  # four squares meet at the core, and four more stand behind them
+_MOST_BANKS = 16  # four squares meet at the core, and four more stand behind them
 _MOST_FLAT_BANKS, _MOST_FLAT_LOOPS = 2, 16  # more would wall the core's wires in
 _LEAST_FRAME = 4
 _MARGIN = 150  # units round a flat bank
 _FILL = 0.75  # of the room that it takes in the core
 # Cells of the core's width: for the root of the slots of a delay line, to pass it, and for a bank.
-_LINE_WIDTH, _PASSAGE, _BANK_WIDTH = 33, 270, 95
+_LINE_WIDTH, _PASSAGE, _BANK_WIDTH = 30, 245, 84
 CELLS_PER_SLOT = 30
 # Slots of a read: through the core, for each doubling of the banks, and to bring selects in step.
 _CORE_SLOTS, _MERGE_SLOTS, _STEP_SLOTS = 40, 12, 35
@@ -37,7 +37,7 @@ def core_area(nodes: int, slots: int) -> float:
 
 def core_width(line: int, banks: int) -> int:
     """The least that leaves room for a delay line of so many slots, and for the banks' wires."""
-    return max(round(_LINE_WIDTH * sqrt(line)) + _PASSAGE, _BANK_WIDTH * min(banks, _NEAR_BANKS))
+    return max(round(_LINE_WIDTH * sqrt(line)) + _PASSAGE, _BANK_WIDTH * banks)
 
 
 def score(area: float, slots: float) -> float:
