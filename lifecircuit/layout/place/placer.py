@@ -51,7 +51,7 @@ class PlaceSettings:
     hub_pull: float = 0.5
     detouring: float = 1.5  # what a way round a body weighs against other lengths
     # A design with bodies is then annealed; see `packing`.
-    moves: int = 250_000  # for the square root of the number of rectangles
+    moves: int = 50_000  # for the number of rectangles to the power of 3/4
     overlap_prices: tuple[float, float] = 0.001, 0.3  # of a square unit, at first and at last
     most_overlap: float = 0.065  # of all area, or else the box grows in the last rounds
     packed_wire: float = 23.0  # the width of a wire
@@ -365,7 +365,9 @@ class _Run:
             tiles["u"], tiles["v"] = poses.middles(self._places * room.scale).T
             weights = placer.base + np.minimum(self._urgencies(), _HEAVIEST_PACKED)
             packing = packing_of(tiles, *poses.strings(tiles, weights), self._size)
-            draws = self._random.random((round(settings.moves * sqrt(len(tiles)) / _ROUNDS), 6))
+            draws = self._random.random(
+                (round(settings.moves * sqrt(len(tiles) * sqrt(len(tiles))) / _ROUNDS), 6)
+            )
             anneal(
                 packing, draws, heat, min(LONG + 2 * heat, room.scale), price, settings.detouring
             )
