@@ -3,7 +3,8 @@
     python docs/make_pictures.py [--patterns FOLDER] [NAME...]
 
 FOLDER/NAME.mc is used if it exists, and is otherwise compiled from NAME.hdl under examples/.
-It needs selenium; the pages also need chromium and chromedriver, and `golly` needs Golly and Xvfb.
+It needs selenium; the pages also need chromium and chromedriver, and `golly` and `screen`
+need Golly and Xvfb.
 """
 
 from __future__ import annotations
@@ -68,7 +69,7 @@ SOURCES = {
 }
 PAGE_CYCLES = 21
 # How far each piece of the game is moved to the right, and the seconds for which it is dropped.
-PIECES = [(-3, 1.5), (4, 1.5), (0, 1.5), (-3, 1.3), (3, 1.3), (1, 0.4)]
+PIECES = [(-3, 1.2), (4, 1.2), (0, 1.1), (-3, 1.0), (3, 1.0), (1, 0.3)]
 PAGE_SIZE = 1400, 900
 GOLLY_SIZE = 940, 700
 # Starts the bundle's script, and says when it has drawn the pattern and the status line.
@@ -80,6 +81,16 @@ g.sleep = function(time) io.open("ready", "w"):close() sleep(time) end
 g.setoption("showfiles", 0)
 g.open("adder.rle")
 dofile("adder.lua")
+"""
+MARQUEE_CYCLES = 8 * 31  # its whole message has then come in
+SCREEN_SIZE = 1240, 620
+SCREEN_SCRIPT = """
+local g = golly()
+g.setoption("showfiles", 0)
+g.open("marquee.rle")
+g.fit()
+g.update()
+io.open("ready", "w"):close()
 """
 
 
@@ -150,6 +161,8 @@ def blocks(patterns: Path, scratch: Path) -> Path:
             for _ in range(abs(shift)):
                 keys.send_keys(Keys.LEFT if shift < 0 else Keys.RIGHT).pause(0.2)
             keys.key_down(Keys.DOWN).pause(seconds).key_up(Keys.DOWN).pause(0.8).perform()
+        act(driver, "play.click()")
+        act(driver, "tick.click()")
         act(driver, "settle.click()")
     return picture
 
@@ -159,13 +172,27 @@ def golly(_patterns: Path, scratch: Path) -> Path:
     source = DOCS.parent / "examples" / "adder.hdl"
     run("compile", source, "-o", scratch / "adder.zip", "--set", "a=11,b=6")
     zipfile.ZipFile(scratch / "adder.zip").extractall(scratch)
-    (scratch / "start.lua").write_text(GOLLY_SCRIPT)
-    width, height = GOLLY_SIZE
-    (scratch / ".golly").mkdir()
+    return in_golly(GOLLY_SCRIPT, GOLLY_SIZE, picture, scratch)
+
+
+def screen(patterns: Path, scratch: Path) -> Path:
+    pattern = compiled("marquee", patterns)
+    circuit = lifecircuit.load(pattern)
+    shown = MARQUEE_CYCLES * circuit.clock + circuit.settle
+    run("run", pattern, "-g", shown, "-o", scratch / "marquee.rle")
+    return in_golly(SCREEN_SCRIPT, SCREEN_SIZE, DOCS / "pictures" / "screen.png", scratch)
+
+
+def in_golly(script: str, size: tuple[int, int], picture: Path, scratch: Path) -> Path:
+    """Takes its picture once the script has made the file `ready`."""
+    (scratch / "start.lua").write_text(script)
+    (scratch / "ready").unlink(missing_ok=True)
+    width, height = size
+    (scratch / ".golly").mkdir(exist_ok=True)
     (scratch / ".golly" / "GollyPrefs").write_text(f"main_window=0,0,{width},{height}\n")
     program = shutil.which("golly", path=os.environ["PATH"] + os.pathsep + "/usr/games")
-    screen = ["Xvfb", "-displayfd", "1", "-screen", "0", f"{width}x{height}x24"]
-    started = [subprocess.Popen(screen, stdout=subprocess.PIPE, text=True)]
+    server = ["Xvfb", "-displayfd", "1", "-screen", "0", f"{width}x{height}x24"]
+    started = [subprocess.Popen(server, stdout=subprocess.PIPE, text=True)]
     try:
         display = f":{started[0].stdout.readline().strip()}"
         environment = os.environ | {"HOME": str(scratch), "DISPLAY": display}
@@ -184,7 +211,7 @@ def golly(_patterns: Path, scratch: Path) -> Path:
     return picture
 
 
-SCREENSHOTS = {"page": page, "riscv": riscv, "blocks": blocks, "golly": golly}
+SCREENSHOTS = {"page": page, "riscv": riscv, "blocks": blocks, "golly": golly, "screen": screen}
 
 
 def make(name: str, patterns: Path, scratch: Path) -> Path:

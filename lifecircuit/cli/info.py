@@ -64,7 +64,11 @@ def _print_circuit(compiled: Compiled) -> None:
     from lifecircuit.cli.lanes import print_lanes
 
     ports = compiled.ports
-    registers = ", ".join(f"{name}[{len(bits)}]" for name, bits in ports.registers.items())
+    screen = compiled.netlist.screen  # its words are listed as a memory
+    names = (
+        name for name in ports.registers if not (screen and name.startswith(f"{screen.name}["))
+    )
+    registers = ", ".join(f"{name}[{len(ports.registers[name])}]" for name in names)
     print_facts(
         [
             ("circuit", compiled.netlist.name),
