@@ -20,12 +20,12 @@ from tests.memory.timed import Timed, mutated
 pytestmark = pytest.mark.slow
 
 # The second bank is not full, and the address can name a third and a fourth.
-RAM = """module ram(address[6], data[3], write) -> (value[3]) {
-    mem m[27][3];
+RAM = """module ram(address[7], data[3], write) -> (value[3]) {
+    mem m[59][3];
     if (write) m[address] <= data;
     value = m[address];
 }"""
-WORDS = random.Random(0).choices(range(8), k=27)
+WORDS = random.Random(0).choices(range(8), k=59)
 READER = """
 const design = JSON.parse(require("node:fs").readFileSync(0, "utf8"));
 const [probes, [memory]] = [unpackProbes(design.probes), design.memories];
@@ -37,7 +37,7 @@ console.log(readWords(new Plane(design), words, memory.opens).join(" "));
 @pytest.fixture(scope="module")
 def circuit(tmp_path_factory):
     path = tmp_path_factory.mktemp("shifts") / "ram.rle"
-    api.save(program(as_array(RAM, 8, 4, 32, True), {"m": WORDS}), path)
+    api.save(program(as_array(RAM, 8, 4, 64, True), {"m": WORDS}), path)
     return load_compiled(path)
 
 
@@ -48,13 +48,13 @@ def ram(circuit):
 
 def test_its_words_are_read_by_the_port_and_by_the_probes(circuit):
     assert prove(circuit)
-    bench, words, draw = CellBench(circuit, "gliders"), WORDS + [0] * 37, random.Random(0)
-    for address in 2 * draw.sample(range(64), 64):
+    bench, words, draw = CellBench(circuit, "gliders"), WORDS + [0] * 69, random.Random(0)
+    for address in 2 * draw.sample(range(128), 64):
         bench.set(address=address, data=(data := draw.getrandbits(3)), write=1)
         assert bench.get("value") == words[address]
-        assert bench.get(f"m[{address % 27}]") == words[address % 27]
+        assert bench.get(f"m[{address % 59}]") == words[address % 59]
         bench.tick()
-        words[address] = data * (address < 27)
+        words[address] = data * (address < 59)
 
 
 @pytest.mark.skipif(not shutil.which("node"), reason="node is not installed")
@@ -76,10 +76,10 @@ def test_a_wrong_shift_is_found_even_in_an_empty_memory(circuit, wrong):
 def test_a_glider_past_the_last_word_is_found(circuit):
     """The source reads 0 there, and nothing but the empty place gives that."""
     (memory,) = circuit.netlist.memories
-    deeper = replace(circuit.netlist, memories=(replace(memory, start=(0,) * 28),))
-    cells = program(replace(program(circuit, {"m": []}), netlist=deeper), {"m": [0] * 27 + [1]})
-    source = replace(circuit.netlist, memories=(replace(memory, start=(0,) * 27),))
-    assert "`m[27][0]` has the wrong start value" in prove(cells, source).message
+    deeper = replace(circuit.netlist, memories=(replace(memory, start=(0,) * 60),))
+    cells = program(replace(program(circuit, {"m": []}), netlist=deeper), {"m": [0] * 59 + [1]})
+    source = replace(circuit.netlist, memories=(replace(memory, start=(0,) * 59),))
+    assert "`m[59][0]` has the wrong start value" in prove(cells, source).message
 
 
 def test_no_mutant_that_misbehaves_is_proved(ram):
