@@ -1,6 +1,6 @@
 """Whatever a release wrote or accepted keeps working. Never make tests/released again.
 
-Its patterns are from version 0.1.0, and those in `format-1.1` from version 0.2.0.
+Its patterns are from version 0.1.0, `format-1.1` from 0.2.0, and `format-1.2` from 0.3.0.
 """
 
 import importlib
@@ -14,6 +14,7 @@ import lifecircuit
 RELEASED = Path(__file__).parent / "released"
 PATTERNS = ["adder.rle", "adder.mc", "adder.zip", "counter.rle", "ram.mc"]
 PATTERNS += ["format-1.1/adder.rle", "format-1.1/counter.mc", "format-1.1/ram.rle"]
+PATTERNS += ["format-1.2/screen.rle", pytest.param("format-1.2/array.rle", marks=pytest.mark.slow)]
 
 
 @pytest.mark.parametrize("name", PATTERNS)
@@ -43,9 +44,18 @@ def test_the_cells_hold_their_state(name):
     assert bench.get("value") == 1
 
 
-def test_a_memory_of_format_1_1_takes_new_contents(tmp_path):
-    lifecircuit.load(RELEASED / "format-1.1/ram.rle").program(words=[2]).save(tmp_path / "new.mc")
-    assert lifecircuit.load(tmp_path / "new.mc").bench().get("value") == 2
+@pytest.mark.parametrize(
+    ("name", "memory", "output"),
+    [
+        ("format-1.1/ram.rle", "words", "value"),
+        pytest.param("format-1.2/array.rle", "words", "value", marks=pytest.mark.slow),
+        pytest.param("format-1.2/screen.rle", "picture", "row", marks=pytest.mark.slow),
+    ],
+)
+def test_a_memory_takes_new_contents(name, memory, output, tmp_path):
+    lifecircuit.load(RELEASED / name).program({memory: [3, 2]}).save(tmp_path / "new.mc")
+    bench = lifecircuit.load(tmp_path / "new.mc").bench()
+    assert (bench.get(output), bench.get(f"{memory}[1]")) == (3, 2)
 
 
 @pytest.mark.parametrize("suffix", [".rle", ".mc", ".zip", ".html", ".svg"])
