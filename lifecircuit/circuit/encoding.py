@@ -163,6 +163,8 @@ def decode_ports(data: Any) -> PortMap:
             raise ValueError("a memory's banks have an impossible length")
         if len(entry.shifts) not in (0, len(entry.banks)):
             raise ValueError("a memory has not one shift for each bank")
+        if any(shift >= entry.frame for shift in entry.shifts):
+            raise ValueError("a bank's shift is out of range")
         banks = tuple(tuple(probe(bit, entry.lap) for bit in bank.bits) for bank in entry.banks)
         markers = tuple(probe(bit, entry.lap) for bit in entry.markers)
         return recast(entry, MemoryMap, banks=banks, markers=markers)

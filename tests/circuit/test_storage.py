@@ -14,6 +14,7 @@ from lifecircuit.circuit.model import (
     Compiled,
     Label,
     Lane,
+    MemoryMap,
     Owner,
     PlacedPart,
     PortMap,
@@ -211,6 +212,18 @@ def test_no_value_of_the_wrong_kind_causes_a_traceback(name):
         except LifeCircuitError:
             refused += 1
     assert refused > 110
+
+
+@pytest.mark.parametrize(("frame", "shifts"), [(4, (4,)), (0, (1,)), (4, (1, 1))])
+def test_a_bank_has_one_shift_within_its_frame(frame, shifts):
+    def reread(**changes):
+        stored = MemoryMap(480, 1, ((Probe(((4, 4),), period=480),),), (), **changes)
+        ports = replace(sample().ports, memories={"m": stored})
+        return encoding.decode_ports(encoding.encode_ports(ports)).memories["m"]
+
+    assert reread(frame=4, shifts=(3,)).shifts == (3,)
+    with pytest.raises(ValueError, match="shift"):
+        reread(frame=frame, shifts=shifts)
 
 
 def test_a_bundle_opens_like_its_pattern(tmp_path):

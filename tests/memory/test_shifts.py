@@ -11,6 +11,7 @@ import pytest
 from lifecircuit import api
 from lifecircuit.circuit.storage import load_compiled
 from lifecircuit.present.page import bundle, page_data
+from lifecircuit.present.plane import plane_data
 from lifecircuit.prove.prover import prove
 from lifecircuit.run.program import program
 from lifecircuit.testbench.cells import CellBench
@@ -31,6 +32,21 @@ const design = JSON.parse(require("node:fs").readFileSync(0, "utf8"));
 const [probes, [memory]] = [unpackProbes(design.probes), design.memories];
 const words = Array.from({ length: memory.depth }, (_, n) => probesOfWord(memory, probes, n));
 console.log(readWords(new Plane(design), words, memory.opens).join(" "));
+"""
+# Glider by glider and cell by cell, at each of the 30 ages of a twin, and across a write.
+RACE = """
+const [design, cells, switches] = JSON.parse(require("node:fs").readFileSync(0, "utf8"));
+const planes = [new Plane(design), new Plane({ ...design, gliders: null, cells })];
+const look = (plane, end) => {
+  while (plane.generation < end) plane.run(end - plane.generation, true);
+  const seen = [];
+  plane.forEachCell(-Infinity, -Infinity, Infinity, Infinity, (x, y) => seen.push(x * 1e6 + y));
+  return Float64Array.from(seen).sort().join();
+};
+for (const plane of planes) for (const toggle of switches) plane.flip(toggle.flat());
+const ends = Array.from({ length: 30 }, (_, n) => 1201 * (n + 1));
+const differ = ends.filter((end) => look(planes[0], end) !== look(planes[1], end));
+console.log(JSON.stringify([planes.map((plane) => plane.method), differ]));
 """
 
 
@@ -57,12 +73,21 @@ def test_its_words_are_read_by_the_port_and_by_the_probes(circuit):
         words[address] = data * (address < 59)
 
 
-@pytest.mark.skipif(not shutil.which("node"), reason="node is not installed")
+def in_node(script, data, folder):
+    if not shutil.which("node"):
+        pytest.skip("node is not installed")
+    (folder / "page.cjs").write_text(bundle("player", "plane") + script)
+    return subprocess.check_output(["node", folder / "page.cjs"], input=json.dumps(data), text=True)
+
+
 def test_the_page_reads_them_too(circuit, tmp_path):
-    (tmp_path / "read.cjs").write_text(bundle("player", "plane") + READER)
-    design = json.dumps(page_data(circuit, ""))
-    shown = subprocess.check_output(["node", tmp_path / "read.cjs"], input=design, text=True)
-    assert list(map(int, shown.split())) == WORDS
+    assert list(map(int, in_node(READER, page_data(circuit, ""), tmp_path).split())) == WORDS
+
+
+def test_the_page_draws_the_cells_of_shared_lanes(circuit, tmp_path):
+    switches = [bus[0].toggle for bus in circuit.ports.inputs.values()]
+    data = page_data(circuit, ""), plane_data(circuit.pattern)["cells"], switches
+    assert json.loads(in_node(RACE, data, tmp_path)) == [["gliders", "cells"], []]
 
 
 @pytest.mark.parametrize("wrong", [1, 4])
