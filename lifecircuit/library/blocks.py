@@ -43,7 +43,7 @@ REGISTER = "register"  # inputs: a pulse, and the level that it samples
 DIVIDER = "divider"  # it passes every second pulse
 LATCH = "latch"  # inputs: clear and set
 GATED_LATCH = "gated_latch"  # inputs: keep, set and clear
-RING, LOOP = "ring", "loop"  # stored at one length; see `loops`
+RING, LOOP = "ring", "loop"  # stored at one length; see `rings`
 _DUALS: dict[str, list[_Dual]] = {  # of the blocks that are timed to the slot
     REGISTER: [_Dual((1,), (0,), state=True)],
     LATCH: [_Dual((), (0,), state=True, swaps_inputs=0)],

@@ -35,7 +35,7 @@ def _back(winding: int, windings: int) -> int:
 
 
 def coil(windings: int) -> Block:
-    """A spiral from its first far corner to its last. `loops` closes it and sets its length."""
+    """A spiral from its first far corner to its last. `rings` closes it and sets its length."""
     path = Path(Glider(PLUS_U, 0, 0, 0))
     for number, u in enumerate(_CORNERS[windings]):
         winding, is_near = divmod(number, 2)

@@ -18,7 +18,7 @@ from lifecircuit.layout.discover.recipes import RECIPES, SERIAL
 from lifecircuit.library.block import Block, Port
 from lifecircuit.library.blocks import GATED_LATCH, LATCH, LOOP, RING
 from lifecircuit.library.rings import least_lap, resized, windings
-from lifecircuit.library.spiral import coil
+from lifecircuit.library.spiral import WINDINGS, coil
 from lifecircuit.library.tracing import exact_delays
 from lifecircuit.life.gliders import PERIOD
 from lifecircuit.mapping.builder import NetworkBuilder, Signal
@@ -31,7 +31,6 @@ NAMES = [*_LATCHES, *RECIPES, *_COILED]
 # The range of a row's step, in units.
 _PITCHES = {"packer": (60, 90), "unpacker": (120, 160), "multiplier": (290, 380)}
 _SLOWEST = 8 * PERIOD  # from one block of a row to the next
-_MOST_WINDINGS = 4
 _NEAR_END = 20  # the u up to which a coil's first and last lanes are straight
 _FINALISTS = 8
 
@@ -80,7 +79,7 @@ def _of_recipe(name: str, seed: int, width: int) -> list[Block]:
 
 def _coiled(name: str, seed: int, width: int) -> list[Block]:
     """A ring or a loop: a long spiral, whose near end is to be closed."""
-    builder, spiral = NetworkBuilder(), coil(1 + seed % _MOST_WINDINGS)
+    builder, spiral = NetworkBuilder(), coil(WINDINGS[seed % len(WINDINGS)])
     ends = entrance(spiral.members[0], 0), exit_of(spiral.members[-1], 0)
     runs = [glider.i - _NEAR_END for glider in ends]
     node = builder.node(Role.GATE)  # the first, so that its members keep their numbers
