@@ -16,7 +16,7 @@ from lifecircuit.options import Options
 from lifecircuit.prove.prover import prove
 from lifecircuit.run.program import program
 from lifecircuit.testbench.cells import CellBench
-from tests.memory.timed import Timed, mutated
+from tests.memory.timed import Timed, refused_mutants
 
 pytestmark = pytest.mark.slow
 
@@ -120,12 +120,4 @@ def test_probes_that_are_exchanged_are_found(ram):
 
 
 def test_no_mutant_that_misbehaves_is_proved(ram):
-    draw, failed = random.Random(0), 0
-    assert ram.behaves(cycles=40)
-    for trial in range(20):
-        mutant = mutated(ram, draw)
-        if ram.check(mutant).status == "proved":
-            assert ram.behaves(mutant, cycles=40, seed=trial)
-        else:
-            failed += 1
-    assert failed > 10
+    assert refused_mutants(ram, 20) > 10

@@ -16,7 +16,7 @@ from lifecircuit.prove.prover import prove
 from lifecircuit.run.program import program
 from lifecircuit.testbench.cells import CellBench
 from tests.memory.test_arrays import as_array
-from tests.memory.timed import Timed, mutated
+from tests.memory.timed import Timed, refused_mutants
 
 pytestmark = pytest.mark.slow
 
@@ -108,11 +108,4 @@ def test_a_glider_past_the_last_word_is_found(circuit):
 
 
 def test_no_mutant_that_misbehaves_is_proved(ram):
-    draw, failed = random.Random(0), 0
-    for trial in range(30):
-        mutant = mutated(ram, draw)
-        if ram.check(mutant).status == "proved":
-            assert ram.behaves(mutant, cycles=40, seed=trial)
-        else:
-            failed += 1
-    assert failed > 15
+    assert refused_mutants(ram, 30) > 15

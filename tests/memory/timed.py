@@ -88,3 +88,16 @@ def mutated(built, draw):
         replace(feed, source=draw.choice(list(gates)), latency=max(feed.latency, 1)),
     ]
     return built.changed(node, side, draw.choice(faults))
+
+
+def refused_mutants(built, count):
+    """How many of so many mutants fail the proof. The others must behave."""
+    draw, refused = random.Random(0), 0
+    assert built.behaves(cycles=40)
+    for trial in range(count):
+        mutant = mutated(built, draw)
+        if built.check(mutant).status == "proved":
+            assert built.behaves(mutant, cycles=40, seed=trial)
+        else:
+            refused += 1
+    return refused
