@@ -14,7 +14,7 @@ from lifecircuit.layout.db.layout import Layout
 from lifecircuit.layout.db.scale import NEAR
 from lifecircuit.layout.edges import Edges
 from lifecircuit.layout.panel import Panel, build_panel, least_height, least_width
-from lifecircuit.layout.place.bodies import stations
+from lifecircuit.layout.place.bodies import posed_blocks
 from lifecircuit.layout.place.placer import Placement, Placer, PlaceSettings
 from lifecircuit.layout.screen.attach import ScreenSide
 from lifecircuit.layout.sides import Sides
@@ -106,7 +106,7 @@ class Floor:
         cells = np.r_[placement.cells.round().astype(int), [[0, 0]]]
         known, fixed = {}, [*panel.fixtures, len(cells) - 1]
         posed = placement.cells, placement.symmetries
-        for node, choice, place in stations(self.network, catalogue, self.choices, *posed):
+        for node, choice, place in posed_blocks(self.network, catalogue, self.choices, *posed):
             choices[node], cells[node] = choice, place
             fixed.append(node)
         for node, (block, symmetry, *cell) in panel.fixtures.items():

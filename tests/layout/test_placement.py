@@ -8,7 +8,7 @@ import pytest
 from lifecircuit.layout.db.graphing import graph_of
 from lifecircuit.layout.db.primitives import squares_of
 from lifecircuit.layout.floor import Floor
-from lifecircuit.layout.place.bodies import stations
+from lifecircuit.layout.place.bodies import posed_blocks
 from lifecircuit.layout.place.density import Field
 from lifecircuit.layout.place.placer import PlaceSettings
 from lifecircuit.mapping.builder import NetworkBuilder
@@ -124,7 +124,9 @@ def test_bodies_keep_apart_even_in_too_small_a_box(is_packed):
     placer.is_packed = is_packed
     placement, claims = placer.place(1), {}
     posed = placement.cells, placement.symmetries
-    for node, (variant,), (x, y) in stations(floor.network, floor.catalogue, floor.choices, *posed):
+    for node, (variant,), (x, y) in posed_blocks(
+        floor.network, floor.catalogue, floor.choices, *posed
+    ):
         members = floor.catalogue.variants[variant].members(x + y, x - y, 0)
         assert all(0 < m.x < placement.size[0] and 0 < m.y < placement.size[1] for m in members)
         claims[node] = set().union(*map(squares_of, members))

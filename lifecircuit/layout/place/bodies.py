@@ -123,7 +123,7 @@ def least_side(bodies: Sequence[Body]) -> float:
     return max((body.sides.sum() / 2 for body in bodies), default=0.0)
 
 
-def stations(
+def posed_blocks(
     network: Network, catalogue: Catalogue, choices: Sequence[range], cells: Reals,
     symmetries: Mapping[int, int],
 ) -> Iterator[tuple[int, range, Cell]]:  # fmt: skip

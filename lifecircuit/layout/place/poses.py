@@ -34,8 +34,8 @@ class Poses:
         self._bodies, self._graph, self._poses = bodies, graph, np.zeros(len(bodies), int)
         self.nodes = np.array([node for body in bodies for node in body.nodes])
         self._sizes = np.array([len(body.nodes) for body in bodies])
-        self._owners = np.full(len(network.nodes), -1)  # [node] -> its body
-        self._owners[self.nodes] = np.repeat(np.arange(len(bodies)), self._sizes)
+        self._body_of = np.full(len(network.nodes), -1)  # [node] -> its body
+        self._body_of[self.nodes] = np.repeat(np.arange(len(bodies)), self._sizes)
         self._halves = np.array([body.sides / 2 for body in bodies])
         self._inputs = np.array([len(node.inputs) for node in network.nodes])
         self._sink_pins = np.array(
@@ -62,7 +62,9 @@ class Poses:
         return {body.nodes[0]: body.symmetries[pose] for body, pose in poses}
 
     def are_inner(self, sources: Numbers, sinks: Numbers) -> Numbers:
-        inner: Numbers = (self._owners[sources] == self._owners[sinks]) & (self._owners[sinks] >= 0)
+        inner: Numbers = (self._body_of[sources] == self._body_of[sinks]) & (
+            self._body_of[sinks] >= 0
+        )
         return inner
 
     def ends(self) -> tuple[Reals, Reals]:
@@ -79,13 +81,13 @@ class Poses:
 
     def pool(self, values: Reals) -> None:
         """Give each node of a body the sum over all of them."""
-        values[self.nodes] = self._sums(values)[self._owners[self.nodes]]
+        values[self.nodes] = self._sums(values)[self._body_of[self.nodes]]
 
     def _middles(self, places: Reals) -> Reals:
         return self._sums(places - self._centres) / self._sizes[:, None]
 
     def _stand(self, places: Reals, middles: Reals) -> None:
-        places[self.nodes] = middles[self._owners[self.nodes]] + self._centres[self.nodes]
+        places[self.nodes] = middles[self._body_of[self.nodes]] + self._centres[self.nodes]
 
     def turn(self, places: Reals, weights: Reals, movers: Numbers) -> None:
         """Give those of the bodies that are `movers` the pose with the shortest wires."""
@@ -99,7 +101,7 @@ class Poses:
             self._stand(places, middles)
             for end, off, other in zip(nodes, self.ends(), far, strict=True):
                 np.add.at(
-                    cost, self._owners[end], weights * np.abs(places[end] + off - other).sum(1)
+                    cost, self._body_of[end], weights * np.abs(places[end] + off - other).sum(1)
                 )
         self._take(np.where(movers, costs.argmin(axis=0)[:-1], before))
         self._stand(places, middles)
@@ -142,7 +144,7 @@ class Poses:
 
     def shove(self, places: Reals, halves: Reals, fixed: Numbers, share: float) -> None:
         """Likewise push the nodes that can move off the bodies."""
-        others = np.setdiff1d(np.flatnonzero(self._owners < 0), fixed)
+        others = np.setdiff1d(np.flatnonzero(self._body_of < 0), fixed)
         centres = self._middles(places)[self._whose] + self._pieces
         steps = _parting(places[others], halves[others, None], centres, self._piece_halves)
         places[others] += share * steps.sum(axis=1)
@@ -153,11 +155,11 @@ class Poses:
 
     def middles(self, places: Reals) -> Reals:
         """Of the bodies, and then of the other nodes."""
-        return np.concatenate([self._middles(places), places[self._owners < 0]])
+        return np.concatenate([self._middles(places), places[self._body_of < 0]])
 
     def tiles(self, places: Reals, areas: Reals, solids: Numbers, fixed: Numbers) -> Records:
         """The bodies, and then the other nodes as squares of these `areas`."""
-        others = np.flatnonzero(self._owners < 0)
+        others = np.flatnonzero(self._body_of < 0)
         tiles = np.zeros(len(self._bodies) + len(others), Tile.dtype)
         tiles["u"], tiles["v"] = self.middles(places).T
         bodies, squares = np.split(tiles, [len(self._bodies)])
@@ -178,8 +180,8 @@ class Poses:
 
     def strings(self, tiles: Records, weights: Reals) -> tuple[Records, Numbers]:
         """The wires between tiles, and those of each tile in turn."""
-        graph, poses, numbers = self._graph, self._poses, self._owners.copy()
-        numbers[self._owners < 0] = range(len(self._bodies), len(tiles))
+        graph, poses, numbers = self._graph, self._poses, self._body_of.copy()
+        numbers[self._body_of < 0] = range(len(self._bodies), len(tiles))
         wires, nodes = (
             np.zeros(len(weights), TileWire.dtype),
             np.stack([graph.sources, graph.sinks], axis=1),
@@ -196,9 +198,9 @@ class Poses:
         return wires, np.argsort(wires["tiles"].ravel(), kind="stable") // 2
 
     def places(self, tiles: Records) -> Reals:
-        count, places = len(self._bodies), np.empty((len(self._owners), 2))
+        count, places = len(self._bodies), np.empty((len(self._body_of), 2))
         points = np.stack([tiles["u"], tiles["v"]], axis=1)
         self._take(tiles["pose"][:count].astype(int))
         self._stand(places, points[:count])
-        places[self._owners < 0] = points[count:]
+        places[self._body_of < 0] = points[count:]
         return places
