@@ -210,12 +210,13 @@ def anneal(
 
 @lean_kernel
 def crowding(packing: Packing) -> float:
-    """The area of all overlaps, over that of the tiles."""
+    """The area of all overlaps between tiles, over that of the tiles."""
     pieces, shared, whole = packing.pieces, 0.0, 0.0
-    for own in range(pieces.shape[1]):
-        whole += 4 * pieces[2, own] * pieces[3, own]
-        for other in range(own):
-            along = _shared(pieces[2, own], pieces[2, other], pieces[0, own] - pieces[0, other])
-            across = _shared(pieces[3, own], pieces[3, other], pieces[1, own] - pieces[1, other])
-            shared += along * across
+    for tile in packing.tiles:
+        for own in range(tile.first_piece, tile.first_piece + tile.pieces):
+            u, v, half_u, half_v = pieces[0, own], pieces[1, own], pieces[2, own], pieces[3, own]
+            whole += 4 * half_u * half_v
+            for other in range(tile.first_piece):
+                along = _shared(half_u, pieces[2, other], u - pieces[0, other])
+                shared += along * _shared(half_v, pieces[3, other], v - pieces[1, other])
     return shared / whole
