@@ -99,14 +99,14 @@ def command(*words: object) -> Finished:
     return Finished(json.loads(printed), time.perf_counter() - start, usage.ru_maxrss >> 10)
 
 
-def compile_and_prove(source: Path, pattern: Path) -> Iterator[Figure]:
+def compile_and_prove(source: Path, pattern: Path, most_area: int) -> Iterator[Figure]:
     if not pattern.exists():
         done = command("compile", source, "-o", pattern)
         assert done.report["proof"]["status"] == "proved", done.report["proof"]
         yield Figure("Seconds to compile and prove", done.seconds, most=600)
         yield Figure("Peak memory, MB", done.megabytes, most=4000)
     circuit = lifecircuit.load(pattern)
-    yield Figure("Area", circuit.box.area, most=120_000_000)
+    yield Figure("Area", circuit.box.area, most=most_area)
     yield Figure("Live cells", circuit.population, most=1_300_000)
     yield Figure("Generations a clock cycle", circuit.clock)
 
@@ -159,7 +159,7 @@ def in_golly(pattern: Path, generations: int, scratch: Path) -> Figure:
 
 
 def riscv(pattern: Path, scratch: Path, options: argparse.Namespace) -> Iterator[Figure]:
-    yield from compile_and_prove(RISCV / "riscv.hdl", pattern)
+    yield from compile_and_prove(RISCV / "riscv.hdl", pattern, 32_000_000)
     circuit = lifecircuit.load(pattern)
     for name, result in RESULTS.items():
         image, programmed = RISCV / f"{name}.hex", scratch / f"{name}.mc"
@@ -169,7 +169,7 @@ def riscv(pattern: Path, scratch: Path, options: argparse.Namespace) -> Iterator
         assert (run.report["outputs"]["result"], run.report["cycles"]) == (result, cycles)
         each = circuit.clock * cycles / instructions
         label = f"`{name}`, {instructions:,} instructions"
-        yield Figure(f"{label}: generations each", each, most=400_000)
+        yield Figure(f"{label}: generations each", each, most=175_000 if name == "primes" else None)
         yield Figure(f"{label}: seconds in `run`", run.seconds)
         if name == "square" and options.golly:
             yield in_golly(programmed, circuit.clock * (cycles + 1), scratch)
@@ -184,7 +184,7 @@ def riscv(pattern: Path, scratch: Path, options: argparse.Namespace) -> Iterator
 
 
 def blocks(pattern: Path, _scratch: Path, _options: argparse.Namespace) -> Iterator[Figure]:
-    yield from compile_and_prove(EXAMPLES / "blocks" / "blocks.hdl", pattern)
+    yield from compile_and_prove(EXAMPLES / "blocks" / "blocks.hdl", pattern, 15_000_000)
     each = CYCLES_OF_MOVE * lifecircuit.load(pattern).clock
     yield Figure("Generations a move", each, most=200_000)
     with browser() as driver:

@@ -58,7 +58,7 @@ STILLS = {
     "life": 4,
     "computer": 53,
 }
-STILL_SIZE = 1100
+STILL_SIZE = 940
 # Designs that are no examples.
 SOURCES = {
     "array": """module array(address[8], data[8], write) -> (value[8]) {
@@ -68,6 +68,7 @@ SOURCES = {
     }"""
 }
 PAGE_CYCLES = 21
+BASIC = ["print 6 * 7", "10 for i = 1 to 8: print i * i,: next i", "run"]
 # How far each piece of the game is moved to the right, and the seconds for which it is dropped.
 PIECES = [(-3, 1.2), (4, 1.2), (0, 1.1), (-3, 1.0), (3, 1.0), (1, 0.3)]
 PAGE_SIZE = 1400, 900
@@ -147,9 +148,13 @@ def page(patterns: Path, scratch: Path) -> Path:
 
 def riscv(patterns: Path, scratch: Path) -> Path:
     picture = DOCS / "pictures" / "riscv.png"
-    with in_page("riscv", picture, patterns, scratch) as driver:
-        act(driver, "play.click()", "document.querySelector('[aria-label=halted]').value == 1")
-        act(driver, "settle.click()")
+    image = DOCS.parent / "examples" / "riscv" / "basic.hex"
+    run("program", compiled("riscv", patterns), f"ram={image}", "-o", scratch / "basic.mc")
+    with in_page("basic", picture, scratch, scratch) as driver:
+        for line in BASIC:
+            act(driver, "", "terminal.value.endsWith('> ')")
+            ActionChains(driver).send_keys(line, Keys.ENTER).pause(1).perform()
+        act(driver, "", "terminal.value.endsWith('> ')")
     return picture
 
 
