@@ -89,9 +89,10 @@ def test_contract(name):
 @pytest.mark.parametrize("name", PARTS)
 def test_contract_in_every_orientation_and_phase(name):
     part = PARTS[name]
+    latest = PERIOD if part.inputs else part.period  # a gun has no input that could come later
     for symmetry in range(len(SYMMETRIES)):
         # To a still life every phase is alike.
-        for delay in range(0, PERIOD, part.period) if part.period > 1 else [symmetry]:
+        for delay in range(0, latest, part.period) if part.period > 1 else [symmetry]:
             assert breach(part, symmetry, delay) is None
 
 
