@@ -33,7 +33,8 @@ def test_what_is_given_in_play_is_written(visit, loops):
     page.type("data", 3)
     for address, ending in [(1, ["#settle"]), (2, ["#play", "#tick"])]:
         page.type("address", address)
-        page.click("#tick")
+        for _ in range(2):  # the address may have to wait for one edge before the next sees it
+            page.click("#tick")
         play_at(page, 960)
         page.at_once(WRITE, WRITE)
         assert page.text("#status").endswith("inputs wait for 1 clock edge")
