@@ -119,7 +119,7 @@ class NetworkBuilder:
 
     def source_of(self, wire: int) -> int | None:
         """The node whose signal a wire brings, before there are fan-out trees. None for a gun."""
-        pin = self._reads[wire].resolved().net.pin
+        pin = self.net_of(wire).pin
         return pin[0] if pin else None
 
     def fork(self, wires: Sequence[int]) -> None:
@@ -127,7 +127,7 @@ class NetworkBuilder:
         first, *others = wires
         sink = self.network.nodes[self.network.wires[first].sink]
         self.name, self.span, self.owner = "", sink.span, sink.owner
-        stem = Signal(self._reads[first].resolved().net, frame=self.network.wires[first].frame)
+        stem = Signal(self.net_of(first), frame=self.network.wires[first].frame)
         copies = []
         for _ in others:
             copy, rest = self.split(stem)
