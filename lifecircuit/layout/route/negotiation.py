@@ -155,6 +155,8 @@ class Negotiation:
         slow, step = SETTINGS.memory[0], self._now(SETTINGS.memory)
         # A wire that stays in conflict is unlikely to be laid well if a move leaves it open.
         wires = conflicts["occupant"] - len(layout.nodes)
+        # In the end a pair that stays in conflict is forgiven nothing, so any way out must pay.
+        pairs[keys[placed]] /= 1 - slow * self._lateness
         for history, raised, added in (
             (self._history, (bins[0][crowded], bins[1][crowded]), slow),
             (pairs, keys[placed], step),

@@ -97,7 +97,7 @@ class Remedies:
 
     def _offers(self, party: int, point: Point) -> Iterator[_Offer]:
         if party < self._count:
-            yield from self._node_offers(party, 1, is_near=True)
+            yield from self._node_offers(party, 1, nearness=1)
             return
         wire = party - self._count
         distances = np.abs(self._ports[wire] - point).sum(axis=1) + 1
@@ -105,11 +105,11 @@ class Remedies:
         ends = zip(self._windows.ends[wire], self._ports[wire].tolist(), distances, strict=True)
         for node, port, distance in ends:
             suits = 1 - distance / distances.sum()  # the nearer end is the likelier
-            yield from self._node_offers(node, suits, distance < LOCAL)
+            yield from self._node_offers(node, suits, min(LOCAL / distance, 1) ** 2)
             if distances.min() > LOCAL:
                 yield Remedy.REPHASE, suits, partial(_reroute, wire, tuple(port), True)
 
-    def _node_offers(self, node: int, suits: float, is_near: bool) -> Iterator[_Offer]:
+    def _node_offers(self, node: int, suits: float, nearness: float) -> Iterator[_Offer]:
         windows = self._windows
         if node == self._count - 1:  # the lettering
             return
@@ -118,8 +118,8 @@ class Remedies:
         yield Remedy.REGROUP, suits, partial(windows.around, node, 2)
         if windows.is_terminal[node]:
             yield Remedy.NUDGE, suits, partial(Move, [node])
-        if is_near and not self._is_stiff(node):
-            yield Remedy.UPROOT, suits, partial(self._uproot, node)
+        if not self._is_stiff(node):
+            yield Remedy.UPROOT, suits * nearness, partial(self._uproot, node)
 
     def _ways_round(self, party: int, other: int, point: Point) -> Iterator[_Offer]:
         """No small detour leads out of a wall that a wire runs through, or leaves at that place."""

@@ -12,7 +12,7 @@ from lifecircuit.library.bank import BankShape
 from lifecircuit.library.ports import MOST_READERS, PortKind
 from lifecircuit.mapping.builder import NetworkBuilder, Signal
 from lifecircuit.mapping.memory import pulses
-from lifecircuit.mapping.memory.blocks import either, exact
+from lifecircuit.mapping.memory.blocks import either, exact, merged
 from lifecircuit.mapping.network import Link, Role, Stored
 from lifecircuit.memory.arrays import Array
 
@@ -55,7 +55,7 @@ def build_array(
         banks += [(node,) for node in nodes]
         for side, address in enumerate(own):
             results = [builder.output_of(node, side).framed(array.frame) for node in nodes]
-            words[address] = _steady(builder, array, _merged(builder, results, array.frame))
+            words[address] = _steady(builder, array, merged(builder, results, array.frame))
     built = tuple(banks), tuple(markers), array.frame, tuple(leads)
     return Stored(array.lap, array.bank_words, *built), words
 
@@ -95,13 +95,6 @@ def _bank(
         builder.connect(signal, node, link)
     leads.append(lead if is_shared else builder.network.nodes[node].inputs[-len(reads)])
     return node
-
-
-def _merged(builder: NetworkBuilder, results: list[Signal], frame: int) -> Signal:
-    if len(results) == 1:
-        return results[0]
-    halves = results[: len(results) // 2], results[len(results) // 2 :]
-    return either(builder, *(_merged(builder, half, frame) for half in halves)).framed(frame)
 
 
 def _steady(builder: NetworkBuilder, array: Array, word: Signal) -> Signal:

@@ -5,6 +5,8 @@ Routed once and for all, they leave a layout few cycles of framed wires to close
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from lifecircuit.mapping.builder import NetworkBuilder, Signal
 from lifecircuit.mapping.network import EXACT_FRAME, Link
 
@@ -17,6 +19,14 @@ def exact(signal: Signal, shift: int = 0) -> Signal:
 
 def either(builder: NetworkBuilder, one: Signal, other: Signal) -> Signal:
     return ~builder.both(~one, ~other)
+
+
+def merged(builder: NetworkBuilder, signals: Sequence[Signal], frame: int = 1) -> Signal:
+    """The OR of words of one frame. With a frame of 1, the streams may arrive at any time."""
+    if len(signals) == 1:
+        return signals[0].framed(frame)
+    halves = signals[: len(signals) // 2], signals[len(signals) // 2 :]
+    return either(builder, *(merged(builder, half, frame) for half in halves)).framed(frame)
 
 
 def comparator(builder: NetworkBuilder, stream: Signal, level: Signal) -> tuple[Signal]:

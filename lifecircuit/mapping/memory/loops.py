@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from lifecircuit.mapping.builder import NetworkBuilder, Signal
 from lifecircuit.mapping.memory import pulses
-from lifecircuit.mapping.memory.blocks import exact
+from lifecircuit.mapping.memory.blocks import exact, merged
 from lifecircuit.mapping.network import Link, Stored
 from lifecircuit.memory.forms import Plan
 
@@ -144,7 +144,7 @@ class LoopMemory:
     def _latch(self, address: Address, bit: int, rails: list[list[Signal]]) -> Signal:
         """One rail has a glider in each lap, which sets or clears the latch."""
         builder = self._builder
-        latch = builder.block("latch", [pulses.any_of(builder, rail) for rail in rails])
+        latch = builder.block("latch", [merged(builder, rail) for rail in rails])
         node = builder.network.nodes[latch]
         node.start = self._columns[bit].reads[address]
         node.detours = {(pin, 0): (0, self._plan.lap + _LATCH_MARGIN) for pin in range(2)}

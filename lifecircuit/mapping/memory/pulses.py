@@ -6,16 +6,8 @@ from collections.abc import Sequence
 from itertools import chain, repeat
 
 from lifecircuit.mapping.builder import NetworkBuilder, Signal
-from lifecircuit.mapping.memory.blocks import INNER_RING, either, exact
+from lifecircuit.mapping.memory.blocks import INNER_RING, exact
 from lifecircuit.mapping.network import Link, Role
-
-
-def any_of(builder: NetworkBuilder, signals: Sequence[Signal]) -> Signal:
-    """The OR of streams that may arrive at any time."""
-    if len(signals) == 1:
-        return signals[0].framed(1)
-    half = len(signals) // 2
-    return either(builder, any_of(builder, signals[:half]), any_of(builder, signals[half:]))
 
 
 def window(

@@ -48,7 +48,7 @@ class SerialCover:
         for (word, side), nodes in wanted.items():
             begin(word.span)
             slots = sorted(nodes)
-            bits = rows.unpack(builder, self._results[word, side], slots, self._frame)
+            bits = self._forms.levels(self._results[word, side], slots)
             for node, bit in zip(map(nodes.__getitem__, slots), bits, strict=True):
                 builder.bind(leaves[node], bit.flipped(plan.unpacked[node].negated))
 

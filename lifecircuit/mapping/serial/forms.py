@@ -7,9 +7,9 @@ from __future__ import annotations
 
 from collections.abc import Collection, Sequence
 
-from lifecircuit.mapping.builder import NetworkBuilder, Signal
+from lifecircuit.mapping.builder import Net, NetworkBuilder, Signal
 from lifecircuit.mapping.network import EXACT_FRAME, Link, Role
-from lifecircuit.mapping.serial.rows import ring
+from lifecircuit.mapping.serial.rows import ring, sample, unpack
 
 
 def window(builder: NetworkBuilder, pulse: Signal, slots: int) -> tuple[Signal, Signal]:
@@ -24,6 +24,7 @@ def window(builder: NetworkBuilder, pulse: Signal, slots: int) -> tuple[Signal, 
 class Forms:
     def __init__(self, builder: NetworkBuilder, frame: int) -> None:
         self._builder, self._frame, self._nodes = builder, frame, builder.network.nodes
+        self._firsts: dict[Net, Signal] = {}  # the marker of each comparator, by its result
 
     def _word(self, node: int, side: int = 0) -> Signal:
         return self._builder.output_of(node, side).framed(self._frame)
@@ -68,16 +69,28 @@ class Forms:
     def carries(self, a: Signal, b: Signal, carry: int) -> Signal:
         """Likewise. The carry out of some bits of a + b says whether ~a < b in them."""
         inputs = [self.constant([0]), ~a.flipped(carry), b.flipped(carry)]
-        return self._word(self._block("serial_comparator", inputs, 0, 0)).flipped(carry)
+        word = self._word(self._block("serial_comparator", inputs, 0, 0))
+        self._firsts[word.net] = inputs[0]
+        return word.flipped(carry)
+
+    def levels(self, word: Signal, slots: Sequence[int]) -> list[Signal]:
+        """The bits in some slots. A comparator's marker comes just in time to take its result."""
+        if word.net not in self._firsts or slots != [self._frame - 1]:
+            return unpack(self._builder, word, slots, self._frame)
+        return [sample(self._builder, self.turned(self._firsts[word.net], -1), word, slots[0])]
+
+    def _carried(self, name: str, a: Signal, b: Signal, carry: Signal) -> int:
+        """The carry goes in during a word's last slot, but counts only for the next word."""
+        last = self._frame - 1
+        node = self._block(name, [self.constant([last]), a, b, carry], 0, 0, last)
+        self._nodes[node].detours = {(3, side): (0, 1) for side in range(2)}
+        return node
 
     def carried_total(self, a: Signal, b: Signal, carry: Signal) -> Signal:
-        last = self._frame - 1
-        inputs = [self.constant([last]), a, b, carry]
-        return self._word(self._block("serial_carry_adder", inputs, 0, 0, last))
+        return self._word(self._carried("serial_carry_adder", a, b, carry))
 
     def full_adder(self, a: Signal, b: Signal, carry: Signal) -> tuple[Signal, Signal]:
-        last = self._frame - 1
-        node = self._block("serial_full_adder", [self.constant([last]), a, b, carry], 0, 0, last)
+        node = self._carried("serial_full_adder", a, b, carry)
         return self._word(node, 0), self._word(node, 1)
 
     def extended(self, word: Signal, slots: Collection[int]) -> Signal:
