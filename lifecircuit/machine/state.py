@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 
 class Held(NamedTuple):
-    """Some places of a loop, and the bit of a register or a memory that each holds."""
+    """Some places of a loop, and the bit of a register or a memory that each holds.
+
+    They are worked out when asked for, since a memory may have half a million. Its bits are
+    numbered by the address times the width, plus the bit of the word.
+    """
 
     name: str
-    places: Sequence[int]
-    bits: Sequence[int]  # in a memory, the address times the width, plus the bit of the word
+    places_and_bits: Callable[[], tuple[Sequence[int], Sequence[int]]]
     inverted: bool = False
 
 

@@ -11,6 +11,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from enum import Enum, auto
+from functools import partial
 
 from lifecircuit.circuit.model import PortMap
 from lifecircuit.machine.network import Feed, StateBit, TimedNetwork
@@ -45,6 +46,10 @@ class _Cycle:
     number: int
     step: CycleStep
     run: Simulation
+
+
+def _one_bit(place: int, bit: int) -> tuple[list[int], list[int]]:
+    return [place], [bit]
 
 
 class Induction:
@@ -116,7 +121,7 @@ class Induction:
         homes, slots = self._memories.homes(), self._clock.slots
         for loop in self._loops:
             holds = tuple(
-                Held(bit.register, [place], [bit.index], negated)
+                Held(bit.register, partial(_one_bit, place, bit.index), negated)
                 for place, (bit, negated) in loop.holds.items()
             )
             lap = len(loop.contents)

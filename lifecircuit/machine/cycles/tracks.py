@@ -43,7 +43,8 @@ def home_tracks(homes: Iterable[Home], vector: Vector, nodes: Mapping[int, int])
     tracks = []
     for home in homes:
         places = _bits(home.spare, home.lap).astype(np.int32)
-        for name, where, bits, inverted in home.holds:
+        for name, places_and_bits, inverted in home.holds:
+            where, bits = places_and_bits()
             places[np.asarray(where, int)] = 2 * vector.positions(name, bits) + inverted
         places ^= home.negated
         places[_bits(home.junk, home.lap)] = kernels.JUNK

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -23,7 +24,7 @@ class Window(NamedTuple):
     end: int
 
 
-def _held(loop: WordLoop, memory: Memory, stored: StoredMemory) -> Held:
+def _held(loop: WordLoop, memory: Memory, stored: StoredMemory) -> tuple[list[int], list[int]]:
     places, depth = np.arange(stored.lap), len(memory.start)
     first = loop.bank % -(-depth // stored.bank_words) * stored.bank_words
     words, bits = places, np.full(stored.lap, loop.bit)
@@ -32,7 +33,7 @@ def _held(loop: WordLoop, memory: Memory, stored: StoredMemory) -> Held:
         words, bits = spread.word(places), spread.bit(loop.bit, places)
     used = (words < min(stored.bank_words, depth - first)) & (bits < memory.width)
     bits += (first + words) * memory.width
-    return Held(loop.memory, places[used].tolist(), bits[used].tolist())
+    return places[used].tolist(), bits[used].tolist()
 
 
 class Memories(MemoryWiring):
@@ -78,12 +79,12 @@ class Memories(MemoryWiring):
         homes = []
         for loop, stop in self.stops.values():
             memory, size = self.source.memories[loop.memory], self.stored[loop.memory].bank_words
-            held = _held(loop, memory, self.stored[loop.memory])
+            held = partial(_held, loop, memory, self.stored[loop.memory])
             arrivals = self.arrivals(loop, stop) or [self.slots]
             window = max(arrivals) - self.slots, min(arrivals)
             turning = stop.node, stop.negated, loop.lap, stop.offset
-            junk = (1 << size) - (1 << len(held.places)) if loop in self.spilt else 0
-            homes.append(Home(*turning, *window, (held,), loop.contents, junk))
+            junk = (1 << size) - (1 << len(held()[0])) if loop in self.spilt else 0
+            homes.append(Home(*turning, *window, (Held(loop.memory, held),), loop.contents, junk))
         return homes
 
     def result(self, node: int) -> ResultGate | None:
