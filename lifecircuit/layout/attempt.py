@@ -8,6 +8,7 @@ from math import inf
 
 import numpy as np
 
+from lifecircuit.layout.db.records import NONE
 from lifecircuit.layout.db.tracks import STRIDE
 from lifecircuit.layout.floor import Floor
 from lifecircuit.layout.panel import Panel
@@ -66,6 +67,11 @@ class Legal:
 
 def _inset(box: Box, across: int, down: int) -> Box:
     return Box(box.left + across, box.top + down, box.right - across, box.bottom - down)
+
+
+def _around(*boxes: Box) -> Box:
+    left, top, right, bottom = zip(*boxes, strict=True)
+    return Box(min(left), min(top), max(right), max(bottom))
 
 
 class Attempt:
@@ -137,8 +143,8 @@ class Attempt:
         if progress > 1 + 1 / _STAGES:
             for conflict in conflicts[~conflicts["outside"]][:1]:
                 _log.info(f"  {self.layout.explain(conflict)}")
-            self.negotiation.give_way()
-            self._resize(box, self._widened(box))
+            if (conflicts["other"] != NONE).any():  # more room would not help a wire be in time
+                self._resize(box, self._widened(box))
 
     def _excess(self, progress: float) -> float:
         """The conflicts, over those of an attempt that ends in time."""
@@ -176,12 +182,14 @@ class Attempt:
         )
 
     def _squeezed(self, box: Box) -> Box:
-        """A bare box gets narrower and lower by turns. A panel's lamps move up. Beside banks,
-        only the far side can give way."""
+        """A bare box gets narrower and lower by turns, as far as its rows allow. A panel's lamps
+        move up. Beside banks, only the far side can give way."""
         self._step += 1
         if not self.panel.fixtures:
             across, down = (self._step_of(self._squeeze, side) for side in (box.width, box.height))
-            return _inset(box, across, 0) if self._step % 2 else _inset(box, 0, down)
+            new = _inset(box, across, 0) if self._step % 2 else _inset(box, 0, down)
+            rows = [node for row in self.layout.network.rows for node in row]
+            return _around(new, self.layout.extent(rows)) if rows else new
         banked = self.panel.banked
         if len(banked) == 1 and self._floor.is_plain:
             across = 2 * self._step_of(self._squeeze, box.width)

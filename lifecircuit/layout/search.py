@@ -41,6 +41,7 @@ class SearchSettings:
 
 
 _SETTINGS = SearchSettings()
+MORE = True
 _PLACED_NODES = 1500  # in all the placements of which an attempt takes the best
 _MOST_PACKINGS = 2
 _SMALL_MEMORY = 2.5  # times the size of any other small design
@@ -156,7 +157,7 @@ class Search:
     ) -> Iterator[Attempt]:
         """Make the attempts that fit in the work up to `limit`, and compact the best layout."""
         ways, reserve = self._ways.copy(), (1 - _SETTINGS.attempt_share) * self._work
-        while self._spent + planned + reserve < limit:
+        while self._spent + planned + reserve < limit and MORE:
             attempt = self._attempt(mapper, ways[0], Terms(planned, self._haste, has_fallback=True))
             if attempt.best:
                 yield attempt

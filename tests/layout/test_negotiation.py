@@ -129,21 +129,6 @@ def test_no_remedy_is_an_alias_of_another():
     assert len(Remedy) == len(Remedy.__members__)
 
 
-def test_in_overtime_a_body_backs_away_from_a_conflict(floor):
-    adder = floor("module m(a, b) -> (y[2]) { y = a + b; }", FUNCTIONS)
-    placement = adder.placer(PlaceSettings(spread=2.0)).place(0)
-    attempt = Attempt(adder, placement, Terms(1e8), 0, 0)
-    assert attempt.negotiation.construct(placement.weights)
-    layout, negotiation = attempt.layout, attempt.negotiation
-    (body,) = (n for n, node in enumerate(adder.network.nodes) if node.block)
-    layout.nodes["fixed"][body] = negotiation._windows.is_body[body] = True
-    layout.choose(body, range(variant := layout.spots["variant"][body], variant + 1))
-    u, v = layout.centres()[body]
-    negotiation.conflicts = np.array([(body, 0, u + 40, v, 0, 0, 0, False)], Conflict.dtype)
-    negotiation.give_way()
-    assert layout.centres()[body].tolist() == [u - CORNER, v]
-
-
 def test_a_bridge_takes_a_wire_the_long_way_round_for_its_hold_time(attempt):
     layout, wire = attempt.layout, 0
     layout.wires["least"][wire] = least = layout.routes["flight"][wire] + 4 * PERIOD

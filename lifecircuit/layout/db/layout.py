@@ -127,9 +127,9 @@ class Layout:
         variants, u, v = (np.r_[self.spots[key], turns[key]] for key in ("variant", "u", "v"))
         return variants, u, v
 
-    def extent(self) -> Box:
-        """The box that holds every footprint."""
-        variants, u, v = self._blocks()
+    def extent(self, nodes: Sequence[int] | None = None) -> Box:
+        """The box that holds every footprint, or those of some nodes."""
+        variants, u, v = (column if nodes is None else column[nodes] for column in self._blocks())
         edges = (self._extents[variants] + np.stack([u + v, u + v, u - v, u - v], axis=1)) // 2
         (left, _, top, _), (_, right, _, bottom) = (
             edges.min(axis=0).tolist(),

@@ -26,6 +26,7 @@ from lifecircuit.mapping.serial.blocks import ROW_SHIFTS
 
 _LONG = 300  # units; a shorter ring or loop is placed like any other node
 _SWITCH = 55  # units for a level that enters a row, which may come from a gun just there
+END, _PROBE = 44, 22
 CHANNEL = 2 * BAND  # units between bodies
 
 
@@ -53,8 +54,9 @@ def _approaches(variants: Records, block: Block, lanes: int, is_wired: bool) -> 
     If wires leave the side of a row, they need a channel along it.
     """
     pins, ports, inputs = np.arange(MOST_PINS), variants["ports"], len(block.inputs)
-    runs = np.where(pins < inputs, -NEAR - _SWITCH * (pins >= lanes), NEAR)
-    runs += _SWITCH * (pins >= inputs + lanes) * is_wired
+    runs = np.where(pins < inputs, -END - _SWITCH * (pins >= lanes), END)
+    runs += (pins >= inputs + lanes) * (_SWITCH if is_wired else _PROBE)
+    runs -= np.sign(runs) * (END - NEAR) * (np.where(pins < inputs, pins, pins - inputs) >= lanes * (lanes < MOST_PINS))
     points = np.stack([ports[axis] - variants[f"centre_{axis}"][:, None] for axis in "uv"], axis=2)
     approaches: Reals = points + runs[:, None] * np.array(HEADING_STEPS)[ports["heading"]]
     approaches[:, inputs + len(block.outputs) :] = 0

@@ -88,6 +88,7 @@ class Negotiation:
             self._run(moves)
             moves = [move for move in moves if layout.spots["variant"][move.nodes[0]] == NONE]
         if not moves:
+            self.targets.release(self._windows.lone_bodies)
             self.review()
         return not moves
 
@@ -97,11 +98,6 @@ class Negotiation:
         layout.choose(len(layout.nodes) - 1, layout.catalogue.add_obstacles(panel.obstacles()))
         self.router.lay_lettering()
         self._run([Move([node], self._breadth) for node in self.targets.pin(panel.cells())])
-
-    def give_way(self) -> None:
-        """Let the bodies that are in conflict make room."""
-        conflicts = self.conflicts[(self.conflicts["other"] != NONE) & ~self.conflicts["outside"]]
-        self._run(self._remedies.give_way(conflicts, self._breadth))
 
     def set_progress(self, progress: float) -> None:
         self._progress, endgame = progress, SETTINGS.endgame

@@ -11,7 +11,7 @@ from itertools import compress
 import numpy as np
 
 from lifecircuit.layout.db.records import BIN_SHIFT, NONE
-from lifecircuit.layout.db.scale import CORNER, LOCAL, NEAR, SAMPLES
+from lifecircuit.layout.db.scale import LOCAL, NEAR, SAMPLES
 from lifecircuit.layout.db.structs import Records
 from lifecircuit.layout.route.router import Move
 from lifecircuit.layout.route.targets import Targets
@@ -63,20 +63,6 @@ class Remedies:
                 self._draw(offers, age)(round(breadth * (1 + age * self._random.random())))
             )
         return moves
-
-    def give_way(self, conflicts: Records, breadth: int) -> list[Move]:
-        """The last resort, where two bodies shut a port in: each that is no row backs off a little,
-        along the axis on which the conflict lies furthest out of it."""
-        self._look()
-        layout, is_body, cells = self._layout, self._windows.is_body, {}
-        for party, u, v in conflicts[["occupant", "u", "v"]].tolist():
-            nodes = [party] if party < self._count else self._ends_within(party, (u, v), NEAR)
-            for node in (n for n in nodes if is_body[n] and n not in self._row_ends):
-                spot = layout.spots[node]
-                away = (self._centres[node] - (u, v)) / layout.catalogue.sides[spot["variant"]]
-                du, dv = CORNER * np.sign(away) * (np.abs(away) == np.abs(away).max())
-                cells[node] = layout.cell(int(spot["u"] + du), int(spot["v"] + dv))
-        return [Move([node], breadth) for node in self._targets.pin(cells)]
 
     def _look(self) -> None:
         self._centres = self._layout.centres()

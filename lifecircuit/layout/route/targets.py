@@ -82,6 +82,12 @@ class Targets:
         (corner, far), (new, new_far) = np.reshape([old, self._layout.box], (2, 2, 2))
         self._move(new + (self._cells - corner) * (new_far - new) / (far - corner) - self._cells)
 
+    def release(self, nodes: list[int]) -> None:
+        """Let fixed nodes move from where they stand."""
+        self._layout.nodes["fixed"][nodes], self._free[nodes] = False, True
+        self._cells[nodes] = self._as_cells(*self._layout.centres()[nodes].T)
+        self._move(np.zeros(2))
+
     def pin(self, cells: Mapping[int, Cell]) -> list[int]:
         """Set the targets of fixed nodes, and return the nodes for which they are new."""
         targets = self._layout.nodes[["target_u", "target_v"]]

@@ -12,7 +12,7 @@ from lifecircuit.layout.db.scale import LONG
 from lifecircuit.layout.route.router import Move, Router
 
 _HEAVY = 12  # slots of a delay line that others had better go round
-_STIFF = 0.15  # scales how often such a line is laid again, or a block of a body, which cannot move
+_STIFF = 0.15  # scales how often such a line is laid again, or a block of a body
 
 
 class Windows:
@@ -26,6 +26,8 @@ class Windows:
         self.is_body = np.array([bool(node.block or node.holds) for node in nodes] + [False])
         self.is_body[layout.network.paddings] = True
         self.is_body &= layout.nodes["fixed"]
+        rows = {node for row in layout.network.rows for node in row}
+        self.lone_bodies = [n for n in np.flatnonzero(self.is_body).tolist() if n not in rows]
         self.mobility = np.where(self.is_body | self._heavy, _STIFF, 1).tolist()
         self._neighbours = [
             [sum(self.ends[wire]) - node for wire in wires]

@@ -1,12 +1,12 @@
 """Rows of like blocks, which put levels on a word's lane, take them off it, or multiply by them.
 
-The blocks of a row abut, and the layout places the row as a whole. A chain of rows has a marker
-ring of its own. From row to row the marker flies beside the word, so neither needs padding.
+The blocks of a row abut, and the layout places the row as a whole. Each row has a marker ring of
+its own: one that passed from row to row would save less area than it cost in time.
 """
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 
 from lifecircuit.mapping.builder import NetworkBuilder, Signal
 from lifecircuit.mapping.memory.blocks import exact, merged
@@ -14,7 +14,6 @@ from lifecircuit.mapping.network import Role
 from lifecircuit.mapping.serial.blocks import ROW_SHIFTS
 
 _USUAL = {"packer": 16, "unpacker": 8, "multiplier": 8}  # blocks in a row
-_CHAINED = {"packer": 32, "unpacker": 16}  # blocks to a ring; a word passes all of them in turn
 _WIDEST_GAP = {"packer": 3, "unpacker": 1}  # idle blocks that cost less than another ring
 
 
@@ -42,40 +41,25 @@ def _row(
     return tuple(nodes), list(lanes)
 
 
-def _shared_out(run: range, usual: int) -> list[range]:
-    count = max(round(len(run) / usual), 1)
-    return [run[n * len(run) // count : (n + 1) * len(run) // count] for n in range(count)]
-
-
-def _stretches(name: str, slots: Iterable[int]) -> Iterator[range]:
-    """The slots of each chain, so that all of these are served."""
+def _stretches(name: str, slots: Sequence[int]) -> Iterator[range]:
+    """The slots of each row, so that all of these are served. A long run is shared out evenly."""
     runs: list[range] = []
-    for slot in sorted(slots):
+    for slot in sorted(set(slots)):
         is_near = runs and slot - runs[-1].stop <= _WIDEST_GAP[name]
         runs.append(range(runs.pop().start if is_near else slot, slot + 1))
     for run in runs:
-        yield from _shared_out(run, _CHAINED[name])
-
-
-def _chain(
-    builder: NetworkBuilder, name: str, word: Signal, sides: Mapping[int, Sequence[Signal]],
-    frame: int,
-) -> tuple[list[int], Signal]:  # fmt: skip
-    """A block for each slot of the `sides`. Returns their nodes, and the word from the last."""
-    lanes, nodes = [marker(builder, min(sides), frame), word], list[int]()
-    for slots in _shared_out(range(min(sides), max(sides) + 1), _USUAL[name]):
-        row, lanes = _row(builder, name, lanes, [sides[slot] for slot in slots])
-        lanes = [lane.framed(frame, lane.shift) for lane in lanes]
-        nodes += row
-    return nodes, lanes[-1]
+        count = max(round(len(run) / _USUAL[name]), 1)
+        for number in range(count):
+            yield run[number * len(run) // count : (number + 1) * len(run) // count]
 
 
 def pack(builder: NetworkBuilder, levels: Sequence[Signal | None], frame: int) -> Signal:
     """The word whose slot n carries `levels[n]`. None, and the slots past the end, are 0."""
     zero, words = ~builder.one, []
     for slots in _stretches("packer", [n for n, level in enumerate(levels) if level is not None]):
-        sides = {slot: [(levels[slot] or zero).framed(1)] for slot in slots}
-        words.append(_chain(builder, "packer", zero, sides, frame)[1])
+        sides = [[(levels[slot] or zero).framed(1)] for slot in slots]
+        _, (_, word) = _row(builder, "packer", [marker(builder, slots[0], frame), zero], sides)
+        words.append(word)
     return merged(builder, words, frame) if words else zero
 
 
@@ -90,10 +74,11 @@ def unpack(builder: NetworkBuilder, word: Signal, slots: Sequence[int], frame: i
     """The bits in some slots of a word, as steady levels."""
     levels = {}
     for own in _stretches("unpacker", slots):
+        gate = marker(builder, own[0], frame)
         if len(own) == 1:
-            levels[own[0]] = sample(builder, marker(builder, own[0], frame), word, own[0])
+            levels[own[0]] = sample(builder, gate, word, own[0])
             continue
-        nodes, _ = _chain(builder, "unpacker", word, dict.fromkeys(own, ()), frame)
+        nodes, _ = _row(builder, "unpacker", [gate, word], [()] * len(own))
         for slot, node in zip(own, nodes, strict=True):
             levels[slot] = builder.output_of(node, 2)
             builder.network.nodes[node].samples = dict.fromkeys((0, 1), (slot, frame))
