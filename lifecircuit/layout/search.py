@@ -41,10 +41,9 @@ class SearchSettings:
 
 
 _SETTINGS = SearchSettings()
-MORE = True
 _PLACED_NODES = 1500  # in all the placements of which an attempt takes the best
 _MOST_PACKINGS = 2
-_SMALL_MEMORY = 2.5  # times the size of any other small design
+_MEMORY_WIRES = 1.7  # count as one; they form like columns or trees, and seldom meet
 _PLACEMENT_WORK = 2e8  # an attempt makes one placement for so much of its work
 
 
@@ -111,11 +110,10 @@ class Search:
         self._mappers, self._options, self._progress = mappers, options, progress
         self._make, self._seeds = attempt, random.Random(options.seed)
         network = mappers[0].cover(FUNCTIONS)
-        self._size, self._frame = _size_of(network), network.frame
-        # The wires of a memory form like columns or trees, and seldom meet.
         plans = (plan for plan in mappers[0].prepared.plans if plan.form is not Form.LOGIC)
         is_memory = 2 * sum(plan.gates for plan in plans) > len(network.nodes)
-        self._is_small = self._size <= _SETTINGS.small * (_SMALL_MEMORY if is_memory else 1)
+        self._size = round(_size_of(network) / (_MEMORY_WIRES if is_memory else 1))
+        self._is_small, self._frame = self._size <= _SETTINGS.small, network.frame
         self._ways = _ways_to_map(network, self._is_small, options.bare)
         self._work, self._haste = _normal_work(self._size), HASTE[options.goal]
         self._spent, self._spread = 0, 1.0
@@ -157,7 +155,7 @@ class Search:
     ) -> Iterator[Attempt]:
         """Make the attempts that fit in the work up to `limit`, and compact the best layout."""
         ways, reserve = self._ways.copy(), (1 - _SETTINGS.attempt_share) * self._work
-        while self._spent + planned + reserve < limit and MORE:
+        while self._spent + planned + reserve < limit:
             attempt = self._attempt(mapper, ways[0], Terms(planned, self._haste, has_fallback=True))
             if attempt.best:
                 yield attempt

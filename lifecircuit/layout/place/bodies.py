@@ -2,7 +2,7 @@
 and flat banks.
 
 All lie along u, so that they can be packed side by side. The placer chooses which way round, and
-parts them as rectangles. The router never moves them.
+parts them as rectangles. The router never turns them, and never moves a row.
 """
 
 from __future__ import annotations
@@ -15,7 +15,7 @@ import numpy as np
 from lifecircuit.layout.db.catalogue import Catalogue
 from lifecircuit.layout.db.graph import Reals
 from lifecircuit.layout.db.records import BAND, MOST_PINS
-from lifecircuit.layout.db.scale import LOCAL, NEAR
+from lifecircuit.layout.db.scale import CORNER, LOCAL, NEAR
 from lifecircuit.layout.db.structs import Records
 from lifecircuit.layout.place.packing import POSES
 from lifecircuit.library.block import Block, Step
@@ -26,7 +26,6 @@ from lifecircuit.mapping.serial.blocks import ROW_SHIFTS
 
 _LONG = 300  # units; a shorter ring or loop is placed like any other node
 _SWITCH = 55  # units for a level that enters a row, which may come from a gun just there
-END, _PROBE = 44, 22
 CHANNEL = 2 * BAND  # units between bodies
 
 
@@ -51,12 +50,11 @@ class Body(NamedTuple):
 def _approaches(variants: Records, block: Block, lanes: int, is_wired: bool) -> Reals:
     """[variant, pin]: where each wire is first free, from the variant's centre.
 
-    If wires leave the side of a row, they need a channel along it.
+    If wires leave the side of a row, they need a channel along it. Probes need less.
     """
     pins, ports, inputs = np.arange(MOST_PINS), variants["ports"], len(block.inputs)
-    runs = np.where(pins < inputs, -END - _SWITCH * (pins >= lanes), END)
-    runs += (pins >= inputs + lanes) * (_SWITCH if is_wired else _PROBE)
-    runs -= np.sign(runs) * (END - NEAR) * (np.where(pins < inputs, pins, pins - inputs) >= lanes * (lanes < MOST_PINS))
+    runs = np.where(pins < inputs, -NEAR - _SWITCH * (pins >= lanes), NEAR)
+    runs += (pins >= inputs + lanes) * (_SWITCH if is_wired else CORNER)
     points = np.stack([ports[axis] - variants[f"centre_{axis}"][:, None] for axis in "uv"], axis=2)
     approaches: Reals = points + runs[:, None] * np.array(HEADING_STEPS)[ports["heading"]]
     approaches[:, inputs + len(block.outputs) :] = 0

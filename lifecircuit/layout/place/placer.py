@@ -75,7 +75,6 @@ class Placement:
 
 # From the core's width and height, where some nodes are fixed in it.
 Pins = Callable[[int, int], Mapping[int, tuple[int, int]]]
-BODY, PIN, LOOSE = 0.6, 2.0, 1.0
 _TURN = np.array([[1.0, 1.0], [1.0, -1.0]])
 _COARSE_SIDE = 64  # of the grid, while the design unfolds
 _FLATTEST, _THINNEST = 6, 20
@@ -346,14 +345,15 @@ class _Run:
         scale, width = self._room.scale, self._settings.spread**2 * self._settings.packed_wire
         taken = width * self._field.read(traffic, centres / scale, (2 * halves + LOCAL) / scale)
         shares: Reals = np.minimum(taken, (1 + ROOM.fullest) / 2) * ~tiles["fixed"]
-        shares[tiles["turns"]] *= BODY
+        shares[tiles["turns"]] /= 2  # the long rims of a body are of little use to wires
         return shares
 
     def _pack(self) -> None:
         """Anneal the nodes as rectangles, each with a rim for its share of the wires nearby."""
         placer, settings, poses, room = self._placer, self._settings, self._poses, self._room
         assert poses is not None
-        areas = np.maximum(placer.rooms * LOOSE**~placer.solid + PIN * ROOM.pin_area * placer.pin_counts, 1)
+        # A wire that is timed to the slot takes twice the turns.
+        areas = np.maximum(placer.rooms + 2 * ROOM.pin_area * placer.pin_counts, 1)
         slack, taken = 1.0, None
         heats = geomspace(2 * LONG, CORNER / 2, _ROUNDS)
         for heat, price in zip(heats, geomspace(*settings.overlap_prices, _ROUNDS), strict=True):

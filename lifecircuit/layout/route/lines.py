@@ -4,7 +4,7 @@ A line that closes a cycle of framed wires takes up whatever that cycle is off b
 may be of any length, and the router need not know of their frames. An unframed line keeps the
 clock's pulse back while a memory is written, and is as short as the hold times allow.
 
-Padding may need any length up to a frame. It stands fixed, with room for the longest.
+Padding may need any length up to a frame. The placer leaves room for the longest.
 """
 
 from __future__ import annotations

@@ -32,7 +32,7 @@ class RouteSettings:
     memory: tuple[float, float] = 0.028, 0.3  # what a round of conflict adds to a history
     share: float = 0.55  # of the nodes in the first sweep, and of the parties to conflicts
     slides: int = 3  # of everything after each sweep, and of the parties in each round
-    heaviest: float = 3.0  # weight of a wire
+    heaviest: float = 7.0  # weight of a wire
     outflow: float = 4.0  # boxfuls that conflicts pour out in all; see `targets.outflow`
     straying: float = 0.75  # of each unit of a trunk off the tracks, for each wrong phase
     trunk_toll: float = 3.0  # the further tolls for getting in the way of a trunk
