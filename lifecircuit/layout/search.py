@@ -42,7 +42,6 @@ class SearchSettings:
 
 _SETTINGS = SearchSettings()
 _PLACED_NODES = 1500  # in all the placements of which an attempt takes the best
-_MOST_PACKINGS = 2
 _MEMORY_WIRES = 1.7  # count as one; they form like columns or trees, and seldom meet
 _PLACEMENT_WORK = 2e8  # an attempt makes one placement for so much of its work
 
@@ -86,7 +85,7 @@ class AttemptPlan:
         """The best of as many placements as the work allows, and a seed for the router."""
         placer, nodes = floor.placer(self.placing), len(floor.network.nodes)
         tries = min(_PLACED_NODES // nodes, int(self.routing.work / _PLACEMENT_WORK))
-        tries = min(tries, _MOST_PACKINGS) if placer.is_packed else tries
+        tries //= 1 + placer.is_packed  # packing takes as long again
         seeds = [self.seeds.getrandbits(31) for _ in range(max(tries, 1))]
         placement = min(map(placer.place, seeds), key=self._promise)
         width, height = placement.size

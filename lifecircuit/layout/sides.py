@@ -17,6 +17,7 @@ import numpy as np
 
 from lifecircuit.diagnostics import LifeCircuitError
 from lifecircuit.layout.db.catalogue import Catalogue
+from lifecircuit.layout.db.scale import SAMPLES
 from lifecircuit.layout.edges import wall
 from lifecircuit.layout.panel import Fixture, Panel
 from lifecircuit.library.bank import BankShape, bank
@@ -34,7 +35,6 @@ PIN_ROOM = 60  # cells of the core's side beyond the outermost pins
 ROOM_OF_PIN = 12_000  # square units of the core, in which its wire can turn
 APRON = 100  # cells
 TALLEST = 2.5  # times the side of a square core
-_MOST_TRIED = 8  # squares, for which every choice of sides is tried
 
 
 class _Square(NamedTuple):
@@ -170,7 +170,7 @@ class Sides:
         if squares and not free:
             message = "lanes of gliders take the left and the right, so the memory has no room"
             raise LifeCircuitError(message, hint="put some of them at the top or the bottom")
-        choices = product(free, repeat=min(len(squares), _MOST_TRIED))
+        choices = product(free, repeat=min(len(squares), SAMPLES))  # any more repeat these
         self._stacks = min(map(stacks, choices), key=cost) if squares else []
         self.span = height(self._stacks) if squares else 0  # the least height of the core
 

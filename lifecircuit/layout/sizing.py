@@ -26,6 +26,7 @@ class Sizer:
 
     def __init__(self, period: int) -> None:
         self._period, self._needed = period, 0
+        self._size = 1, 0  # the frame and the nodes, which decide how the clock is divided
 
     def learn(self, timing: Timing) -> None:
         self._needed = timing.schedule().period
@@ -41,12 +42,15 @@ class Sizer:
             size_lines(network, lambda: Floor(network, displays).placer(quick))
             return network
 
-        network = mapper.cover(blocks) if self._needed else cover()
-        if mapper.source.is_sequential and not self._needed:
-            delay = Floor(network, displays).placer(quick).place(0).delay
-            self._needed = round(DETOURS * delay / PERIOD) + network.frame + 1
-        if period := max(self._needed, self._period):
-            terms = bool(self._period), network.frame, len(network.nodes)
-            network = cover(period, dividers_for(self._period or period, *terms))
+        clock: tuple[int, ...] = ()
+        if mapper.source.is_sequential:
+            if not self._needed:
+                network = cover()
+                delay = Floor(network, displays).placer(quick).place(0).delay
+                self._needed = round(DETOURS * delay / PERIOD) + network.frame + 1
+                self._size = network.frame, len(network.nodes)
+            period = max(self._needed, self._period)
+            clock = period, dividers_for(self._period or period, bool(self._period), *self._size)
+        network = cover(*clock)
         _log.info(f"mapped: {len(network.nodes):,} nodes and {len(network.wires):,} wires")
         return Floor(network, displays)

@@ -4,13 +4,11 @@ import numpy as np
 import pytest
 
 from lifecircuit.layout.attempt import Attempt, Terms
-from lifecircuit.layout.db.records import BIN_CAPACITY, NEXT, NONE, Conflict
-from lifecircuit.layout.db.scale import CORNER
+from lifecircuit.layout.db.records import BIN_CAPACITY, NEXT, NONE
 from lifecircuit.layout.place.placer import PlaceSettings
 from lifecircuit.layout.route.remedies import Remedy
 from lifecircuit.layout.route.router import Move
 from lifecircuit.layout.route.targets import outflow
-from lifecircuit.library.blocks import FUNCTIONS
 from lifecircuit.life.gliders import PERIOD
 from lifecircuit.mapping.network import Role
 

@@ -7,7 +7,7 @@ from lifecircuit.circuit.model import PlacedPart
 from lifecircuit.library import spiral as spirals
 from lifecircuit.library.delay import SLACK, delay_line, shortest_delay
 from lifecircuit.life.gliders import PERIOD
-from lifecircuit.machine.extract.rules import check_rules
+from tests.prove.workbench import check_rules
 
 NOMINALS = [4, 9, 16, 29, 63, 64, 65, 100, 128, 200, 250, 256, 500, 512, 1024, 4096]
 

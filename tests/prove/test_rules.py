@@ -17,13 +17,12 @@ from lifecircuit.life.gliders import PERIOD, SAFE_CROSSING, Glider, transform_ce
 from lifecircuit.life.pattern import Pattern, as_cells, symmetric_difference
 from lifecircuit.machine.extract import clearance
 from lifecircuit.machine.extract.clearance import check_clearance
-from lifecircuit.machine.extract.rules import check_rules
 from lifecircuit.machine.extract.sites import Site, TracedLane, Violation
 from lifecircuit.machine.extract.stages import PartTimes
 from lifecircuit.machine.extract.tables import NEIGHBOURHOOD
 from lifecircuit.machine.machine import Machine
 from lifecircuit.machine.network import CONSTANT, Feed
-from tests.prove.workbench import EAST, around
+from tests.prove.workbench import EAST, around, check_rules
 
 BLOCK = np.array([(0, 0), (0, 1), (1, 0), (1, 1)])
 

@@ -13,12 +13,11 @@ from lifecircuit.life.gliders import PERIOD, Glider
 from lifecircuit.life.pattern import Pattern
 from lifecircuit.machine.extract.clearance import check_clearance
 from lifecircuit.machine.extract.lanes import trace_lanes
-from lifecircuit.machine.extract.rules import check_rules
 from lifecircuit.machine.extract.sites import Violation, find_sites
 from lifecircuit.machine.gliders.engine import GliderEngine
 from lifecircuit.prove.prover import prove
 from tests.prove.test_rules import flipped, refused, with_parts
-from tests.prove.workbench import EAST, Workbench
+from tests.prove.workbench import EAST, Workbench, check_rules
 
 SOURCE = "module m(a, b, c, d) -> (w, x, y, z) { w = a; x = b; y = c; z = d; }"
 

@@ -11,6 +11,7 @@ from lifecircuit.frontend.load import parse_design
 from lifecircuit.library.catalogue import parts
 from lifecircuit.life.gliders import PERIOD, Glider, transform_cells
 from lifecircuit.life.pattern import Pattern, as_cells, symmetric_difference
+from lifecircuit.machine.machine import Machine
 
 EAST = Glider(0, 0, 0, 0)
 
@@ -86,3 +87,8 @@ def around(bench, name, time):
         # Staggered, because a fork's outputs run side by side.
         bench.output(f"y{number}", stream.ahead(10 + 60 * number))
     return bench.build()
+
+
+def check_rules(compiled):
+    """The network of gates that the cells will always act as. Raises Violation."""
+    return Machine(compiled).network

@@ -20,7 +20,6 @@ from lifecircuit.library.screen import FLIGHT, courses_of, depth_of, step_betwee
 from lifecircuit.library.tracing import trace
 from lifecircuit.life.gliders import PERIOD, transform_cells
 from lifecircuit.life.pattern import Pattern, symmetric_difference
-from lifecircuit.machine.extract.rules import check_rules
 from lifecircuit.machine.extract.sites import Violation
 from lifecircuit.netlist.serialise import from_json, to_json
 from lifecircuit.options import Options
@@ -28,6 +27,7 @@ from lifecircuit.present.scene import build_scene
 from lifecircuit.prove.prover import prove
 from lifecircuit.run.choice import start_circuit
 from lifecircuit.run.program import program
+from tests.prove.workbench import check_rules
 from tests.screen.designs import READ, START, source
 
 

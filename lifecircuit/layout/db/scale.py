@@ -5,6 +5,7 @@ Lengths and costs are both in units of ordinary lane.
 
 TURN_COST = 110.0  # of a usual reflector
 DODGE = 2 * TURN_COST  # the cheapest way round an obstacle
+HEAVIEST = 7.0  # weight of a critical wire; more would pay for piling nodes up
 
 CORNER = 22  # the least free run on which a turn fits
 NEAR = 2 * CORNER  # within this a wire has no room to dodge

@@ -17,7 +17,7 @@ from lifecircuit.life.gliders import PERIOD, Glider
 from lifecircuit.mapping.network import Stored
 from lifecircuit.netlist.nodes import Netlist
 
-_PROBE_UNITS = 20  # after the junction that parts a loop from the others of its lane
+_PROBE_RUN = 20  # after the junction that parts a loop from the others of its lane
 _PORT_SLOTS = 14  # at most, from there round to the writer
 
 
@@ -54,7 +54,7 @@ def first_places(assembly: Assembly, node: int, lag: int) -> Iterator[Glider]:
     """The glider of each loop's first place, at the end of its way round."""
     for loop, port in enumerate(_bank(assembly.layout, node).ends):
         member = assembly.members[assembly.blocks[node][1] + port.member]
-        yield member.output(port.number).ahead(_PROBE_UNITS).delayed(PERIOD * (lag + loop))
+        yield member.output(port.number).ahead(_PROBE_RUN).delayed(PERIOD * (lag + loop))
 
 
 def probe_lead(layout: Layout, node: int) -> float:

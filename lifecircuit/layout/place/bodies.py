@@ -25,7 +25,6 @@ from lifecircuit.mapping.network import Network, Role
 from lifecircuit.mapping.serial.blocks import ROW_SHIFTS
 
 _LONG = 300  # units; a shorter ring or loop is placed like any other node
-_SWITCH = 55  # units for a level that enters a row, which may come from a gun just there
 CHANNEL = 2 * BAND  # units between bodies
 
 
@@ -50,11 +49,11 @@ class Body(NamedTuple):
 def _approaches(variants: Records, block: Block, lanes: int, is_wired: bool) -> Reals:
     """[variant, pin]: where each wire is first free, from the variant's centre.
 
-    If wires leave the side of a row, they need a channel along it. Probes need less.
+    The side of a row needs a channel for its wires or switches, and half of one for probes.
     """
     pins, ports, inputs = np.arange(MOST_PINS), variants["ports"], len(block.inputs)
-    runs = np.where(pins < inputs, -NEAR - _SWITCH * (pins >= lanes), NEAR)
-    runs += (pins >= inputs + lanes) * (_SWITCH if is_wired else CORNER)
+    runs = np.where(pins < inputs, -NEAR - NEAR * (pins >= lanes), NEAR)
+    runs += (pins >= inputs + lanes) * (NEAR if is_wired else CORNER)
     points = np.stack([ports[axis] - variants[f"centre_{axis}"][:, None] for axis in "uv"], axis=2)
     approaches: Reals = points + runs[:, None] * np.array(HEADING_STEPS)[ports["heading"]]
     approaches[:, inputs + len(block.outputs) :] = 0

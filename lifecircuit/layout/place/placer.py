@@ -18,7 +18,7 @@ from lifecircuit.layout.db.catalogue import Catalogue
 from lifecircuit.layout.db.graph import Graph, Numbers, Reals
 from lifecircuit.layout.db.graphing import graph_of
 from lifecircuit.layout.db.records import MOST_SIDES
-from lifecircuit.layout.db.scale import BLEND, CORNER, LOCAL, LONG, NEAR, TURN_COST
+from lifecircuit.layout.db.scale import BLEND, CORNER, HEAVIEST, LOCAL, LONG, NEAR, TURN_COST
 from lifecircuit.layout.db.structs import Records
 from lifecircuit.layout.place.bodies import find_bodies, least_side, rooms_of
 from lifecircuit.layout.place.density import Field
@@ -78,7 +78,6 @@ Pins = Callable[[int, int], Mapping[int, tuple[int, int]]]
 _TURN = np.array([[1.0, 1.0], [1.0, -1.0]])
 _COARSE_SIDE = 64  # of the grid, while the design unfolds
 _FLATTEST, _THINNEST = 6, 20
-_HEAVIEST_PACKED = 8.0  # urgency of a wire; more would pay for piling nodes up
 _ROUNDS = 40  # of annealing, and of parting bodies
 _MOST_PACKED = 3000  # nodes, not counting those of rows
 _GROWTH = 1.015  # of a box that has no room for its bodies
@@ -365,7 +364,7 @@ class _Run:
             fill = max(needed / room.scale**2, ROOM.fullest)  # a panel or banks may leave room over
             widen(tiles, (1 - (1 - taken) * fill) * ~tiles["fixed"])
             tiles["u"], tiles["v"] = poses.middles(self._places * room.scale).T
-            weights = placer.base + np.minimum(self._urgencies(), _HEAVIEST_PACKED)
+            weights = placer.base + np.minimum(self._urgencies(), HEAVIEST)
             packing = packing_of(tiles, *poses.strings(tiles, weights), self._size)
             draws = self._random.random(
                 (round(settings.moves * sqrt(len(tiles) * sqrt(len(tiles))) / _ROUNDS), 6)

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from lifecircuit.layout.db.graph import Graph, Numbers, Reals
-from lifecircuit.layout.db.records import MOST_PINS, Records
+from lifecircuit.layout.db.records import HALF_BAND, MOST_PINS, Records
 from lifecircuit.layout.place.bodies import CHANNEL, Body
 from lifecircuit.layout.place.packing import POSES, Tile, TileWire
 from lifecircuit.life.pattern import Cell
@@ -15,7 +15,6 @@ from lifecircuit.mapping.network import Network
 
 _FIRMNESS = 4.0  # of a wall, against that of other nodes
 _MARGINS = 1.2, 1.9  # from a node to the box, in halves of its side; and from a delay line
-_STILL = 2.0  # units of overlap, which the channel takes up
 
 
 def _parting(centres: Reals, halves: Reals, others: Reals, their_halves: Reals) -> Reals:
@@ -150,8 +149,8 @@ class Poses:
         places[others] += share * steps.sum(axis=1)
 
     def settle(self, places: Reals, halves: Reals, fixed: Numbers, size: Cell, rounds: int) -> bool:
-        """Part them for good. Returns whether the box has room for that."""
-        return any(self.part(places, halves, fixed, size, 1.0) < _STILL for _ in range(rounds))
+        """Part them until the channel takes up what is left. Returns whether the box has room."""
+        return any(self.part(places, halves, fixed, size, 1.0) < HALF_BAND for _ in range(rounds))
 
     def middles(self, places: Reals) -> Reals:
         """Of the bodies, and then of the other nodes."""

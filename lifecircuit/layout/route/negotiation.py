@@ -8,7 +8,7 @@ import numpy as np
 
 from lifecircuit.layout.db.graph import Numbers, Reals
 from lifecircuit.layout.db.records import BIN_SHIFT, NONE, Conflict, pair_of
-from lifecircuit.layout.db.scale import BLEND, DODGE, LONG, SAMPLES
+from lifecircuit.layout.db.scale import BLEND, DODGE, HEAVIEST, LONG, SAMPLES
 from lifecircuit.layout.db.structs import Records
 from lifecircuit.layout.panel import Panel
 from lifecircuit.layout.route.lines import Lines
@@ -32,7 +32,6 @@ class RouteSettings:
     memory: tuple[float, float] = 0.028, 0.3  # what a round of conflict adds to a history
     share: float = 0.55  # of the nodes in the first sweep, and of the parties to conflicts
     slides: int = 3  # of everything after each sweep, and of the parties in each round
-    heaviest: float = 7.0  # weight of a wire
     outflow: float = 4.0  # boxfuls that conflicts pour out in all; see `targets.outflow`
     straying: float = 0.75  # of each unit of a trunk off the tracks, for each wrong phase
     trunk_toll: float = 3.0  # the further tolls for getting in the way of a trunk
@@ -81,7 +80,7 @@ class Negotiation:
     def construct(self, weights: Reals) -> bool:
         """Lay every node once, near its target. Returns whether each found some spot."""
         layout = self.layout
-        layout.wires["weight"] = np.minimum(weights, self._haste * SETTINGS.heaviest)
+        layout.wires["weight"] = np.minimum(weights, self._haste * HEAVIEST)
         layout.wires["trunk"] = np.minimum(layout.spans() / LONG, 1)
         moves = self._windows.first_moves(self._breadth)
         for _ in range(SAMPLES):
@@ -201,7 +200,7 @@ class Negotiation:
         haste = self._haste * (1 + self._lateness)  # since high tolls invite detours
         flows *= haste * layout.routes["flight"].sum() / longest
         self._strain.update(layout.routes["flight"])
-        wanted = np.minimum(1 + flows, haste * SETTINGS.heaviest)
+        wanted = np.minimum(1 + flows, haste * HEAVIEST)
         layout.wires["weight"] += BLEND * (wanted + self._strain.weights - layout.wires["weight"])
         retime &= self._firmness > 0.4
         for _ in range(SAMPLES):

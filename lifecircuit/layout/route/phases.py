@@ -10,13 +10,13 @@ from collections.abc import Collection
 
 import numpy as np
 
+from lifecircuit.layout.db.scale import SAMPLES
 from lifecircuit.layout.route.numbering import Numbering
 from lifecircuit.layout.route.router import Router
 from lifecircuit.layout.timing.analysis import Timer
 from lifecircuit.life.gliders import PERIOD
 from lifecircuit.mapping.network import Role
 
-_TRIED = 16  # phases, at most
 _CRITICAL = 0.1  # the least flow through a tree whose phase is worth a search
 
 
@@ -46,7 +46,7 @@ class Phases:
             return
         layout, frame = self._layout, self._layout.network.frame
         flows, sinks = timer.measure(layout).flows()[0], self._numbering.trees[layout.graph.sinks]
-        phases = range(0, frame, -(-frame // _TRIED))
+        phases = range(0, frame, -(-frame // (2 * SAMPLES)))
         for tree in (tree for tree in self.slots if flows[sinks == tree].max() > _CRITICAL):
             needs = []
             for self.slots[tree] in phases:

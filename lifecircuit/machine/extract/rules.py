@@ -50,11 +50,6 @@ def extract(compiled: Compiled) -> Extraction:
     return Extraction(sites, links, decoration, census.closed, census.stages, Folding(sites), rows)
 
 
-def check_rules(compiled: Compiled) -> TimedNetwork:
-    """Show that the cells will always act as a network of gates, or raise Violation."""
-    return network_of(extract(compiled), compiled.ports)
-
-
 def network_of(found: Extraction, ports: PortMap) -> TimedNetwork:
     """The gates, and the feeds that the port map watches. A probe that is on no lane is refused."""
     folding, finder = found.folding, ProbeFinder(found.sites, found.links, found.decoration)

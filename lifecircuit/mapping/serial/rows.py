@@ -6,6 +6,7 @@ its own: one that passed from row to row would save less area than it cost in ti
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from lifecircuit.mapping.builder import NetworkBuilder, Signal
@@ -14,6 +15,7 @@ from lifecircuit.mapping.network import Role
 from lifecircuit.mapping.serial.blocks import ROW_SHIFTS
 
 _USUAL = {"packer": 16, "unpacker": 8, "multiplier": 8}  # blocks in a row
+_REPEATS = 6  # of one level, from which a ring that masks it is smaller than its packers
 _WIDEST_GAP = {"packer": 3, "unpacker": 1}  # idle blocks that cost less than another ring
 
 
@@ -56,6 +58,11 @@ def _stretches(name: str, slots: Sequence[int]) -> Iterator[range]:
 def pack(builder: NetworkBuilder, levels: Sequence[Signal | None], frame: int) -> Signal:
     """The word whose slot n carries `levels[n]`. None, and the slots past the end, are 0."""
     zero, words = ~builder.one, []
+    for level, count in Counter(filter(None, levels)).items():
+        if count >= _REPEATS:
+            mask = ring(builder, [own == level for own in levels] + [False] * (frame - len(levels)))
+            words.append(builder.both(mask, level.framed(1)))
+            levels = [None if own == level else own for own in levels]
     for slots in _stretches("packer", [n for n, level in enumerate(levels) if level is not None]):
         sides = [[(levels[slot] or zero).framed(1)] for slot in slots]
         _, (_, word) = _row(builder, "packer", [marker(builder, slots[0], frame), zero], sides)
