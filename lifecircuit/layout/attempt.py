@@ -184,7 +184,6 @@ class Attempt:
     def _squeezed(self, box: Box) -> Box:
         """A bare box gets narrower and lower by turns, as far as its rows allow. A panel's lamps
         move up. Beside banks, only the far side can give way."""
-        self._step += 1
         if not self.panel.fixtures:
             across, down = (self._step_of(self._squeeze, side) for side in (box.width, box.height))
             new = _inset(box, across, 0) if self._step % 2 else _inset(box, 0, down)
@@ -213,7 +212,8 @@ class Attempt:
     def improve(self, reheat: bool = True) -> None:
         """Compaction: lay the nodes again in a smaller box, and go back if conflicts remain.
 
-        To `reheat` is to go through the second half of the sweeps again.
+        To `reheat` is to go through the second half of the sweeps again. Without that a smaller box
+        seldom fits, so two steps in three only take the endgame's detours out.
         """
         negotiation, before, box = self.negotiation, self.router.work, self.layout.extent()
         rounds = np.arange(ROUTING.endgame / 2, ROUTING.endgame, 1 / _STAGES).tolist()
@@ -222,7 +222,9 @@ class Attempt:
         self.lines.phases.align(self._floor.timer)
         self.lines.settle(False)
         negotiation.set_progress(rounds[0])
-        self._resize(box, self._squeezed(box))
+        self._step += 1
+        if reheat or not self._step % 3:
+            self._resize(box, self._squeezed(box))
         for progress in rounds:
             negotiation.set_progress(progress)
             negotiation.sweep(1 / len(rounds))

@@ -163,6 +163,8 @@ class Search:
             self._spread *= 1 / _SETTINGS.loosening if attempt.best else _SETTINGS.loosening
             ways.reverse()
         found = kept.best
+        if planned == inf:  # a large design that ran late has the most detours to lose
+            limit = max(limit, self._spent + reserve / 3)
         while self._spent < limit:
             self._progress("compacting", self._spent, round(limit))
             before = kept.router.work

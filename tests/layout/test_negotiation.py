@@ -159,3 +159,15 @@ def test_compaction_gains_and_never_loses(attempt):
         scores.append(attempt.best.score)
     assert scores == sorted(scores, reverse=True)
     assert scores[-1] < scores[0]
+
+
+def test_a_pair_that_stays_in_conflict_comes_to_outbid_any_way_round(attempt):
+    pile_up(attempt)
+    negotiation, pairs = attempt.negotiation, attempt.layout.board.pairs["history"]
+    negotiation.set_progress(1)
+    dearest = []
+    for _ in range(400):
+        negotiation._remember()
+        dearest.append(pairs.max())
+    pairs[:] = attempt.layout.wires["history"] = negotiation._history[:] = 0
+    assert dearest[-1] > 1.9 * dearest[199]
