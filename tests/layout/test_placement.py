@@ -5,6 +5,7 @@ from itertools import combinations
 import numpy as np
 import pytest
 
+from lifecircuit.layout.attempt import Attempt, Terms
 from lifecircuit.layout.db.graphing import graph_of
 from lifecircuit.layout.db.primitives import squares_of
 from lifecircuit.layout.floor import Floor
@@ -132,3 +133,13 @@ def test_bodies_keep_apart_even_in_too_small_a_box(is_packed):
         claims[node] = set().union(*map(squares_of, members))
     assert len(claims) > 26
     assert all(one.isdisjoint(other) for one, other in combinations(claims.values(), 2))
+
+
+def test_only_rows_stay_where_the_placer_put_them():
+    floor = Floor(product_of_switches(), None)
+    placement = floor.placer(PlaceSettings(steps=20, moves=2000)).place(1)
+    attempt = Attempt(floor, placement, Terms(1e8), 0, 0)
+    in_rows = {node for row in floor.network.rows for node in row}
+    assert set(np.flatnonzero(attempt.layout.nodes["fixed"][:-1])) > in_rows
+    assert attempt.negotiation.construct(placement.weights)
+    assert set(np.flatnonzero(attempt.layout.nodes["fixed"][:-1])) == in_rows

@@ -5,11 +5,13 @@ import pytest
 
 from lifecircuit.layout.db.graphing import graph_of
 from lifecircuit.layout.db.records import MOST_SIDES
-from lifecircuit.layout.timing.analysis import Timer
+from lifecircuit.layout.timing.analysis import Timer, Timing
 from lifecircuit.layout.timing.strain import Strain
 from lifecircuit.life.gliders import PERIOD
+from lifecircuit.mapping.builder import NetworkBuilder
 from lifecircuit.mapping.clock import PULSE
 from lifecircuit.mapping.network import Role
+from lifecircuit.mapping.serial.forms import Forms
 
 LOGIC = """module m(a, b, c) -> (y) {
     both = a & b;
@@ -110,3 +112,15 @@ def test_only_the_wires_of_a_loop_that_is_too_long_gain_weight(floor):
     for _ in range(3):
         strain.update(flights / 100)
     assert not strain.weights.any()
+
+
+@pytest.mark.parametrize("side", range(2))
+def test_a_carry_that_goes_in_at_the_last_slot_counts_only_for_the_next_word(side):
+    builder, frame = NetworkBuilder(), 8
+    forms, carry = Forms(builder, frame), builder.output_of(builder.node(Role.INPUT))
+    word = forms.full_adder(forms.constant([1]), forms.constant([2]), carry)[side]
+    builder.connect(*forms.levels(word, [frame - 1]), builder.node(Role.OUTPUT))
+    network = builder.finish()
+    timer, instant = Timer(network), np.zeros(len(network.wires), int)
+    timing = Timing(timer, graph_of(network), instant * 1.0, 0 * timer.detours, (instant, instant))
+    assert timing.least_period() == 2 * frame

@@ -7,8 +7,10 @@ import pytest
 import lifecircuit
 from benchmarks.random_words import Design, disagreement
 from lifecircuit.frontend.load import parse_design
+from lifecircuit.mapping.builder import NetworkBuilder
 from lifecircuit.mapping.network import Role
 from lifecircuit.mapping.prepare import choose_forms, prepare
+from lifecircuit.mapping.serial.rows import pack
 from lifecircuit.options import Options
 from tests.words.steady import SteadyBench, mapped
 
@@ -154,3 +156,20 @@ def test_an_array_and_serial_logic_agree_with_the_source_on_cells():
             bench.tick()
         names = "total", "words[0]", "words[1]"
         assert [*map(cells.get, names)] == [*map(logic.get, names)]
+
+
+def test_a_comparison_takes_its_result_by_its_own_marker():
+    source = "module m(x[16]) -> (y) { reg a[16] = 3, b[16] = 9; a <= x; b <= a; y = a < b; }"
+    network = mapped(parse_design(source).netlist)
+    blocks = [node.block for node in network.nodes]
+    assert (blocks.count("serial_comparator"), blocks.count("sampler")) == (1, 1)
+    assert sum(node.role is Role.RING for node in network.nodes) == len(network.rows) + 1
+
+
+def test_a_level_that_fills_many_slots_is_masked_instead_of_packed():
+    builder = NetworkBuilder()
+    often, once, twice = (builder.output_of(builder.node(Role.INPUT)) for _ in range(3))
+    pack(builder, [twice, once, twice, *[often] * 8], 12)
+    nodes = builder.network.nodes
+    assert [node.block for node in nodes].count("packer") == 3
+    assert (False,) * 3 + (True,) * 8 + (False,) in [node.holds for node in nodes]
