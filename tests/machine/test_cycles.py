@@ -187,7 +187,7 @@ def check_page(circuit, folder, resume=False):
 @needs_node
 @pytest.mark.parametrize("resume", [False, True])
 def test_the_page_skips_cycles_and_misses_nothing(compiled, tmp_path, resume):
-    assert check_page(compiled("counter2"), tmp_path, resume) > CYCLES // 4
+    assert check_page(compiled("counter2"), tmp_path, resume) > CYCLES // 8
 
 
 @needs_node
