@@ -19,7 +19,7 @@ _BLOCKS = {
 _MARKED = WordKind.REGISTER, WordKind.SUM, WordKind.ALL  # these have a ring or a loop of their own
 _FEW_GATES, _CROWDING = 400, 0.3  # beyond so many, the area of each grows with this power
 _OPTIMISED = 0.7  # the share of parallel gates that optimisation leaves
-_DOUBT = 1.3  # these prices are rough, so serial logic must win by this much of its area
+_DOUBT = 1.2  # these prices are rough, so serial logic must win by this much of its area
 _GATE_SLOTS, _BLOCK_SLOTS, _SLOTS_PER_CELL = 3, 6, 0.02
 
 
@@ -133,7 +133,9 @@ class Costs:
             ready[item] = own + max((ready[read] for read in plan.reads[item]), default=0)
         waits = self._frame * (bool(plan.registers) + bool(plan.words))
         waits += max((self._access(store, plan) for store in plan.stores), default=0)
-        return max(ready.values(), default=0) + waits + _SLOTS_PER_CELL * sqrt(area)
+        # A gated pulse must wait for its enable, and then cross the design to its registers.
+        crossings = 1 + plan.has_gated_bits
+        return max(ready.values(), default=0) + waits + crossings * _SLOTS_PER_CELL * sqrt(area)
 
     def score(self, plan: SerialPlan, haste: float) -> float:
         """As the layout's: area times population times delay."""

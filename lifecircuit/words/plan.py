@@ -29,6 +29,7 @@ class SerialPlan:
         self.shown: dict[tuple[Word, int], set[int]] = defaultdict(set)  # the slots that are read
         self.registers = [w for w in words.all if w.kind is WordKind.REGISTER and w in serial]
         self.looped = {node for word in self.registers for node in word.owned}
+        self.has_gated_bits = not self.looped.issuperset(enables)
         self.writes = {w.name: w for w in words.all if w.kind is WordKind.WRITE and w in serial}
         # The columns of those memories, whose data is no longer needed as levels.
         self.written = {

@@ -53,6 +53,14 @@ def test_registers_and_their_adder_are_serial_at_any_width(width):
     assert (serial.packed, serial.unpacked, serial.parallel_gates) == (0, 1, 0)
 
 
+@pytest.mark.parametrize("width", [8, 12, 16])
+def test_a_few_words_behind_enables_are_serial_registers(width):
+    source = """module m#(N = 8)(a[2], d[N], write) -> (y[N]) {
+        mem r[4][N]; if (write) r[a] <= d; y = r[a];
+    }"""
+    assert dict(chosen(source, N=width).operations)["register"] == 4
+
+
 def test_a_wide_word_takes_several_lanes():
     serial = chosen(FIBONACCI, N=128)
     assert (serial.frame, dict(serial.operations)["register"]) == (64, 4)
