@@ -40,6 +40,15 @@ def core_width(line: int, banks: int) -> int:
     return max(round(_LINE_WIDTH * sqrt(line)) + _PASSAGE, _BANK_WIDTH * banks)
 
 
+def readers_of(memory: Memory) -> int:
+    """The most that one copy serves. A mask takes a reader's place among a bank's inputs."""
+    return 1 if memory.masked else MOST_READERS
+
+
+def copies_of(memory: Memory) -> int:
+    return -(-len(memory.reads) // readers_of(memory)) or 1
+
+
 def score(area: float, slots: float) -> float:
     """The population grows more slowly than the area: the bits take their gliders anyhow."""
     return pow(area, 1.5) * slots
@@ -72,7 +81,7 @@ class Array:
 
     @property
     def copies(self) -> int:
-        return -(-len(self.memory.reads) // MOST_READERS)
+        return copies_of(self.memory)
 
     @property
     def _selects(self) -> int:
@@ -82,7 +91,8 @@ class Array:
     @property
     def shape(self) -> BankShape:
         """Of the banks with the most readers."""
-        kind = PortKind(min(len(self.memory.reads), MOST_READERS), bool(self.memory.writes))
+        memory = self.memory
+        kind = PortKind(min(len(memory.reads), readers_of(memory)), bool(memory.writes))
         return BankShape(kind, self.loops, self.lap, self.flat)
 
     @property

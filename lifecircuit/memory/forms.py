@@ -12,6 +12,7 @@ from lifecircuit.netlist.nodes import Memory
 _LEAST_RAM_WORDS = 5  # fewer are smaller as registers
 _MOST_LOGIC_BITS, _MOST_LOGIC_WORDS = 256, 16  # of a ROM in a clocked design
 _SHORTEST_LAP, _SLOTS_PER_READ = 8, 8  # a loop must have time to pass its gates
+_MOST_BANK_BITS = 4  # more banks of single bits take far longer to route, and more room
 _WOVEN = 64  # slots; such a loop is a diamond, and wastes as much again round it
 _CELLS_PER_SLOT, _LEAST_CYCLE = 15, 40  # for the slots that logic takes, from the side of its box
 _WRITING = 0.5  # of a lap: a write may overlap the read, or have to follow it
@@ -91,7 +92,7 @@ class Plan:
         memory = self.memory
         if self.form is not Form.LOOPS:
             return describe_expanded(memory)
-        loops = self.banks * (self.array.loops if self.array else memory.width)
+        loops = self.banks * (self.array.loops * self.array.copies if self.array else memory.width)
         return describe_loops(memory, loops, self.lap, self.frame)
 
 
@@ -103,7 +104,7 @@ def _bit_loops(memory: Memory) -> Plan:
     """Longer loops need fewer gates, but a read may wait a lap. So the lap grows with the size."""
     depth_bits = (len(memory.start) - 1).bit_length()
     size_bits = (memory.width * len(memory.start) - 1).bit_length()
-    index_bits = min(depth_bits, (size_bits + 13) // 3)
+    index_bits = max(min(depth_bits, (size_bits + 13) // 3), depth_bits - _MOST_BANK_BITS)
     shortest = _SHORTEST_LAP + _SLOTS_PER_READ * max(len(memory.reads), 1)
     return Plan(memory, Form.LOOPS, max(index_bits, (shortest - 1).bit_length()))
 

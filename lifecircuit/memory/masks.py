@@ -6,7 +6,8 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from lifecircuit.netlist.gates import ONE, ZERO, Gates
-from lifecircuit.netlist.nodes import Memory, NodeId, Op, WritePort
+from lifecircuit.netlist.nodes import Memory, Netlist, NodeId, Op, WritePort
+from lifecircuit.netlist.rewrite import live_nodes
 
 _DEEPEST = 24  # gates between a word's old value and its new one
 
@@ -56,3 +57,19 @@ def masked_bit(gates: Gates, memory: Memory, bit: int) -> WritePort:
 
     mask, new = split(port.data[bit], {}, _DEEPEST)
     return replace(port, enable=gates.and_(port.enable, mask), data=(ZERO if new is None else new,))
+
+
+def with_masks(netlist: Netlist) -> list[Memory]:
+    """Its memories as loops will have them: without the reads that only serve to write back."""
+    gates, memories = Gates(), list(netlist.memories)
+    gates.nodes = list(netlist.nodes)
+    for index, memory in enumerate(memories):
+        if len(memory.writes) == 1:
+            bits = tuple(masked_bit(gates, memory, bit) for bit in range(memory.width))
+            masked = len({port.enable for port in bits}) > 1
+            memories[index] = replace(memory, writes=bits, masked=masked)
+    live = live_nodes(replace(netlist, nodes=tuple(gates.nodes), memories=tuple(memories)))
+    return [
+        replace(own, reads=tuple(p for p in own.reads if p.data[0] in live), masked=new.masked)
+        for own, new in zip(netlist.memories, memories, strict=True)
+    ]

@@ -5,9 +5,9 @@ from __future__ import annotations
 from dataclasses import replace
 
 from lifecircuit.diagnostics import LifeCircuitError, warn
-from lifecircuit.library.ports import MOST_READERS
+from lifecircuit.memory.arrays import copies_of
 from lifecircuit.memory.forms import Form, Plan, choose_form
-from lifecircuit.memory.masks import masked_bit
+from lifecircuit.memory.masks import masked_bit, with_masks
 from lifecircuit.memory.screen import ScreenPlan, as_built, with_screen_port
 from lifecircuit.netlist.gates import GATE_ARITY, ONE, ZERO, Gates
 from lifecircuit.netlist.memories import expand_memories
@@ -28,10 +28,8 @@ def _plan(memory: Memory, clocked: bool, around: int = 0) -> Plan:
 
 def plan_memories(netlist: Netlist) -> tuple[Plan, ...]:
     """Each is planned alone first, to tell the others how large it is."""
-    clocked, memories = (
-        netlist.is_sequential,
-        [m for own in netlist.memories for m in as_built(own)],
-    )
+    clocked = netlist.is_sequential
+    memories = [built for memory in with_masks(netlist) for built in as_built(memory)]
     areas = [_plan(memory, clocked).area for memory in memories]
     whole = _GATE_AREA * sum(node.op in GATE_ARITY for node in netlist.nodes) + sum(areas)
     pairs = zip(memories, areas, strict=True)
@@ -40,13 +38,14 @@ def plan_memories(netlist: Netlist) -> tuple[Plan, ...]:
 
 def check_memories(netlist: Netlist) -> None:
     """Refuse a memory that is larger than any that has been laid out, or too many of them."""
-    for memory in netlist.memories:
+    for memory in with_masks(netlist):
         if memory.screen and len(memory.writes) > 1:
             message = f"the screen `{memory.name}` has several writes that may happen together"
             raise LifeCircuitError(message, memory.span, _ONE_WRITE)
-        words, copies = len(memory.start), -(-len(memory.reads) // MOST_READERS) or 1
+        words, copies = len(memory.start), copies_of(memory)
         if words > (most := min(MAX_WORDS, MAX_BITS // (memory.width * copies))):
             ports = f" with {len(memory.reads)} read ports" * (copies > 1)
+            ports += " and writes of part of a word" * (copies > 1 and memory.masked)
             raise LifeCircuitError(
                 f"`{memory.name}` has {words:,} words of {memory.width} bits, "
                 f"and at most {most:,} of those can be laid out{ports}",

@@ -85,6 +85,7 @@ class Memory:
     span: Span | None = field(default=None, compare=False)
     stored: bool = False  # keep the words as gliders, so that they can be replaced after layout
     screen: int = 0  # the columns of the raster that shows it, with word 0 at the top left
+    masked: bool = False  # its write may leave some bits alone; only a plan's copy tells
 
 
 @dataclass(frozen=True, slots=True)

@@ -104,8 +104,8 @@ def moved_operations(
     return tuple(o for o in renamed if any(x is not None and x > 1 for x in o.results))
 
 
-def remove_dead_logic(netlist: Netlist) -> Netlist:
-    """Drop unread gates and read ports. Inputs and state stay, so the clock never vanishes."""
+def live_nodes(netlist: Netlist) -> set[NodeId]:
+    """Those that something reads. Inputs and state count too, so the clock never vanishes."""
     word_of = {n: p.data for memory in netlist.memories for p in memory.reads for n in p.data}
     pending = [ZERO, ONE, *roots(netlist)]
     pending += [node for bus in netlist.inputs.values() for node in bus]
@@ -116,7 +116,12 @@ def remove_dead_logic(netlist: Netlist) -> Netlist:
         if node not in live:
             live.update(word_of.get(node, (node,)))
             pending += netlist.nodes[node].inputs
-    new = {old: index for index, old in enumerate(sorted(live))}
+    return live
+
+
+def remove_dead_logic(netlist: Netlist) -> Netlist:
+    """Drop unread gates and read ports."""
+    new = {old: index for index, old in enumerate(sorted(live_nodes(netlist)))}
     kept = (netlist.nodes[old] for old in new)
     nodes = [NetlistNode(node.op, tuple(new[i] for i in node.inputs), node.span) for node in kept]
     return renumber(netlist, nodes, new)

@@ -12,6 +12,7 @@ from lifecircuit.frontend.load import parse_design
 from lifecircuit.machine.network import Feed
 from lifecircuit.memory.arrays import Array
 from lifecircuit.memory.forms import Form, Plan
+from lifecircuit.memory.masks import with_masks
 from lifecircuit.options import Options
 from lifecircuit.prove.prover import prove
 from lifecircuit.run.program import program
@@ -31,7 +32,7 @@ RAM = """module ram(here[5], there[5], data[3], write) -> (x[3], y[3]) {
 
 def as_array(source, *shape):
     netlist = parse_design(source).netlist
-    array = Array(*netlist.memories, *shape)
+    array = Array(*with_masks(netlist), *shape)
     plan = Plan(array.memory, Form.LOOPS, array.bank_words.bit_length() - 1, array)
     with patch("lifecircuit.memory.forms.in_loops", return_value=plan):
         return api.build(netlist, Options(bare=True, effort="low"))

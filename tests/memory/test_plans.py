@@ -85,6 +85,25 @@ def test_a_part_word_write_needs_no_read_port(body):
     assert len({column.writes[0].enable for column in found}) == 2
 
 
+def test_a_mask_takes_a_copy_for_each_reader_and_counts_towards_the_limit():
+    part = "if (e) m[b][7:0] <= x[7:0];"
+    (alone,) = plan_memories(design("mem m[1024][16]", part))
+    (copied,) = plan_memories(design("mem m[1024][16]", "if (e) m[b][7:0] <= m[x[9:0]][15:8];"))
+    assert (alone.array.copies, copied.array.copies) == (1, 2)
+    assert f"{2 * copied.banks * copied.array.loops} loops" in str(copied)
+    large = """module t(a[14], b[14], x[8]) -> (y[32], z[32]) {
+        mem m[16384][32]; m[a][7:0] <= x; y = m[a]; z = m[b];
+    }"""
+    with pytest.raises(LifeCircuitError, match=r"at most 8,192 .* part of a word"):
+        lay_out(parse_design(large).netlist, Options())
+
+
+def test_a_deep_memory_of_single_bits_has_few_banks():
+    source = "module t(a[13], x, e) -> (y) { mem m[8192][1]; if (e) m[a] <= x; y = m[a]; }"
+    (plan,) = plan_memories(parse_design(source).netlist)
+    assert plan.banks <= 16
+
+
 def test_bits_that_are_never_written_are_never_enabled():
     found = columns(design("mem m[1024][16]", "if (e) m[b][7:3] <= x[4:0];"))
     written = [bit for bit, column in enumerate(found) if column.writes[0].enable != ZERO]

@@ -9,12 +9,12 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from lifecircuit.library.bank import BankShape
-from lifecircuit.library.ports import MOST_READERS, PortKind
+from lifecircuit.library.ports import PortKind
 from lifecircuit.mapping.builder import NetworkBuilder, Signal
 from lifecircuit.mapping.memory import pulses
 from lifecircuit.mapping.memory.blocks import either, exact, merged
 from lifecircuit.mapping.network import Link, Role, Stored
-from lifecircuit.memory.arrays import Array
+from lifecircuit.memory.arrays import Array, readers_of
 
 Address = tuple[Signal, ...]
 _STEP_LINE = 24  # slots of the lines that keep two selects in step at each bank
@@ -34,7 +34,7 @@ def build_array(
     reads = list(dict.fromkeys(reads))
     # The writer's own reader comes first, where it shares the select.
     reads.sort(key=lambda address: not write or address != write.address)
-    size = 1 if write and write.mask else MOST_READERS  # a node has only so many inputs
+    size = readers_of(array.memory)
     banks, markers, words = list[tuple[int, ...]](), list[int](), dict[Address, Signal]()
     leads: list[int] = []
     for first in range(0, len(reads), size):
