@@ -29,6 +29,7 @@ def kernel(function: Callable[..., Any] | None = None, /, **options: Any) -> Any
     # Unchecked division lets loops vectorise; no kernel is called through a C pointer.
     usual = {"nopython": True, "nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
     dispatcher = Kernel(function, usual | options)
+    # This private name is for right results, not speed: numba's own cache would keep stale kernels.
     with contextlib.suppress(RuntimeError):
         dispatcher._cache = KernelCache(function, options, lambda: is_coming(function.__module__))
     return dispatcher

@@ -10,7 +10,7 @@ import logging
 import random
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
-from math import inf, sqrt
+from math import sqrt
 
 from lifecircuit.layout.attempt import Attempt, Terms
 from lifecircuit.layout.floor import Floor
@@ -115,6 +115,7 @@ class Search:
         self._is_small, self._frame = self._size <= _SETTINGS.small, network.frame
         self._ways = _ways_to_map(network, self._is_small, options.bare)
         self._work, self._haste = _normal_work(self._size), HASTE[options.goal]
+        self._reserve = (1 - _SETTINGS.attempt_share) * self._work  # for compaction
         self._spent, self._spread = 0, 1.0
 
     def layouts(self) -> Iterator[Attempt]:
@@ -127,8 +128,12 @@ class Search:
         if effort != "low":
             # A serial design's clock and box go in large steps, so more attempts are worth more.
             limit = max(work, _SETTINGS.slot_work * self._frame) if self._frame > 1 else work
-            planned = _SETTINGS.attempt_share * work / 2 if self._is_small else inf
-            yield from self._refine(self._mappers[0], first, limit, planned)
+            if self._is_small:
+                planned = _SETTINGS.attempt_share * work / 2
+                yield from self._refine(self._mappers[0], first, limit, planned)
+            else:  # one that ran late has the most detours to lose
+                limit = max(limit, self._spent + self._reserve / 3)
+                yield from self._compact(first, limit, reheat=False)
         for mapper in self._mappers if effort == "high" else ():
             yield from self._refine(mapper, first, self._spent + _SETTINGS.high * work, work)
 
@@ -153,8 +158,8 @@ class Search:
         self, mapper: Mapper, kept: Attempt, limit: float, planned: float
     ) -> Iterator[Attempt]:
         """Make the attempts that fit in the work up to `limit`, and compact the best layout."""
-        ways, reserve = self._ways.copy(), (1 - _SETTINGS.attempt_share) * self._work
-        while self._spent + planned + reserve < limit:
+        ways = self._ways.copy()
+        while self._spent + planned + self._reserve < limit:
             attempt = self._attempt(mapper, ways[0], Terms(planned, self._haste, has_fallback=True))
             if attempt.best:
                 yield attempt
@@ -162,13 +167,14 @@ class Search:
                 kept = attempt
             self._spread *= 1 / _SETTINGS.loosening if attempt.best else _SETTINGS.loosening
             ways.reverse()
+        yield from self._compact(kept, limit, reheat=True)
+
+    def _compact(self, kept: Attempt, limit: float, reheat: bool) -> Iterator[Attempt]:
         found = kept.best
-        if planned == inf:  # a large design that ran late has the most detours to lose
-            limit = max(limit, self._spent + reserve / 3)
         while self._spent < limit:
             self._progress("compacting", self._spent, round(limit))
             before = kept.router.work
-            kept.improve(reheat=planned < inf)
+            kept.improve(reheat)
             self._spent += kept.router.work - before
         if kept.best is not found:
             kept.go_back()

@@ -14,6 +14,8 @@ from lifecircuit.diagnostics import LifeCircuitError
 from lifecircuit.netlist.nodes import Netlist
 from lifecircuit.options import Options
 
+_LONGEST_SECONDS = 3600  # several times the longest layout that has been measured
+
 
 class LayoutJob:
     """Unless it is cancelled, calls `done` from another thread with the page or with an error."""
@@ -34,7 +36,11 @@ class LayoutJob:
         self._waiter.start()
 
     def _wait(self, job: bytes, done: Callable[[str | LifeCircuitError], None]) -> None:
-        result, _ = self._process.communicate(job)
+        try:
+            result, _ = self._process.communicate(job, _LONGEST_SECONDS)
+        except subprocess.TimeoutExpired:
+            self._process.kill()
+            result, _ = self._process.communicate()
         if not self._cancelled:
             stopped = LifeCircuitError("the layout stopped", hint="`lifecircuit compile` says why")
             done(stopped if self._process.returncode else pickle.loads(result))

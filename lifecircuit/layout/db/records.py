@@ -12,7 +12,7 @@ import numpy as np
 
 from lifecircuit.layout.db.structs import Byte, Long, Records, Short, Struct
 
-Record = Any
+Record = Any  # one row of an array, whose fields numba gives as attributes
 
 BAND = 8  # a lane claims the diagonals that its gliders' halos sweep
 HALF_BAND = BAND // 2

@@ -2,7 +2,7 @@
 and flat banks.
 
 All lie along u, so that they can be packed side by side. The placer chooses which way round, and
-parts them as rectangles. The router never turns them, and never moves a row.
+parts them as rectangles. The router never turns them, and never moves a row or a bank.
 """
 
 from __future__ import annotations
