@@ -231,11 +231,11 @@ def play(driver: Any, clock: int) -> tuple[float, float]:
 
 def page(compiled: Compiled) -> None:
     clock = compiled.ports.clock or compiled.ports.settle
-    print(f"\n{compiled.netlist.name} in the page\n{'opening':>35}{'a second':>10}")
+    print(f"\n{compiled.netlist.name} in the page\n{'opening':>35}{'a second':>14}")
     with browser() as driver, tempfile.TemporaryDirectory() as folder:
         open_page(driver, compiled, Path(folder))
         opening, rate = play(driver, clock)
-    print(f"{opening:35.3f}{rate:10.2f}")
+    print(f"{opening:35.3f}{rate:14,.0f}")
 
 
 def with_random_inputs(compiled: Compiled) -> Pattern:

@@ -9,7 +9,7 @@ from __future__ import annotations
 import logging
 import random
 from collections.abc import Callable, Collection, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import sqrt
 
 from lifecircuit.layout.attempt import Attempt, Terms
@@ -36,6 +36,7 @@ class SearchSettings:
     attempt_share: float = 0.7  # of the work; the rest is for compaction
     high: float = 4.0  # times the work of normal effort, for each way to map the design
     thrift: float = 0.09  # the power of any lack of work by which an attempt's room grows
+    huge: int = 2000  # beyond this size that room only lengthens a packing's wires, so it gets none
     loosening: float = 1.11  # of the room after an attempt that fails, or the reverse
     failures: int = 8  # in a row, after which the design is given up
 
@@ -181,8 +182,11 @@ class Search:
             yield kept
 
     def _attempt(self, mapper: Mapper, blocks: Collection[str], terms: Terms) -> Attempt:
-        spread = self._spread * (_SETTINGS.wire_work * self._size / terms.work) ** _SETTINGS.thrift
-        placing = PlaceSettings(spread=spread, urgency=PlaceSettings().urgency * self._haste)
+        room = (_SETTINGS.wire_work * self._size / terms.work) ** _SETTINGS.thrift
+        usual = PlaceSettings()
+        placing = replace(usual, spread=self._spread * room, urgency=usual.urgency * self._haste)
+        if self._size > _SETTINGS.huge:
+            placing = replace(placing, packed_wire=usual.packed_wire / room**2)
         self.latest = attempt = self._make(AttemptPlan(mapper, blocks, placing, terms, self._seeds))
         if attempt.best:
             attempt.go_back()
