@@ -67,7 +67,9 @@ def with_masks(netlist: Netlist) -> list[Memory]:
         if len(memory.writes) == 1:
             bits = tuple(masked_bit(gates, memory, bit) for bit in range(memory.width))
             masked = len({port.enable for port in bits}) > 1
-            memories[index] = replace(memory, writes=bits, masked=masked)
+            # A screen's rows take whole words, so it still reads what it writes back.
+            writes = memory.writes if memory.screen else bits
+            memories[index] = replace(memory, writes=writes, masked=masked)
     live = live_nodes(replace(netlist, nodes=tuple(gates.nodes), memories=tuple(memories)))
     return [
         replace(own, reads=tuple(p for p in own.reads if p.data[0] in live), masked=new.masked)

@@ -50,8 +50,9 @@ def check_memories(netlist: Netlist) -> None:
                 f"`{memory.name}` has {words:,} words of {memory.width} bits, "
                 f"and at most {most:,} of those can be laid out{ports}",
                 memory.span,
-                f"a memory holds up to {MAX_WORDS:,} words and {MAX_BITS >> 13} KiB; "
-                "make it smaller, or divide it into several",
+                f"a memory holds up to {MAX_WORDS:,} words and {MAX_BITS >> 13} KiB"
+                + f", and this one needs {copies} copies" * (copies > 1)
+                + "; make it smaller, or divide it into several",
             )
     if (bits := sum(len(m.start) * m.width for m in netlist.memories)) > MAX_TOTAL_BITS:
         raise LifeCircuitError(

@@ -36,13 +36,15 @@ class LayoutJob:
         self._waiter.start()
 
     def _wait(self, job: bytes, done: Callable[[str | LifeCircuitError], None]) -> None:
+        stopped = LifeCircuitError("the layout stopped", hint="`lifecircuit compile` says why")
         try:
             result, _ = self._process.communicate(job, _LONGEST_SECONDS)
         except subprocess.TimeoutExpired:
             self._process.kill()
             result, _ = self._process.communicate()
+            message = f"the layout was given up after {_LONGEST_SECONDS // 60} minutes"
+            stopped = LifeCircuitError(message, hint="`lifecircuit compile` has no such limit")
         if not self._cancelled:
-            stopped = LifeCircuitError("the layout stopped", hint="`lifecircuit compile` says why")
             done(stopped if self._process.returncode else pickle.loads(result))
 
     def cancel(self) -> None:

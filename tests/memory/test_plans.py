@@ -98,6 +98,24 @@ def test_a_mask_takes_a_copy_for_each_reader_and_counts_towards_the_limit():
         lay_out(parse_design(large).netlist, Options())
 
 
+@pytest.mark.parametrize(
+    ("body", "reads"),
+    [
+        ("if (e) p[a][7:0] <= x; y = x;", 1),
+        ("p[a][x[4:0]] <= e; y = x;", 1),
+        ("p[a] <= p[a] | x; y = x;", 1),
+        ("p[a][7:0] <= x; y = p[b][7:0];", 2),
+    ],
+)
+def test_a_screen_that_is_written_in_part_reads_a_copy_in_loops(body, reads):
+    netlist = parse_design(f"""module t(a[6], b[6], x[8], e) -> (y[8]) {{
+        mem p[64][32]; {body} show p as screen(64);
+    }}""").netlist
+    _, copy = plans = plan_memories(netlist)
+    assert len(copy.memory.reads) == reads
+    assert not split_into_columns(netlist, plans).registers
+
+
 def test_a_deep_memory_of_single_bits_has_few_banks():
     source = "module t(a[13], x, e) -> (y) { mem m[8192][1]; if (e) m[a] <= x; y = m[a]; }"
     (plan,) = plan_memories(parse_design(source).netlist)

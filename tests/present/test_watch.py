@@ -4,10 +4,15 @@ import json
 import subprocess
 import sys
 import time
+from queue import Queue
 from urllib.error import HTTPError
 from urllib.request import ProxyHandler, build_opener
 
 import pytest
+
+from lifecircuit.frontend.load import parse_design
+from lifecircuit.options import Options
+from lifecircuit.watch import layout
 
 fetch = build_opener(ProxyHandler({})).open
 
@@ -92,3 +97,10 @@ def test_the_page_shows_an_edit_an_error_and_its_mending(watched, chromium):
     assert run("document.getElementById('logic').hidden")
     assert chromium.get_log("browser") == []
     chromium.get("about:blank")
+
+
+def test_a_layout_that_takes_too_long_is_given_up(monkeypatch):
+    monkeypatch.setattr(layout, "_LONGEST_SECONDS", 0)
+    results = Queue()
+    layout.LayoutJob(parse_design("y = a & b;").netlist, Options(), results.put)
+    assert "given up" in str(results.get(timeout=60))
