@@ -133,7 +133,8 @@ def _describe(steps: list[tuple[int, Feed, Feed]], blind: Simulation, clock: Clo
 
 def _first_write(aside: Wave, end: int, clock: ClockWaves) -> int | None:
     """When a gate first stops passing the loop's bits; a slot earlier if a later cycle does so."""
-    starts = [slot for slot, _, value in aside.runs(0, end) if value != ON]
+    # By whole words: a write has begun even while its constant slots leave this gate idle.
+    starts = [slot for slot, _, word in aside.stretches(0, end) if word != (ON,)]
     if not starts:
         return None
     leeway = clock.slots // 8

@@ -317,6 +317,13 @@ def test_spare_slots_are_reported_as_junk_only_if_they_change(masked):
     assert [home.junk.bit_count() for home in homes] == [0 if masked else 2] * 2
 
 
+@pytest.mark.parametrize("phase", range(7))
+def test_a_word_is_new_from_the_start_of_its_write_even_in_a_constant_slot(phase):
+    shop = fibonacci(7, masked=True, settle=20 * 7 + phase)
+    homes = shop.check().homes
+    assert [home.end - home.start for home in homes] == [shop.clock] * 2
+
+
 @pytest.mark.parametrize("design", [arithmetic, fibonacci])
 @pytest.mark.parametrize("slots", [-1, 1])
 def test_a_line_or_a_marker_that_is_one_slot_out_is_refused(design, slots):
