@@ -60,7 +60,7 @@ class Costs:
         """Each word that comes in after the first probably needs padding."""
         kind, operands = word.kind, [plan.pieces[bundle] for bundle in word.operands]
         if kind is WordKind.SOURCE:
-            return self.packing(len(plan.shown[word, 0]))
+            return self.packing(len(plan.packed(word)))
         blocks = max(len(operands) - 1 - (kind is WordKind.CHOICE), 1)
         paddings = sum(bool(pieces.turned) for pieces in operands) - (kind is not WordKind.REGISTER)
         if kind is WordKind.WRITE:

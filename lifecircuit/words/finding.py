@@ -8,9 +8,10 @@ from __future__ import annotations
 
 import heapq
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence, Set
 from typing import NamedTuple
 
+from lifecircuit.diagnostics import Span
 from lifecircuit.netlist.gates import ONE, Gates
 from lifecircuit.netlist.nodes import NodeId, Op, Register, literal_of
 from lifecircuit.netlist.operations import Literal, Literals, Operation, Product, Reduction, Sum
@@ -20,6 +21,8 @@ from lifecircuit.words.graph import Bundle, MemoryPorts, Subject, Word, WordGrap
 _LEAST_BITS = 3
 _LOOK_AHEAD = 3  # gates, in telling which operands of two neighbouring bits belong together
 _MOST_TERMS = 64
+
+_Origin = tuple[Op, Span | None]  # tells which gates one operation of the source has made
 
 
 class _Form(NamedTuple):
@@ -40,6 +43,17 @@ def _live_width(results: Literals) -> int:
     return max((slot + 1 for slot, literal in enumerate(results) if literal is not None), default=0)
 
 
+def _evened(term: Literals, carries: Literals) -> tuple[Literals, Literals]:
+    """Adding 1 is adding 0 with a carry, which needs no ring. So is taking it away, inverted."""
+    if len(term) > 1 and {term[0], term[1]} == {0, 1} and term[1] == carries[0]:
+        return (term[1], *term[1:]), (term[0], *carries[1:])
+    return term, carries
+
+
+def _nearest_first(slots: Iterable[int], taken: Collection[int]) -> list[int]:
+    return sorted(slots, key=lambda slot: min(abs(slot - own) for own in taken))
+
+
 class Finder:
     """`gates` holds the netlist's nodes, and takes the few that a word's form adds."""
 
@@ -51,6 +65,9 @@ class Finder:
         self._seen: set[Bundle] = set()
         read = [n for node in netlist.nodes if node.op is not Op.NOT for n in node.inputs]
         self._readers = Counter(x >> 1 for x in self._literals([*read, *roots(netlist)]))
+        self._sharing = Counter[_Origin]()  # positive if most of its gates have several readers
+        for node, count in self._readers.items():
+            self._sharing[self._origin(2 * node)] += 1 if count > 1 else -1
 
     def find(self) -> WordGraph:
         netlist = self._netlist
@@ -142,8 +159,11 @@ class Finder:
                     self._add_operation(row)
             case Sum(a, b, carries, total):
                 width = max(_live_width(total), _live_width(carries[1:]))
+                ins = carries[:: self._frame]
+                a, ins = _evened(a, ins)
+                b, ins = _evened(b, ins)
                 lanes = (self._lanes(bits[:width]) for bits in (total, carries[1:], a, b))
-                for carry, *bundles in zip(carries[:: self._frame], *lanes, strict=False):
+                for carry, *bundles in zip(ins, *lanes, strict=False):
                     self._add(Word(WordKind.SUM, (*bundles[:2],), (*bundles[2:],), (carry or 0,)))
             case Reduction(bits, results, parity):
                 shown = self._filled((None,) * (min(len(bits), self._frame) - 1) + results)
@@ -190,6 +210,7 @@ class Finder:
         promise, order, bundle, bits = heapq.heappop(self._waiting)
         size, _, form, slots = self._likest_gates(bundle, bits)
         if size >= -promise:
+            slots = slots if form.op is Op.MUX else self._outermost(slots, bits)
             alike = {slot: bits.pop(slot) for slot in slots}
             if form.op is Op.MUX:
                 self._add_choice(2 * form.detail, alike, bits)
@@ -198,11 +219,30 @@ class Finder:
         if (size := min(size, len(bits))) >= _LEAST_BITS:
             heapq.heappush(self._waiting, (-size, order, bundle, bits))
 
+    def _outermost(self, slots: list[int], bits: Mapping[int, Literal]) -> list[int]:
+        """Leave out the gates of earlier operations, which show where a term is 0: `x ^ x << 3`."""
+        read = ((x, bits[slot]) for slot in slots for x in self._operands(bits[slot]))
+        earlier = {self._origin(x) for x, reader in read if self._is_shared(x, reader)}
+        outermost = [slot for slot in slots if self._origin(bits[slot]) not in earlier]
+        return outermost if len(outermost) >= _LEAST_BITS else slots
+
     def _rank(self, form: _Form, literals: Iterable[Literal]) -> tuple[int, bool]:
         """A few gates that another word computes too may come along, but they do not count."""
         free = [literal for literal in literals if self._is_free(literal)]
         is_choice = any(self._is(literal, Op.MUX) for literal in free)
+        is_choice |= (
+            len(set(map(self._negates_and, free))) > 1 and form.op is Op.MUX
+        )  # of a constant
         return len(free) * (is_choice or form.op is not Op.MUX), is_choice
+
+    def _origin(self, literal: Literal) -> _Origin:
+        node = self._nodes[literal >> 1]
+        return node.op, node.span
+
+    def _is_shared(self, literal: Literal, reader: Literal) -> bool:
+        """Whether it is a bit of an earlier result, which is read in several places."""
+        origin = self._origin(literal)
+        return origin != self._origin(reader) and self._sharing[origin] > 0
 
     def _is(self, literal: Literal, op: Op) -> bool:
         return self._nodes[literal >> 1].op is op
@@ -245,7 +285,7 @@ class Finder:
                 line, high = sorted(operands, key=lambda x: x >> 1 != select >> 1)
                 low, negated = 0, self._negates_and(literal)
             sides[line & 1][slot], sides[~line & 1][slot] = low ^ negated, high ^ negated
-        for slot in sorted(others, key=lambda other: min(abs(other - own) for own in bits)):
+        for slot in _nearest_first(others, bits):
             options = [(select, literal := others[slot], literal)]
             if self._is(literal, Op.MUX) and self._is_free(literal):
                 line, *pair = self._operands(literal)
@@ -266,7 +306,8 @@ class Finder:
         terms, waiting = list[Literal](), [literal]
         while waiting:
             term = waiting.pop()
-            is_own = term == literal or self._is_inner(term, selects)
+            is_own = self._is_inner(term, selects) and not self._is_shared(term, literal)
+            is_own |= term == literal
             opens = is_own and len(terms) + len(waiting) < _MOST_TERMS
             if opens and _Form(op) in self._forms(term):
                 first, second = self._operands(term)
@@ -296,10 +337,10 @@ class Finder:
         columns = [{first: term} for term in terms.pop(first)]
         for slot in sorted(terms, key=lambda slot: abs(slot - first)):
             self._sort(columns, slot, terms[slot])
-        for slot, literal in [*others.items()]:
-            likeness, column = self._likest(columns, slot, literal ^ negated)
+        for slot in _nearest_first(others, alike):
+            likeness, column = self._likest(columns, slot, term := others[slot] ^ negated)
             if likeness > 1:
-                column[slot], alike[slot] = literal ^ negated, others.pop(slot)
+                column[slot], alike[slot] = term, others.pop(slot)
         # Terms of single bits are worked out as levels, so that they take one operand between them.
         neutral, odd = int(op is Op.AND), defaultdict[int, list[NodeId]](list)
         for column in (column for column in columns if len(column) < _LEAST_BITS):
@@ -323,6 +364,8 @@ class Finder:
 
     def _fit(self, column: Mapping[int, Literal], slot: int, term: Literal) -> float:
         near = min(column, key=lambda other: abs(other - slot))
+        if term == column[near] > 1 and [*column.values()].count(term) == 1:
+            return 1.5  # it may start a repeat, but a word that goes on is likelier
         return self._likeness(column[near], term, slot - near, _LOOK_AHEAD)
 
     def _sort(self, columns: list[dict[int, Literal]], slot: int, terms: list[Literal]) -> None:

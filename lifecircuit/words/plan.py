@@ -121,16 +121,20 @@ class SerialPlan:
         ops = (self.netlist.nodes[node].op for node in nodes)
         return [op for op in ops if GATE_ARITY.get(op, 0) > 1]
 
+    def packed(self, source: Word) -> dict[int, Literal]:
+        """The levels of a source that are read, by slot."""
+        bits = source.results[0]
+        return {slot: bit for slot in self.shown[source, 0] if (bit := bits[slot])}
+
     def summary(self) -> SerialParts:
         kinds = Counter(word.kind for word in self.words)
-        packed = sum(
-            len(self.shown[word, 0]) for word in self.words if word.kind is WordKind.SOURCE
-        )
+        packed = [self.packed(word) for word in self.words if word.kind is WordKind.SOURCE]
+        packed += (pieces.packed for pieces in self.pieces.values())
         return SerialParts(
             self.frame,
             tuple(dict.fromkeys(word.name for word in self.registers)),
             tuple((kind.value, kinds[kind]) for kind in WordKind if kinds[kind] and kind.value),
-            packed + sum(len(pieces.packed) for pieces in self.pieces.values()),
+            sum(map(len, {frozenset((s, x >> 1) for s, x in bits.items()) for bits in packed})),
             len(self.unpacked),
             len(self.gates),
         )

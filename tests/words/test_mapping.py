@@ -95,6 +95,67 @@ def test_words_are_found_in_gates_that_were_written_one_by_one():
     assert (serial.unpacked, serial.parallel_gates) == (1, 0)
 
 
+def ticked(source, name, **inputs):
+    bench = SteadyBench(parse_design(source).netlist)
+    bench.set(**inputs)
+    bench.tick()
+    return bench.get(name)
+
+
+def count(source, **wanted):
+    nodes = mapped(parse_design(source).netlist).nodes
+    return sum(all(getattr(node, key) == wanted[key] for key in wanted) for node in nodes)
+
+
+def test_a_reset_to_a_mixed_constant_does_not_cut_a_word_in_two():
+    source = """module m(reset) -> (top) {
+        reg a[24] = 5, b[24] = 9;
+        a <= reset ? 0x3c5a96 : a ^ b; b <= a;
+        top = a[0];
+    }"""
+    assert dict(chosen(source, "serial").operations) == {"register": 2, "XOR": 1, "choice": 1}
+    assert [ticked(source, "a", reset=reset) for reset in (0, 1)] == [5 ^ 9, 0x3C5A96]
+
+
+@pytest.mark.parametrize(
+    ("width", "shifts"), [(32, (13, 17, 5)), (64, (13, 7, 17)), (24, (1, 1, 1))]
+)
+def test_each_xor_with_a_shifted_word_is_one_word(width, shifts):
+    source = """module m() -> (top) {{
+        reg s[{0}] = 0xabcdef;
+        wire a[{0}] = s ^ s << {1};
+        wire b[{0}] = a ^ a >> {2};
+        s <= b ^ b << {3};
+        top = s[0];
+    }}""".format(width, *shifts)
+    serial, mask = chosen(source, "serial"), (1 << width) - 1
+    assert (dict(serial.operations), serial.unpacked) == ({"register": 1, "XOR": 3}, 1)
+    a = 0xABCDEF ^ 0xABCDEF << shifts[0] & mask
+    b = a ^ a >> shifts[1]
+    assert ticked(source, "s") == b ^ b << shifts[2] & mask
+
+
+@pytest.mark.parametrize(
+    ("step", "start", "end"), [("n + 1", 0x7FFF, 0x8000), ("n - 1", 0x8000, 0x7FFF)]
+)
+def test_a_counter_has_no_ring_but_its_markers(step, start, end):
+    source = f"module m() -> (top) {{ reg n[16] = {start}; n <= {step}; top = n[15]; }}"
+    assert count(source, role=Role.RING) == 2
+    assert ticked(source, "n") == end
+
+
+def test_a_word_and_its_opposite_are_packed_once():
+    source = """module m(x[16]) -> (top) {
+        reg a[16] = 100, b[16] = 100;
+        wire t[16];
+        for i in 0..16 { t[i] = x[i * 7 % 16]; }
+        a <= a + t; b <= b - t;
+        top = a[15] ^ b[15];
+    }"""
+    assert count(source, block="packer") == 16
+    assert [ticked(source, name, x=1) for name in "ab"] == [101, 99]
+
+
 def test_a_word_is_reversed_on_its_lane():
     source = """module m() -> (top) {
         reg a[16] = 0x1234;

@@ -66,8 +66,7 @@ class SerialCover:
         if word.kind in (WordKind.REGISTER, WordKind.READ):
             return {0: self._builder.later().framed(self._frame)}
         if word.kind is WordKind.SOURCE:
-            bits = word.results[0]
-            return {0: self._pack({slot: bit for slot in shown[word, 0] if (bit := bits[slot])})}
+            return {0: self._pack(self._plan.packed(word))}
         operands, levels = [*map(self._gather, word.operands)], [*map(self._level, word.levels)]
         match word.kind:
             case WordKind.WRITE:
@@ -107,6 +106,8 @@ class SerialCover:
         """Lay each piece over those before it, under a mask."""
         if bundle in self._gathered:
             return self._gathered[bundle]
+        if (opposite := tuple(x if x is None else x ^ 1 for x in bundle)) in self._gathered:
+            return ~self._gathered[opposite]
         pieces, forms = self._plan.pieces[bundle], self._forms
         zeros, ones = ([s for s, bit in pieces.constant.items() if bit == n] for n in range(2))
         layers = [(self._turned(piece), [*piece.slots]) for piece in pieces.turned]
