@@ -49,10 +49,11 @@ class Body(NamedTuple):
 def _approaches(variants: Records, block: Block, lanes: int, is_wired: bool) -> Reals:
     """[variant, pin]: where each wire is first free, from the variant's centre.
 
-    The side of a row needs a channel for its wires or switches, and half of one for probes.
+    The side of a row needs a channel for its wires, switches or probes. A switch takes the most,
+    since it may have to stand back by half a slot to be in phase.
     """
     pins, ports, inputs = np.arange(MOST_PINS), variants["ports"], len(block.inputs)
-    runs = np.where(pins < inputs, -NEAR - NEAR * (pins >= lanes), NEAR)
+    runs = np.where(pins < inputs, -NEAR - 2 * NEAR * (pins >= lanes), NEAR)
     runs += (pins >= inputs + lanes) * (NEAR if is_wired else CORNER)
     points = np.stack([ports[axis] - variants[f"centre_{axis}"][:, None] for axis in "uv"], axis=2)
     approaches: Reals = points + runs[:, None] * np.array(HEADING_STEPS)[ports["heading"]]

@@ -7,7 +7,7 @@ single floats and add up integers, which lets them vectorise and yet give the sa
 
 from __future__ import annotations
 
-from math import log
+from math import inf, log
 from typing import Annotated, NamedTuple
 
 import numpy as np
@@ -22,6 +22,7 @@ from lifecircuit.life.gliders import SYMMETRIES
 Columns = NDArray[np.float32]
 POSES = len(SYMMETRIES) // 2  # those that keep a body along u
 _SHARE = 0.12  # of the moves, each for swaps, for leaps to a wire and for turns
+_TRIES = 4  # moves of one tile in a row, which share the work of pricing its old place
 _ZERO = np.float32(0)
 
 
@@ -103,15 +104,16 @@ def _shared(half: np.float32, other_half: np.float32, apart: np.float32) -> np.f
 
 
 @lean_kernel
-def _overlap(pieces: Columns, tile: Tile) -> int:
-    """Weighed by firmness. That of its own pieces counts too, but never changes."""
+def _overlap(pieces: Columns, tile: Tile, first: int, last: int) -> int:
+    """With a range of pieces, weighed by firmness."""
     area = 0
     for own in range(tile.first_piece, tile.first_piece + tile.pieces):
         u, v, half_u, half_v = pieces[0, own], pieces[1, own], pieces[2, own], pieces[3, own]
-        for other in range(pieces.shape[1]):
+        firmness = pieces[4, own]
+        for other in range(np.uint32(first), np.uint32(last)):
             along = _shared(half_u, pieces[2, other], u - pieces[0, other])
             across = _shared(half_v, pieces[3, other], v - pieces[1, other])
-            area += int(np.int32(along * across * (tile.firmness + pieces[4, other])))
+            area += int(np.int32(along * across * (firmness + pieces[4, other])))
     return area
 
 
@@ -125,8 +127,8 @@ def _length(packing: Packing, tile: Tile) -> float:
 
 
 @lean_kernel
-def _hindrance(packing: Packing, tile: Tile, price: float, detouring: float) -> float:
-    """What a tile's overlaps cost, and the ways round it and round the walls before its wires."""
+def _detours(packing: Packing, tile: Tile) -> int:
+    """The ways round a tile, and round the walls before its wires."""
     walls, ends, detours = packing.walls, packing.ends, 0
     for wire in packing.owned[tile.first : tile.last]:
         for wall in range(walls.shape[1]):
@@ -135,7 +137,17 @@ def _hindrance(packing: Packing, tile: Tile, price: float, detouring: float) -> 
             detours -= _detour(walls, tile.wall_number, ends, wire)
     for wire in range(ends.shape[1] if tile.wall else 0):
         detours += _detour(walls, tile.wall_number, ends, wire)
-    return 2 * detouring * detours + price * _overlap(packing.pieces, tile)
+    return 2 * detours
+
+
+@lean_kernel
+def _cost(packing: Packing, tile: Tile, price: float, detouring: float, most: float) -> float:
+    """Of a tile's wires, overlaps and detours. It stops adding up once it is over `most`."""
+    pieces, own, cost = packing.pieces, tile.first_piece, _length(packing, tile)
+    if cost <= most:
+        overlap = _overlap(pieces, tile, 0, pieces.shape[1])
+        cost += price * (overlap - _overlap(pieces, tile, own, own + tile.pieces))
+    return cost + detouring * _detours(packing, tile) if cost <= most else cost
 
 
 @lean_kernel
@@ -164,27 +176,20 @@ def _put(packing: Packing, tile: Tile, u: float, v: float, pose: int) -> None:
         ends[4, number] = wire.weight
 
 
-@lean_kernel
-def _move(
-    packing: Packing, tile: Tile, u: float, v: float, pose: int, price: float, detouring: float
-) -> float:
-    """Returns by how much the cost grows."""
-    before = _length(packing, tile) + _hindrance(packing, tile, price, detouring)
-    _put(packing, tile, u, v, pose)
-    return _length(packing, tile) + _hindrance(packing, tile, price, detouring) - before
-
-
 @kernel
 def anneal(
     packing: Packing, draws: Reals, heat: float, stride: float, price: float, detouring: float
 ) -> None:
-    """Try a move for each row of six random `draws`. A step is at most a `stride` long."""
+    """Try a move for each row of five random `draws`. A step is at most a `stride` long."""
     tiles, ends = packing.tiles, packing.ends
     for tile in tiles:
         _put(packing, tile, tile.u, tile.v, tile.pose)
+    cost = 0.0
     for row in range(len(draws)):
-        which, kind, first, second, third, luck = draws[row]
-        tile, other = tiles[int(which * len(tiles))], tiles[int(first * len(tiles))]
+        kind, first, second, third, luck = draws[row]
+        tile, other = tiles[row // _TRIES % len(tiles)], tiles[int(first * len(tiles))]
+        if not row % _TRIES:
+            cost = _cost(packing, tile, price, detouring, inf)
         old_u, old_v, old_pose, swaps = tile.u, tile.v, tile.pose, kind < _SHARE
         other_u, other_v = other.u, other.v
         step = CORNER / 2 * (2 * stride / CORNER) ** third
@@ -199,13 +204,20 @@ def anneal(
             pose = int(kind * 4096) % POSES
         if tile.fixed or (swaps and (other.fixed or abs(u - old_u) + abs(v - old_v) > 2 * stride)):
             continue
-        change = _move(packing, tile, u, v, pose, price, detouring)
+        most = cost - heat * log(1 - luck)
         if swaps:
-            change += _move(packing, other, old_u, old_v, other.pose, price, detouring)
-        if change > -heat * log(1 - luck):
-            if swaps:
-                _put(packing, other, other_u, other_v, other.pose)
-            _put(packing, tile, old_u, old_v, old_pose)
+            most += _cost(packing, other, price, detouring, inf)
+            _put(packing, other, old_u, old_v, other.pose)
+        _put(packing, tile, u, v, pose)
+        total = own = _cost(packing, tile, price, detouring, most)
+        if swaps:
+            total += _cost(packing, other, price, detouring, most - own)
+        if total <= most:
+            cost = own
+            continue
+        if swaps:
+            _put(packing, other, other_u, other_v, other.pose)
+        _put(packing, tile, old_u, old_v, old_pose)
 
 
 @lean_kernel

@@ -367,7 +367,7 @@ class _Run:
             weights = placer.base + np.minimum(self._urgencies(), HEAVIEST)
             packing = packing_of(tiles, *poses.strings(tiles, weights), self._size)
             draws = self._random.random(
-                (round(settings.moves * sqrt(len(tiles) * sqrt(len(tiles))) / _ROUNDS), 6)
+                (round(settings.moves * sqrt(len(tiles) * sqrt(len(tiles))) / _ROUNDS), 5)
             )
             anneal(
                 packing, draws, heat, min(LONG + 2 * heat, room.scale), price, settings.detouring
