@@ -274,15 +274,13 @@ class Catalogue:
         """The shapes, pieces and variants of a `Board`."""
         shapes = np.array([claim.shape for claim in self._shapes], ShapeRow.dtype)
         pieces, variants = self._tables
-        self._tables = (
-            np.concatenate(
-                [pieces, np.array(self._pieces[len(pieces) :], Item.dtype)], dtype=Item.dtype
-            ),
-            np.concatenate(
-                [variants, np.array(self._rows[len(variants) :], VariantRow.dtype)],
-                dtype=VariantRow.dtype,
-            ),
-        )
+        if len(variants) < len(self._rows):
+            new_pieces = np.array(self._pieces[len(pieces) :], Item.dtype)
+            new_variants = np.array(self._rows[len(variants) :], VariantRow.dtype)
+            self._tables = (
+                np.concatenate([pieces, new_pieces], dtype=Item.dtype),
+                np.concatenate([variants, new_variants], dtype=VariantRow.dtype),
+            )
         return shapes, *self._tables
 
     def delays(self) -> NDArray[np.float64]:

@@ -17,13 +17,19 @@ _FIRMNESS = 4.0  # of a wall, against that of other nodes
 _MARGINS = 1.2, 1.9  # from a node to the box, in halves of its side; and from a delay line
 
 
-def _parting(centres: Reals, halves: Reals, others: Reals, their_halves: Reals) -> Reals:
-    """[one, other]: the shorter step that takes one rectangle off another."""
-    apart = centres[:, None] - others
-    apart += np.subtract.outer(range(len(centres)), range(len(others)))[..., None] * (1e-6, 2e-6)
-    overlap = np.maximum(halves[:, None] + their_halves - np.abs(apart), 0)
-    steps: Reals = np.sign(apart) * overlap * (overlap < overlap[..., ::-1])
-    return steps
+def _parting(
+    centres: Reals, halves: Reals, others: Reals, their_halves: Reals
+) -> tuple[Numbers, Numbers, Reals]:
+    """Each pair of rectangles that overlap, and the shorter step that takes one off the other."""
+    across = np.abs(centres[:, 1, None] - others[:, 1])
+    ones, theirs = np.nonzero(across < halves[:, -1, None] + their_halves[:, -1])
+    apart = centres[ones] - others[theirs] + (ones - theirs)[:, None] * (1e-6, 2e-6)
+    overlap = np.maximum(halves[ones] + their_halves[theirs] - np.abs(apart), 0)
+    return ones, theirs, np.sign(apart) * overlap * (overlap < overlap[:, ::-1])
+
+
+def _totals(owners: Numbers, steps: Reals, count: int) -> Reals:
+    return np.stack([np.bincount(owners, axis, count) for axis in steps.T], axis=1)
 
 
 class Poses:
@@ -45,15 +51,16 @@ class Poses:
         counts = [body.pieces.shape[1] for body in bodies]
         self._whose = np.repeat(np.arange(len(bodies)), counts)  # [rectangle] -> its body
         self._piece_halves = np.array([body.halves + CHANNEL / 2 for body in bodies])[self._whose]
+        self._posed_centres = np.concatenate([body.centres for body in bodies], axis=1)
+        self._posed_ports = np.concatenate([body.ports for body in bodies], axis=1)
+        self._posed_pieces = np.concatenate([body.pieces for body in bodies], axis=1)
         self._take(self._poses)
 
     def _take(self, poses: Numbers) -> None:
-        self._poses, pieces = poses, []
-        for body, pose in zip(self._bodies, poses.tolist(), strict=True):
-            self._centres[body.nodes] = body.centres[pose]
-            self._ports[body.nodes] = body.ports[pose]
-            pieces.append(body.pieces[pose])
-        self._pieces = np.concatenate(pieces)
+        self._poses, own = poses, (poses[self._body_of[self.nodes]], np.arange(len(self.nodes)))
+        self._centres[self.nodes] = self._posed_centres[own]
+        self._ports[self.nodes] = self._posed_ports[own]
+        self._pieces = self._posed_pieces[poses[self._whose], np.arange(len(self._whose))]
 
     def symmetries(self) -> dict[int, int]:
         """By each body's first node."""
@@ -132,21 +139,21 @@ class Poses:
         """
         middles, whose, own = self._middles(places), self._whose, self._piece_halves
         centres, areas = middles[whose] + self._pieces, own.prod(axis=1)
-        shares = areas / (areas[:, None] + areas) * (whose[:, None] != whose)
-        steps = _parting(centres, own, centres, own) * shares[..., None]
-        steps = np.concatenate(
-            [steps, _parting(centres, own, places[fixed], halves[fixed, None])], 1
-        )
-        np.add.at(middles, whose, share * steps.sum(axis=1) / np.bincount(whose)[whose, None])
+        ones, others, steps = _parting(centres, own, centres, own)
+        shares = areas[others] / (areas[ones] + areas[others]) * (whose[ones] != whose[others])
+        steps *= shares[:, None]
+        cornered, _, escapes = _parting(centres, own, places[fixed], halves[fixed, None])
+        totals = _totals(whose[np.r_[ones, cornered]], np.r_[steps, escapes], len(middles))
+        middles += share * totals / np.bincount(whose)[:, None]
         self._stand(places, self._confined(middles, size))
-        return float(np.abs(steps[:, : len(centres)]).max())
+        return float(np.abs(steps).max(initial=0))
 
     def shove(self, places: Reals, halves: Reals, fixed: Numbers, share: float) -> None:
         """Likewise push the nodes that can move off the bodies."""
         others = np.setdiff1d(np.flatnonzero(self._body_of < 0), fixed)
         centres = self._middles(places)[self._whose] + self._pieces
-        steps = _parting(places[others], halves[others, None], centres, self._piece_halves)
-        places[others] += share * steps.sum(axis=1)
+        ones, _, steps = _parting(places[others], halves[others, None], centres, self._piece_halves)
+        places[others] += share * _totals(ones, steps, len(others))
 
     def settle(self, places: Reals, halves: Reals, fixed: Numbers, size: Cell, rounds: int) -> bool:
         """Part them until the channel takes up what is left. Returns whether the box has room."""
