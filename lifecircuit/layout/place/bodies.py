@@ -112,6 +112,22 @@ def find_bodies(
     return bodies + [_body(nodes[n].block, [n], {}, catalogue, choices[n]) for n in singles]
 
 
+def slimmed(body: Body, catalogue: Catalogue, choice: range, spread: float) -> Body:
+    """A ring or loop is wide only at its head, so neighbours can nest.
+
+    It counts as halfway between its mean width and its head's: with less, wires find no way past.
+    """
+    _, pieces, variants = catalogue.tables()
+    variant = variants[choice.start + body.symmetries[0]]
+    own = pieces[variant["first_piece"] : variant["last_piece"]]
+    along = np.arange(own["u0"].min(), own["u1"].max())[:, None]
+    is_there = (own["u0"] <= along) & (along <= own["u1"])
+    edges = np.where(is_there, own["v1"], -np.inf), np.where(is_there, own["v0"], np.inf)
+    widths = (edges[0].max(axis=1) - edges[1].min(axis=1))[is_there.any(axis=1)]
+    half = spread * (widths.mean() + widths.max()) / 4
+    return body._replace(halves=np.minimum(body.halves, (np.inf, half)))
+
+
 def rooms_of(body: Body) -> list[float]:
     """What each of its nodes takes, with half of the channel round it."""
     each = float((body.sides[0] + CHANNEL) * (2 * body.halves[1] + CHANNEL)) / body.blocks

@@ -20,7 +20,7 @@ from lifecircuit.layout.db.graphing import graph_of
 from lifecircuit.layout.db.records import MOST_SIDES
 from lifecircuit.layout.db.scale import BLEND, CORNER, HEAVIEST, LOCAL, LONG, NEAR, TURN_COST
 from lifecircuit.layout.db.structs import Records
-from lifecircuit.layout.place.bodies import find_bodies, least_side, rooms_of
+from lifecircuit.layout.place.bodies import find_bodies, least_side, rooms_of, slimmed
 from lifecircuit.layout.place.density import Field
 from lifecircuit.layout.place.packing import anneal, crowding, packing_of, widen
 from lifecircuit.layout.place.poses import Poses
@@ -139,6 +139,9 @@ class Placer:
         bulk = sum(sum(rooms_of(body)) for body in self.bodies)
         loose = count - len(self.bodies)
         self.is_packed = bulk > loose * MOST_SIDES * ROOM.pin_area and count <= _MOST_PACKED
+        for number, body in enumerate(self.bodies if self.is_packed else ()):
+            if network.nodes[first := body.nodes[0]].holds:
+                self.bodies[number] = slimmed(body, catalogue, choices[first], settings.spread)
         channel = NEAR if self.is_packed else 2 * NEAR
         self.halves = (np.sqrt(self.rooms[self.solids]) + channel) / 2
         # A line is a diamond in the box, and those at its edges waste the corners beside them.
