@@ -11,6 +11,7 @@ from lifecircuit.layout.db.primitives import squares_of
 from lifecircuit.layout.floor import Floor
 from lifecircuit.layout.place.bodies import posed_blocks
 from lifecircuit.layout.place.density import Field
+from lifecircuit.layout.place.packing import Tile, TileWire, anneal, crowding, packing_of
 from lifecircuit.layout.place.placer import PlaceSettings
 from lifecircuit.mapping.builder import NetworkBuilder
 from lifecircuit.mapping.network import Role
@@ -143,3 +144,30 @@ def test_only_rows_stay_where_the_placer_put_them():
     assert set(np.flatnonzero(attempt.layout.nodes["fixed"][:-1])) > in_rows
     assert attempt.negotiation.construct(placement.weights)
     assert set(np.flatnonzero(attempt.layout.nodes["fixed"][:-1])) == in_rows
+
+
+def test_rings_nest_in_a_packing_unless_it_is_given_more_room():
+    floor = Floor(product_of_switches(), None)
+
+    def widths(spread):
+        bodies = floor.placer(PlaceSettings(spread=spread)).bodies
+        return {floor.network.nodes[body.nodes[0]].role: body.sides[1] for body in bodies}
+
+    usual, roomy = widths(1), widths(2)
+    assert 0.6 < usual[Role.RING] / roomy[Role.RING] < 0.9
+    assert usual[Role.BLOCK] == roomy[Role.BLOCK]
+
+
+def test_cold_annealing_untangles_tiles_without_piling_them_up():
+    draw, count = np.random.default_rng(0), 8
+    tiles, wires = np.zeros(count, Tile.dtype), np.zeros(count, TileWire.dtype)
+    tiles["half_u"] = tiles["half_v"] = 50
+    tiles["pieces"] = tiles["firmness"] = wires["weight"] = 1
+    tiles["u"], tiles["v"] = draw.uniform(-1000, 1000, (2, count))
+    wires["tiles"] = [(n, (n + 1) % count) for n in range(count)]
+    tiles["first"], tiles["last"] = range(0, 2 * count, 2), range(2, 2 * count + 1, 2)
+    owned = np.argsort(wires["tiles"].ravel(), kind="stable") // 2
+    packing = packing_of(tiles, wires, owned, (3000, 3000))
+    anneal(packing, draw.random((20_000, 5)), 5.0, 1000.0, 0.3, 1.0)
+    assert crowding(packing) < 0.01
+    assert np.abs(packing.ends[:2] - packing.ends[2:4]).sum() < 2 * 100 * count

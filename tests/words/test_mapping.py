@@ -148,7 +148,7 @@ def test_a_word_and_its_opposite_are_packed_once():
     source = """module m(x[16]) -> (top) {
         reg a[16] = 100, b[16] = 100;
         wire t[16];
-        for i in 0..16 { t[i] = x[i * 7 % 16]; }
+        for i in 0..16 { t[i] = x[i * 3 % 16]; }
         a <= a + t; b <= b - t;
         top = a[15] ^ b[15];
     }"""

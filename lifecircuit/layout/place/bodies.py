@@ -46,14 +46,16 @@ class Body(NamedTuple):
         return sides
 
 
-def _approaches(variants: Records, block: Block, lanes: int, is_wired: bool) -> Reals:
+def _approaches(
+    variants: Records, block: Block, lanes: int, is_wired: bool, has_switches: bool
+) -> Reals:
     """[variant, pin]: where each wire is first free, from the variant's centre.
 
-    The side of a row needs a channel for its wires, switches or probes. A switch takes the most,
-    since it may have to stand back by half a slot to be in phase.
+    The side of a row needs a channel for its wires, and half of one for probes. Switches need two,
+    since some must stand back to be in phase and clear of each other.
     """
     pins, ports, inputs = np.arange(MOST_PINS), variants["ports"], len(block.inputs)
-    runs = np.where(pins < inputs, -NEAR - 2 * NEAR * (pins >= lanes), NEAR)
+    runs = np.where(pins < inputs, -NEAR - (1 + has_switches) * NEAR * (pins >= lanes), NEAR)
     runs += (pins >= inputs + lanes) * (NEAR if is_wired else CORNER)
     points = np.stack([ports[axis] - variants[f"centre_{axis}"][:, None] for axis in "uv"], axis=2)
     approaches: Reals = points + runs[:, None] * np.array(HEADING_STEPS)[ports["heading"]]
@@ -73,7 +75,8 @@ def _body(
     symmetries = np.argsort(uprightness, kind="stable")[:POSES]
     lanes = len(ROW_SHIFTS[name]) if block.step else MOST_PINS
     variants = catalogue.tables()[2][choice.start + symmetries]
-    points = _approaches(variants, block, lanes, len(terminals) < len(nodes))
+    has_switches = any(lanes <= pin < len(block.inputs) for _, pin in terminals.values())
+    points = _approaches(variants, block, lanes, len(terminals) < len(nodes), has_switches)
     reached, half = points * bool(name), sides[symmetries[0]] / 2
     low, high = np.minimum(reached.min(axis=1), -half), np.maximum(reached.max(axis=1), half)
     pieces = steps[symmetries, None] * (np.arange(len(nodes)) - (len(nodes) - 1) / 2)[:, None]
@@ -113,7 +116,7 @@ def find_bodies(
 
 
 def slimmed(body: Body, catalogue: Catalogue, choice: range, spread: float) -> Body:
-    """A ring or loop is wide only at its head, so neighbours can nest.
+    """A ring is wide only at its head, so neighbours can nest.
 
     It counts as halfway between its mean width and its head's: with less, wires find no way past.
     """
