@@ -43,8 +43,8 @@ def _live_width(results: Literals) -> int:
     return max((slot + 1 for slot, literal in enumerate(results) if literal is not None), default=0)
 
 
-def _evened(term: Literals, carries: Literals) -> tuple[Literals, Literals]:
-    """Adding 1 is adding 0 with a carry, which needs no ring. So is taking it away, inverted."""
+def _carried_in(term: Literals, carries: Literals) -> tuple[Literals, Literals]:
+    """Swap a constant's bit 0 with the carry in, to match its bit 1. Then + 1 needs no ring."""
     if len(term) > 1 and {term[0], term[1]} == {0, 1} and term[1] == carries[0]:
         return (term[1], *term[1:]), (term[0], *carries[1:])
     return term, carries
@@ -160,8 +160,8 @@ class Finder:
             case Sum(a, b, carries, total):
                 width = max(_live_width(total), _live_width(carries[1:]))
                 ins = carries[:: self._frame]
-                a, ins = _evened(a, ins)
-                b, ins = _evened(b, ins)
+                a, ins = _carried_in(a, ins)
+                b, ins = _carried_in(b, ins)
                 lanes = (self._lanes(bits[:width]) for bits in (total, carries[1:], a, b))
                 for carry, *bundles in zip(ins, *lanes, strict=False):
                     self._add(Word(WordKind.SUM, (*bundles[:2],), (*bundles[2:],), (carry or 0,)))
@@ -230,9 +230,8 @@ class Finder:
         """A few gates that another word computes too may come along, but they do not count."""
         free = [literal for literal in literals if self._is_free(literal)]
         is_choice = any(self._is(literal, Op.MUX) for literal in free)
-        is_choice |= (
-            len(set(map(self._negates_and, free))) > 1 and form.op is Op.MUX
-        )  # of a constant
+        # A choice between a word and a constant has folded into both ANDs and ORs.
+        is_choice |= form.op is Op.MUX and len(set(map(self._negates_and, free))) > 1
         return len(free) * (is_choice or form.op is not Op.MUX), is_choice
 
     def _origin(self, literal: Literal) -> _Origin:

@@ -22,7 +22,7 @@ from lifecircuit.life.gliders import SYMMETRIES
 Columns = NDArray[np.float32]
 POSES = len(SYMMETRIES) // 2  # those that keep a body along u
 _SHARE = 0.12  # of the moves, each for swaps, for leaps to a wire and for turns
-_TRIES = 4  # moves of one tile in a row, which share the work of pricing its old place
+_TRIES = 4  # successive moves of one tile, which share the work of pricing its old place
 _ZERO = np.float32(0)
 
 
@@ -110,7 +110,7 @@ def _overlap(pieces: Columns, tile: Tile, first: int, last: int) -> int:
     for own in range(tile.first_piece, tile.first_piece + tile.pieces):
         u, v, half_u, half_v = pieces[0, own], pieces[1, own], pieces[2, own], pieces[3, own]
         firmness = pieces[4, own]
-        for other in range(np.uint32(first), np.uint32(last)):
+        for other in range(np.uint32(first), np.uint32(last)):  # no index can wrap round
             along = _shared(half_u, pieces[2, other], u - pieces[0, other])
             across = _shared(half_v, pieces[3, other], v - pieces[1, other])
             area += int(np.int32(along * across * (firmness + pieces[4, other])))

@@ -20,7 +20,8 @@ _MARGINS = 1.2, 1.9  # from a node to the box, in halves of its side; and from a
 def _parting(
     centres: Reals, halves: Reals, others: Reals, their_halves: Reals
 ) -> tuple[Numbers, Numbers, Reals]:
-    """Each pair of rectangles that overlap, and the shorter step that takes one off the other."""
+    """Pairs of rectangles that may overlap, and the shorter step that takes one off the other."""
+    # Bodies are narrow along v, so that axis rules out most pairs.
     across = np.abs(centres[:, 1, None] - others[:, 1])
     ones, theirs = np.nonzero(across < halves[:, -1, None] + their_halves[:, -1])
     apart = centres[ones] - others[theirs] + (ones - theirs)[:, None] * (1e-6, 2e-6)
