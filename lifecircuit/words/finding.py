@@ -44,7 +44,7 @@ def _live_width(results: Literals) -> int:
 
 
 def _carried_in(term: Literals, carries: Literals) -> tuple[Literals, Literals]:
-    """Swap a constant's bit 0 with the carry in, to match its bit 1. Then + 1 needs no ring."""
+    """Bit 0 weighs as much as the carry in. Swapped, they make 1 a constant that needs no ring."""
     if len(term) > 1 and {term[0], term[1]} == {0, 1} and term[1] == carries[0]:
         return (term[1], *term[1:]), (term[0], *carries[1:])
     return term, carries
@@ -220,7 +220,7 @@ class Finder:
             heapq.heappush(self._waiting, (-size, order, bundle, bits))
 
     def _outermost(self, slots: list[int], bits: Mapping[int, Literal]) -> list[int]:
-        """Leave out the gates of earlier operations, which show where a term is 0: `x ^ x << 3`."""
+        """In `x ^ x << 3`, the low 3 bits are the gates that made x. Leave such gates out."""
         read = ((x, bits[slot]) for slot in slots for x in self._operands(bits[slot]))
         earlier = {self._origin(x) for x, reader in read if self._is_shared(x, reader)}
         outermost = [slot for slot in slots if self._origin(bits[slot]) not in earlier]
@@ -364,7 +364,7 @@ class Finder:
     def _fit(self, column: Mapping[int, Literal], slot: int, term: Literal) -> float:
         near = min(column, key=lambda other: abs(other - slot))
         if term == column[near] > 1 and [*column.values()].count(term) == 1:
-            return 1.5  # it may start a repeat, but a word that goes on is likelier
+            return 1.5  # enough to join as a repeat, but less than a word that goes on
         return self._likeness(column[near], term, slot - near, _LOOK_AHEAD)
 
     def _sort(self, columns: list[dict[int, Literal]], slot: int, terms: list[Literal]) -> None:

@@ -115,6 +115,10 @@ def varying(bundle: Iterable[Literal | None]) -> set[NodeId]:
     return {literal >> 1 for literal in bundle if literal is not None and literal > 1}
 
 
+def opposite(bundle: Bundle) -> Bundle:
+    return tuple(None if literal is None else literal ^ 1 for literal in bundle)
+
+
 class WordGraph:
     """The words of a design, in frames of so many slots."""
 

@@ -11,7 +11,16 @@ import networkx as nx
 from lifecircuit.netlist.gates import GATE_ARITY
 from lifecircuit.netlist.nodes import NodeId, Op
 from lifecircuit.netlist.operations import Literal, SerialParts
-from lifecircuit.words.graph import Bundle, Pieces, Place, Subject, Word, WordGraph, WordKind
+from lifecircuit.words.graph import (
+    Bundle,
+    Pieces,
+    Place,
+    Subject,
+    Word,
+    WordGraph,
+    WordKind,
+    opposite,
+)
 
 Item = Word | NodeId  # a serial word, or a node that is needed as a level
 
@@ -129,12 +138,13 @@ class SerialPlan:
     def summary(self) -> SerialParts:
         kinds = Counter(word.kind for word in self.words)
         packed = [self.packed(word) for word in self.words if word.kind is WordKind.SOURCE]
-        packed += (pieces.packed for pieces in self.pieces.values())
+        gathered = {frozenset((b, opposite(b))): pieces for b, pieces in self.pieces.items()}
+        packed += (pieces.packed for pieces in gathered.values())
         return SerialParts(
             self.frame,
             tuple(dict.fromkeys(word.name for word in self.registers)),
             tuple((kind.value, kinds[kind]) for kind in WordKind if kinds[kind] and kind.value),
-            sum(map(len, {frozenset((s, x >> 1) for s, x in bits.items()) for bits in packed})),
+            sum(map(len, packed)),
             len(self.unpacked),
             len(self.gates),
         )

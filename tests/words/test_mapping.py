@@ -152,7 +152,9 @@ def test_a_word_and_its_opposite_are_packed_once():
         a <= a + t; b <= b - t;
         top = a[15] ^ b[15];
     }"""
-    assert count(source, block="packer") == 16
+    assert count(source, block="packer") == chosen(source, "serial").packed == 16
+    partly = source.replace("b - t", "b + (t ^ 0xff)")
+    assert count(partly, block="packer") == chosen(partly, "serial").packed == 32
     assert [ticked(source, name, x=1) for name in "ab"] == [101, 99]
 
 

@@ -118,7 +118,8 @@ def find_bodies(
 def slimmed(body: Body, catalogue: Catalogue, choice: range, spread: float) -> Body:
     """A ring is wide only at its head, so neighbours can nest.
 
-    It counts as halfway between its mean width and its head's: with less, wires find no way past.
+    Wires must get past too, so it counts as halfway between its mean width and its head's, times
+    the `spread` of all room.
     """
     _, pieces, variants = catalogue.tables()
     variant = variants[choice.start + body.symmetries[0]]

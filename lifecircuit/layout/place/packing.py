@@ -110,7 +110,7 @@ def _overlap(pieces: Columns, tile: Tile, first: int, last: int) -> int:
     for own in range(tile.first_piece, tile.first_piece + tile.pieces):
         u, v, half_u, half_v = pieces[0, own], pieces[1, own], pieces[2, own], pieces[3, own]
         firmness = pieces[4, own]
-        for other in range(np.uint32(first), np.uint32(last)):  # no index can wrap round
+        for other in range(np.uint32(first), np.uint32(last)):  # unsigned, so it vectorises
             along = _shared(half_u, pieces[2, other], u - pieces[0, other])
             across = _shared(half_v, pieces[3, other], v - pieces[1, other])
             area += int(np.int32(along * across * (firmness + pieces[4, other])))
@@ -205,7 +205,7 @@ def anneal(
         if tile.fixed or (swaps and (other.fixed or abs(u - old_u) + abs(v - old_v) > 2 * stride)):
             continue
         most = cost - heat * log(1 - luck)
-        if swaps:
+        if swaps:  # what lies between the two counts twice, before and after
             most += _cost(packing, other, price, detouring, inf)
             _put(packing, other, old_u, old_v, other.pose)
         _put(packing, tile, u, v, pose)

@@ -140,7 +140,7 @@ class Placer:
         loose = count - len(self.bodies)
         self.is_packed = bulk > loose * MOST_SIDES * ROOM.pin_area and count <= _MOST_PACKED
         for number, body in enumerate(self.bodies if self.is_packed else ()):
-            if network.nodes[first := body.nodes[0]].role is Role.RING:  # loops have more wires
+            if network.nodes[first := body.nodes[0]].role is Role.RING:  # a loop's wires need room
                 self.bodies[number] = slimmed(body, catalogue, choices[first], settings.spread)
         channel = NEAR if self.is_packed else 2 * NEAR
         self.halves = (np.sqrt(self.rooms[self.solids]) + channel) / 2

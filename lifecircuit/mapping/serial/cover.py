@@ -15,7 +15,7 @@ from lifecircuit.mapping.serial import rows
 from lifecircuit.mapping.serial.forms import Forms, window
 from lifecircuit.netlist.nodes import NodeId, literal_of
 from lifecircuit.netlist.operations import Literal
-from lifecircuit.words.graph import Bundle, Turned, Word, WordKind
+from lifecircuit.words.graph import Bundle, Turned, Word, WordKind, opposite
 from lifecircuit.words.plan import SerialPlan
 
 
@@ -106,8 +106,8 @@ class SerialCover:
         """Lay each piece over those before it, under a mask."""
         if bundle in self._gathered:
             return self._gathered[bundle]
-        if (opposite := tuple(x if x is None else x ^ 1 for x in bundle)) in self._gathered:
-            return ~self._gathered[opposite]
+        if opposite(bundle) in self._gathered:
+            return ~self._gathered[opposite(bundle)]
         pieces, forms = self._plan.pieces[bundle], self._forms
         zeros, ones = ([s for s, bit in pieces.constant.items() if bit == n] for n in range(2))
         layers = [(self._turned(piece), [*piece.slots]) for piece in pieces.turned]
