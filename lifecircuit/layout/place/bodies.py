@@ -118,8 +118,8 @@ def find_bodies(
 def slimmed(body: Body, catalogue: Catalogue, choice: range, spread: float) -> Body:
     """A ring is wide only at its head, so neighbours can nest.
 
-    Wires must get past too, so it counts as halfway between its mean width and its head's, times
-    the `spread` of all room.
+    Wires must get past too, so it counts as halfway between its mean width and its head's, or more
+    with a wider `spread`.
     """
     _, pieces, variants = catalogue.tables()
     variant = variants[choice.start + body.symmetries[0]]
@@ -128,7 +128,7 @@ def slimmed(body: Body, catalogue: Catalogue, choice: range, spread: float) -> B
     is_there = (own["u0"] <= along) & (along <= own["u1"])
     edges = np.where(is_there, own["v1"], -np.inf), np.where(is_there, own["v0"], np.inf)
     widths = (edges[0].max(axis=1) - edges[1].min(axis=1))[is_there.any(axis=1)]
-    half = spread * (widths.mean() + widths.max()) / 4
+    half = max(spread, 1) * (widths.mean() + widths.max()) / 4
     return body._replace(halves=np.minimum(body.halves, (np.inf, half)))
 
 
