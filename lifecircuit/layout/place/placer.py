@@ -23,7 +23,7 @@ from lifecircuit.layout.db.structs import Records
 from lifecircuit.layout.place.bodies import find_bodies, least_side, rooms_of, slimmed
 from lifecircuit.layout.place.density import Field
 from lifecircuit.layout.place.packing import anneal, crowding, packing_of, widen
-from lifecircuit.layout.place.poses import Poses
+from lifecircuit.layout.place.poses import Poses, totals
 from lifecircuit.layout.place.pulses import trace_pulses
 from lifecircuit.layout.place.room import ROOM, Room, room_of
 from lifecircuit.layout.place.trees import find_roots, regraft
@@ -106,7 +106,7 @@ def _between(
     places[list(known)] = np.array(list(known.values()))
     counts = 1 + np.bincount(ends, minlength=count)[:, None]
     for _ in range(40):
-        sums = np.stack([np.bincount(ends, axis[others], count) for axis in places.T], axis=1)
+        sums = totals(ends, places[others], count)
         places[free] = ((places + sums) / counts)[free]
     return places + free[:, None] * scatter / sqrt(count)
 

@@ -29,7 +29,8 @@ def _parting(
     return ones, theirs, np.sign(apart) * overlap * (overlap < overlap[:, ::-1])
 
 
-def _totals(owners: Numbers, steps: Reals, count: int) -> Reals:
+def totals(owners: Numbers, steps: Reals, count: int) -> Reals:
+    """[owner]: the sum of its steps."""
     return np.stack([np.bincount(owners, axis, count) for axis in steps.T], axis=1)
 
 
@@ -144,8 +145,8 @@ class Poses:
         shares = areas[others] / (areas[ones] + areas[others]) * (whose[ones] != whose[others])
         steps *= shares[:, None]
         cornered, _, escapes = _parting(centres, own, places[fixed], halves[fixed, None])
-        totals = _totals(whose[np.r_[ones, cornered]], np.r_[steps, escapes], len(middles))
-        middles += share * totals / np.bincount(whose)[:, None]
+        pushed = totals(whose[np.r_[ones, cornered]], np.r_[steps, escapes], len(middles))
+        middles += share * pushed / np.bincount(whose)[:, None]
         self._stand(places, self._confined(middles, size))
         return float(np.abs(steps).max(initial=0))
 
@@ -154,7 +155,7 @@ class Poses:
         others = np.setdiff1d(np.flatnonzero(self._body_of < 0), fixed)
         centres = self._middles(places)[self._whose] + self._pieces
         ones, _, steps = _parting(places[others], halves[others, None], centres, self._piece_halves)
-        places[others] += share * _totals(ones, steps, len(others))
+        places[others] += share * totals(ones, steps, len(others))
 
     def settle(self, places: Reals, halves: Reals, fixed: Numbers, size: Cell, rounds: int) -> bool:
         """Part them until the channel takes up what is left. Returns whether the box has room."""
